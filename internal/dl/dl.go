@@ -1,0 +1,22 @@
+// Package dl loads C libraries at run time and calls their functions. It is the module's only cgo.
+package dl
+
+// Library is a loaded shared library. It is never unloaded.
+type Library uintptr
+
+// Func is a C function whose arguments are all integers or pointers, at most [maxArgs] of them.
+type Func uintptr
+
+const maxArgs = 8
+
+// Call calls f. Arguments may be Go pointers, converted to uintptr in the call expression itself.
+//
+//go:uintptrescapes
+func (f Func) Call(args ...uintptr) uintptr { return invoke(0, 0, f, args) }
+
+// CallAfter calls first(arg) and then, if that returned 0 and on the same thread, f.
+//
+//go:uintptrescapes
+func (f Func) CallAfter(first Func, arg uintptr, args ...uintptr) uintptr {
+	return invoke(first, arg, f, args)
+}

@@ -1,0 +1,18 @@
+//go:build !(cgo && linux && (amd64 || arm64))
+
+package dl
+
+import "errors"
+
+// Open fails: this build cannot load libraries. So nothing below is ever called.
+func Open(string) (Library, error) {
+	return 0, errors.New("this build has no GPU support, which needs CGO_ENABLED=1 on linux/amd64 or linux/arm64")
+}
+
+// Lookup returns 0.
+func (Library) Lookup(string) Func { return 0 }
+
+// String returns "".
+func String(uintptr) string { return "" }
+
+func invoke(Func, uintptr, Func, []uintptr) uintptr { panic("dl: call without a library") }

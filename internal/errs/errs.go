@@ -1,0 +1,24 @@
+// Package errs holds the errors that callers tell apart with errors.Is. Packages device and ops export and
+// document them; they live here so that every layer can wrap them.
+package errs
+
+import "errors"
+
+// The kinds of failure.
+var (
+	Aliasing       = errors.New("ranges overlap")
+	Argument       = errors.New("invalid argument")
+	Closed         = errors.New("use after Close")
+	Comparator     = errors.New("the comparator is not a strict weak order")
+	ElementType    = errors.New("unsupported element type")
+	Length         = errors.New("lengths differ")
+	OutOfMemory    = errors.New("out of memory")
+	OutOfRange     = errors.New("out of range")
+	Panic          = errors.New("operator panicked")
+	ReadOnly       = errors.New("range is read-only")
+	TooLarge       = errors.New("too large")
+	Unavailable    = errors.New("device unavailable")
+	Untranslatable = errors.New("operator cannot run on a GPU")
+	WriteOnly      = errors.New("range is write-only")
+	WrongDevice    = errors.New("vector belongs to another device")
+)
