@@ -1,6 +1,51 @@
 package device
 
-import "github.com/warpvec/warpvec/internal/memory"
+import (
+	"embed"
+	"fmt"
+	"unsafe"
 
-// Span gives an operator random access to a vector's elements.
-type Span[T any] struct{ span memory.Span }
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// The translator reads this package's declarations to learn the types of variables that operators capture.
+//
+//go:embed *.go
+var ownSource embed.FS
+
+func init() { source.RegisterCaller(ownSource, 0) }
+
+// Span gives an operator random access to a vector's elements. An operator gets one by capturing it or through
+// ops.Bind, and may run only on that vector's device. The zero Span is empty.
+type Span[T any] struct {
+	_    [0]*T // Tells the translator what T is, and forbids conversion to a Span of another type.
+	span memory.Span
+}
+
+// Len returns the number of elements.
+func (s Span[T]) Len() int { return s.span.Len }
+
+// At returns element i. It is for use inside operators, and panics if i is out of range.
+func (s Span[T]) At(i int) T { return *s.element(i) }
+
+// Set stores x in element i. It is for use inside operators, and panics if i is out of range.
+// Operators run in parallel, so only one call may use an element that is set, unless all use atomic functions.
+func (s Span[T]) Set(i int, x T) { *s.element(i) = x }
+
+func (s Span[T]) element(i int) *T {
+	if uint(i) >= uint(s.span.Len) || s.span.Host == nil {
+		panic(spanError{i, s.span.Len})
+	}
+	return (*T)(unsafe.Add(s.span.Host, uintptr(i)*unsafe.Sizeof(*new(T))))
+}
+
+// spanError puts off formatting, which keeps At and Set small enough to be inlined.
+type spanError struct{ index, length int }
+
+func (e spanError) Error() string {
+	if uint(e.index) < uint(e.length) {
+		return "this Span's vector is on a GPU: only operators running there can use it; elsewhere use the vector's Get and Set"
+	}
+	return fmt.Sprintf("index out of range [%d] with length %d", e.index, e.length)
+}
