@@ -1,0 +1,144 @@
+// Package capture works out where a closure keeps the variables that it captures.
+//
+// That is the Go compiler's business. It puts them after the code pointer in the order of their first use, by value
+// if they are small and never change, and otherwise by address. Only what the source proves to be one case or the
+// other is accepted here, and package translate tests the compiler against that before relying on it.
+package capture
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// Slot is a captured variable.
+type Slot struct {
+	Var       *types.Var
+	Use       token.Pos // The first one in the literal.
+	Type      *shape.Type
+	Offset    int  // In the closure.
+	ByAddress bool // Whether the closure holds a pointer to it.
+}
+
+// largestByValue is the size above which the compiler always captures by address.
+const largestByValue = 128
+
+// BindAdvice is the way around every refusal of a capture.
+const BindAdvice = "pass the value in with ops.Bind"
+
+// Layout returns what the closures of a literal hold.
+func Layout(fn *source.Function) ([]Slot, error) {
+	variables := fn.FreeVariables()
+	if err := checkOrder(fn, variables); err != nil {
+		return nil, err
+	}
+	var slots []Slot
+	end := shape.Word
+	for _, v := range variables {
+		slot := Slot{Var: v, Use: firstUse(fn, v), Type: fn.Shape(v.Type())}
+		size, align := slot.Type.Size, slot.Type.Align
+		switch {
+		case slot.Type.Holds&shape.Unknown != 0:
+			return nil, source.Refuse(slot.Use, "declare it with its type, as in var x float32 = ..., or "+BindAdvice,
+				"the captured variable %s is or holds %s", v.Name(), slot.Type.Problem)
+		case size > largestByValue:
+			slot.ByAddress, size, align = true, shape.Word, shape.Word
+		default:
+			if why := mayBeByAddress(fn, v); why != "" {
+				return nil, source.Refuse(slot.Use, "capture a copy that is declared just before the literal, or "+BindAdvice,
+					"the captured variable %s %s", v.Name(), why)
+			}
+		}
+		slot.Offset = shape.AlignUp(end, align)
+		slots, end = append(slots, slot), slot.Offset+size
+	}
+	return slots, nil
+}
+
+func firstUse(fn *source.Function, v *types.Var) token.Pos {
+	for node := range ast.Preorder(fn.Node) {
+		if fn.FreeVariable(node) == v {
+			return node.Pos()
+		}
+	}
+	return fn.Node.Pos()
+}
+
+// mayBeByAddress says why the compiler might capture the small variable v by address, or returns "".
+func mayBeByAddress(fn *source.Function, v *types.Var) string {
+	switch use := fn.Usage().Of(v); {
+	case use.Assignments > 0:
+		return "is assigned after its declaration"
+	case use.Addressed:
+		return "may have its address taken"
+	case v.Kind() == types.ResultVar:
+		return "is a named result"
+	case v.Kind() != types.LocalVar:
+		return ""
+	}
+	var why string
+	ast.PreorderStack(fn.Usage().Decl, nil, func(node ast.Node, ancestors []ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok && name.Pos() == v.Pos() {
+			why = declaredBy(fn, v, ancestors)
+		}
+		return node.Pos() <= v.Pos() && v.Pos() < node.End()
+	})
+	return why
+}
+
+// declaredBy is mayBeByAddress for a variable that never changes, given the nodes around its declaration.
+func declaredBy(fn *source.Function, v *types.Var, ancestors []ast.Node) string {
+	parent, grandparent := ancestors[len(ancestors)-1], ancestors[len(ancestors)-2]
+	if loop, ok := parent.(*ast.RangeStmt); ok {
+		if !capturedOnlyDirectly(fn, v, loop.Body) {
+			return "is a range variable that is captured in an inner loop or function"
+		}
+		return ""
+	}
+	switch statement := grandparent.(type) {
+	case *ast.ForStmt:
+		return "belongs to a three-clause loop"
+	case *ast.CommClause:
+		if statement.Comm == parent {
+			return "is declared by a select"
+		}
+	}
+	return ""
+}
+
+// capturedOnlyDirectly is for v, a variable of the range loop with this body. The loop assigns it, which the compiler
+// overlooks only if the first literal to capture it is in no inner loop. Inlining can copy a literal that is inside
+// another into such a loop, so that is ruled out too.
+func capturedOnlyDirectly(fn *source.Function, v *types.Var, body *ast.BlockStmt) bool {
+	direct := true
+	ast.PreorderStack(body, nil, func(node ast.Node, ancestors []ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.BranchStmt:
+			direct = direct && node.Tok != token.GOTO
+		case *ast.Ident:
+			if outermost := slices.IndexFunc(ancestors, isLiteral); fn.Uses[node] == v && outermost >= 0 {
+				nested := slices.ContainsFunc(ancestors[outermost+1:], isLiteral) && ancestors[outermost] != fn.Node
+				direct = direct && !nested && !slices.ContainsFunc(ancestors[:outermost], isLoop)
+			}
+		}
+		return true
+	})
+	return direct
+}
+
+func isLiteral(node ast.Node) bool {
+	_, is := node.(*ast.FuncLit)
+	return is
+}
+
+func isLoop(node ast.Node) bool {
+	switch node.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+// Package cxx assembles C++ from declarations that are named after their content, so that equal text is declared
+// once, and under the same name in every process.
+package cxx
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Decl is a C++ type or function and all that it depends on. Equal declarations are the same pointer.
+type Decl struct {
+	Name  string // Valid anywhere.
+	Short string // Valid inside namespace go.
+
+	text   string
+	header bool // The text is a file of the prelude, which opens the namespace itself.
+	deps   []*Decl
+}
+
+// Self stands for a declaration's own name in the text given to Define. No identifier contains it.
+const Self = "@"
+
+//go:embed prelude/*.cuh
+var prelude embed.FS
+
+var interned sync.Map // From a Decl's name to the Decl.
+
+func intern(d *Decl) *Decl {
+	first, _ := interned.LoadOrStore(d.Name, d)
+	return first.(*Decl)
+}
+
+// Header returns the prelude's file of that name.
+func Header(name string) *Decl {
+	name = "prelude/" + name + ".cuh"
+	if known, ok := interned.Load(name); ok {
+		return known.(*Decl)
+	}
+	text, err := prelude.ReadFile(name)
+	if err != nil {
+		panic(err)
+	}
+	return intern(&Decl{Name: name, text: string(text), header: true})
+}
+
+// Builtin returns a type that the prelude's core declares.
+func Builtin(name string) *Decl {
+	if name == "bool" {
+		return intern(&Decl{Name: name, Short: name})
+	}
+	return intern(&Decl{Name: "go::" + name, Short: name})
+}
+
+// Apply returns an instance of a template of the prelude's core, for a type and any constants.
+func Apply(template string, element *Decl, constants ...string) *Decl {
+	spell := func(element string) string {
+		return template + "<" + strings.Join(append([]string{element}, constants...), ", ") + ">"
+	}
+	return intern(&Decl{Name: "go::" + spell(element.Name), Short: spell(element.Short), deps: []*Decl{element}})
+}
+
+// Define declares text in namespace go, under a name made of stem, which may be any string, and a hash.
+func Define(stem, text string, deps ...*Decl) *Decl {
+	hash := sha256.Sum256([]byte(text))
+	short := Identifier(stem) + "_" + hex.EncodeToString(hash[:7])
+	return intern(&Decl{Name: "go::" + short, Short: short, text: strings.ReplaceAll(text, Self, short), deps: deps})
+}
+
+// Source returns a self-contained text with decls and their dependencies, each once and before its uses.
+func Source(decls ...*Decl) string {
+	var headers, definitions []string
+	seen := map[*Decl]bool{}
+	var visit func(*Decl)
+	visit = func(d *Decl) {
+		if seen[d] {
+			return
+		}
+		seen[d] = true
+		for _, dep := range d.deps {
+			visit(dep)
+		}
+		if d.header {
+			headers = append(headers, d.text)
+		} else if d.text != "" {
+			definitions = append(definitions, d.text)
+		}
+	}
+	visit(Header("core"))
+	for _, d := range decls {
+		visit(d)
+	}
+	parts := slices.Concat(headers, []string{"namespace go {\n"}, definitions, []string{"}  // namespace go\n"})
+	return strings.Join(parts, "\n")
+}

@@ -1,0 +1,51 @@
+// Go's types, with Go's layout. The prelude is also valid C++ for a host, which is how it is tested without a GPU.
+
+#ifdef __CUDACC__
+#define GO_INLINE __device__ __forceinline__
+#define GO_OUTLINE __device__ __noinline__ inline
+#define GO_OFFSET(type, field) __INTADDR__(&((type*)0)->field)
+#else
+#define GO_INLINE inline
+#define GO_OUTLINE inline
+#define GO_OFFSET(type, field) __builtin_offsetof(type, field)
+#endif
+
+namespace go {
+
+using int8 = signed char;
+using int16 = short;
+using int32 = int;
+using int64 = long long;
+using uint8 = unsigned char;
+using uint16 = unsigned short;
+using uint32 = unsigned;
+using uint64 = unsigned long long;
+using float32 = float;
+using float64 = double;
+
+// Stands for every type of size zero, which C++ lacks. Structs leave such fields out.
+struct Empty {};
+
+template <class T> using Pointer = T*;
+template <class T> struct Complex { T re, im; };
+template <class T, int64 N> struct Array { T at[N]; };
+template <class T> struct Slice { T* at; int64 len, cap; };
+template <class T> struct Span { T* at; int64 len; uint64 host_only[2]; };
+
+// Where a thread would have panicked, or zero.
+struct Fault { unsigned site = 0; };
+
+// Go has no const: the translator itself refuses writes to what is read-only.
+template <class T> GO_INLINE T* address(const T& x) { return const_cast<T*>(&x); }
+
+template <class To, class From> GO_INLINE To bit_cast(From x) {
+  To result;
+#ifdef __CUDACC__
+  memcpy(&result, &x, sizeof result);
+#else
+  __builtin_memcpy(&result, &x, sizeof result);
+#endif
+  return result;
+}
+
+}  // namespace go

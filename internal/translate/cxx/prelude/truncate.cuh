@@ -1,0 +1,21 @@
+// Conversion of a float to an integer. Out of range Go gives some value, where a cast would be undefined.
+namespace go {
+
+#ifdef __CUDACC__
+template <class T> GO_INLINE T truncate(float32 x) {
+  constexpr bool is_unsigned = T(-1) > T(0);
+  if constexpr (sizeof(T) == 8) return is_unsigned ? T(__float2ull_rz(x)) : T(__float2ll_rz(x));
+  else return is_unsigned && sizeof(T) == 4 ? T(__float2uint_rz(x)) : T(__float2int_rz(x));
+}
+template <class T> GO_INLINE T truncate(float64 x) {
+  constexpr bool is_unsigned = T(-1) > T(0);
+  if constexpr (sizeof(T) == 8) return is_unsigned ? T(__double2ull_rz(x)) : T(__double2ll_rz(x));
+  else return is_unsigned && sizeof(T) == 4 ? T(__double2uint_rz(x)) : T(__double2int_rz(x));
+}
+#else
+template <class T> GO_INLINE T truncate(float64 x) {
+  return x >= 0 && x < 0x1p64 ? T(uint64(x)) : x < 0 && x >= -0x1p63 ? T(int64(x)) : T(0);
+}
+#endif
+
+}  // namespace go

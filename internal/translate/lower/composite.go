@@ -1,0 +1,127 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// omitted stands for a field or element that a literal leaves zero.
+var omitted = value{code: "{}"}
+
+func (f *frame) composite(e *ast.CompositeLit) value {
+	t := f.typeOf(e)
+	if t.Kind == shape.Pointer { // The literal is an element that leaves out &T.
+		return f.addressOf(f.allocate(f.compositeOf(t.Elem, e), e.Pos()), e.Pos())
+	}
+	return f.compositeOf(t, e)
+}
+
+func (f *frame) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
+	if t.Kind != shape.Struct || t.Holds&shape.Funcs == 0 || t.Problem != "" {
+		f.typeName(t, e.Pos())
+	}
+	parts := slices.Repeat([]value{omitted}, len(t.Fields))
+	next := 0
+	for _, element := range e.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			next, element = f.keyIndex(t, pair.Key), pair.Value
+		}
+		for len(parts) <= next {
+			parts = append(parts, omitted)
+		}
+		parts[next] = f.expr(element)
+		next++
+	}
+	switch t.Kind {
+	case shape.Struct:
+		return f.structOf(f.withCallees(t, parts, e.Pos()), parts, e.Pos())
+	case shape.Array:
+		return f.arrayOf(t, parts, e.Pos())
+	case shape.Slice:
+		return f.sliceOf(t, parts, e.Pos())
+	}
+	return f.zero(t, e.Pos())
+}
+
+func (f *frame) keyIndex(t *shape.Type, key ast.Expr) int {
+	if t.Kind == shape.Struct {
+		name := key.(*ast.Ident).Name
+		i := slices.IndexFunc(t.Fields, func(field shape.Field) bool { return field.Name == name })
+		if i < 0 {
+			f.refuse(key.Pos(), "set it in a literal of the embedded struct", "the promoted field %s as a key", name)
+		}
+		return i
+	}
+	index, _ := constant.Int64Val(f.expr(key).constant)
+	if index > maxValueSize {
+		f.refuse(key.Pos(), "keep it in a vector and use a device.Span", "a literal of more than %d elements", maxValueSize)
+	}
+	return int(index)
+}
+
+// withCallees returns the struct type t, in which the fields that hold funcs have the types of their values.
+func (f *frame) withCallees(t *shape.Type, parts []value, pos token.Pos) *shape.Type {
+	if t.Holds&shape.Funcs == 0 {
+		return t
+	}
+	fields := slices.Clone(t.Fields)
+	for i, field := range fields {
+		if field.Type.Holds&shape.Funcs != 0 {
+			fields[i].Type = f.initial(parts[i], field.Type, source.Use{}, pos).typ
+		}
+	}
+	return shape.StructOf(fields...).Named(t.Name)
+}
+
+// initializer returns the C++ that initialises a part of whole, which has type t.
+func (f *frame) initializer(whole *value, part value, t *shape.Type, pos token.Pos) string {
+	if part.code == omitted.code {
+		return part.code
+	}
+	whole.reach = max(whole.reach, part.reach)
+	return f.coerce(part, t, pos).code
+}
+
+func (f *frame) structOf(t *shape.Type, fields []value, pos token.Pos) value {
+	v := value{typ: t}
+	var members []string
+	for _, member := range t.Members() {
+		if member.Padding > 0 {
+			members = append(members, omitted.code)
+		} else {
+			members = append(members, f.initializer(&v, fields[member.Field], t.Fields[member.Field].Type, pos))
+		}
+	}
+	for len(members) > 0 && members[len(members)-1] == omitted.code {
+		members = members[:len(members)-1]
+	}
+	v.code = fmt.Sprintf("%s{%s}", f.typeName(t, pos), strings.Join(members, ", "))
+	return v
+}
+
+func (f *frame) arrayOf(t *shape.Type, elements []value, pos token.Pos) value {
+	v := f.zero(t, pos)
+	if len(elements) == 0 || t.Size == 0 {
+		return v
+	}
+	codes := make([]string, len(elements))
+	for i, element := range elements {
+		codes[i] = f.initializer(&v, element, t.Elem, pos)
+	}
+	v.code = fmt.Sprintf("%s{{%s}}", t.Decl.Short, strings.Join(codes, ", "))
+	return v
+}
+
+// sliceOf returns a slice of a new array of the elements.
+func (f *frame) sliceOf(t *shape.Type, elements []value, pos token.Pos) value {
+	name := f.typeName(t, pos)
+	array := f.addressOf(f.allocate(f.arrayOf(shape.ArrayOf(max(len(elements), 1), t.Elem), elements, pos), pos), pos)
+	return value{code: fmt.Sprintf("%s{%s->at, %d, %[3]d}", name, array.code, len(elements)), typ: t, reach: array.reach}
+}

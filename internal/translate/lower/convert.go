@@ -1,0 +1,83 @@
+package lower
+
+import (
+	"fmt"
+	"go/token"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// coerce returns v, which Go can assign to t, as a t.
+func (f *frame) coerce(v value, t *shape.Type, pos token.Pos) value {
+	f.typeName(t, pos)
+	switch {
+	case v.typ == nil:
+		return f.zero(t, pos)
+	case v.constant != nil && v.typ.Decl != t.Decl:
+		return f.literal(v.constant, t, pos)
+	case v.typ.Decl != t.Decl:
+		f.refuse(pos, "give the types involved names that no other type has", "a value is not of the type that its source suggests")
+	case v.typ.ReadOnly && !t.ReadOnly && t.Holds&shape.References != 0:
+		f.refuse(pos, "copy what it points to into a local variable first", "a pointer to a captured or bound value is stored where it could be written through")
+	}
+	v.typ = t
+	return v
+}
+
+// initial is coerce for the first value of a variable. The variable's type keeps what is known about that value and
+// stays true: which functions it holds, whether it is read-only, and whether it is not nil.
+func (f *frame) initial(v value, t *shape.Type, use source.Use, pos token.Pos) value {
+	switch {
+	case v.typ == nil || t.Problem != "":
+	case t.Holds&shape.Funcs != 0:
+		t = v.typ.Named(t.Name)
+	case t.Kind == shape.Pointer || t.Kind == shape.Slice:
+		t = t.Qualified(v.typ.NonNil && !use.Changes(), v.typ.ReadOnly)
+	}
+	return f.coerce(v, t, pos)
+}
+
+// convert returns t(v).
+func (f *frame) convert(v value, t *shape.Type, pos token.Pos) value {
+	if v.typ != nil && v.typ.Kind == shape.Slice && t.Kind != shape.Slice && t.Problem == "" {
+		return f.sliceToArray(v, t, pos)
+	}
+	if v.typ == nil || t.Kind < shape.Int || t.Kind > shape.Complex || v.typ.Decl == t.Decl {
+		return f.initial(v, t, source.Use{}, pos)
+	}
+	name := f.typeName(t, pos)
+	switch {
+	case v.constant != nil && (t.Kind == shape.Complex || !t.IsInteger() && v.typ.IsInteger()):
+		return f.literal(v.constant, t, pos) // Only a type parameter leaves this undone.
+	case t.Kind == shape.Complex:
+		return f.helper("complex", "resize<"+t.Elem.Decl.Short+">", t, v)
+	case t.IsInteger() && v.typ.Kind == shape.Float:
+		return f.helper("truncate", "truncate<"+name+">", t, v)
+	case t.Kind == shape.Float && v.single != "":
+		return value{code: v.single, typ: t}
+	}
+	converted := value{code: name + "(" + v.code + ")", typ: t}
+	if t.IsInteger() {
+		converted.within = v.bounds().as(t)
+	} else if v.typ.Kind == shape.Float && t.Size == 8 {
+		converted.single, converted.singleExact = v.operand(), true
+	}
+	return converted
+}
+
+// sliceToArray converts a slice to an array, or to a pointer to one.
+func (f *frame) sliceToArray(slice value, t *shape.Type, pos token.Pos) value {
+	array := t
+	if t.Kind == shape.Pointer {
+		array = t.Elem
+	}
+	slice = f.checked(slice, pos)
+	f.panicIf(fmt.Sprintf("%s.len < %d", slice.code, array.Len), pos, "the slice is shorter than the array it is converted to")
+	pointer := value{typ: shape.PointerTo(array).Qualified(t.Kind == shape.Array || array.Len > 0, slice.typ.ReadOnly), reach: slice.reach}
+	pointer.code = fmt.Sprintf("reinterpret_cast<%s>(%s.at)", f.typeName(pointer.typ, pos), slice.code)
+	if t.Kind == shape.Pointer {
+		return pointer
+	}
+	return f.snapshot(f.dereference(pointer, pos), pos)
+}

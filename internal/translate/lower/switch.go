@@ -1,0 +1,95 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+)
+
+// switchStatement emits a chain of ifs, since cases need not be constants. The C++ compiler finds the jump tables.
+func (f *frame) switchStatement(s *ast.SwitchStmt, label string) {
+	var clauses []*ast.CaseClause
+	for _, clause := range s.Body.List {
+		clauses = append(clauses, clause.(*ast.CaseClause))
+	}
+	f.breakable(&target{label: label}, func() {
+		f.scoped(func() {
+			f.statement(s.Init, "")
+			var tag *value
+			if s.Tag != nil {
+				tag = new(f.snapshot(f.expr(s.Tag), s.Pos()))
+			}
+			if !slices.ContainsFunc(clauses, fallsThrough) {
+				f.choose(tag, clauses, func(i int) { f.statements(clauses[i].Body) })
+				return
+			}
+			chosen := f.names.Fresh("clause")
+			f.emit("int32 %s = -1;", chosen)
+			f.choose(tag, clauses, func(i int) { f.emit("%s = %d;", chosen, i) })
+			for i, clause := range clauses {
+				f.block(fmt.Sprintf("if (%s == %d)", chosen, i), func() {
+					if fallsThrough(clause) {
+						f.emit("%s++;", chosen)
+					}
+					f.statements(clause.Body)
+				})
+			}
+		})
+	})
+}
+
+func fallsThrough(clause *ast.CaseClause) bool {
+	for _, s := range slices.Backward(clause.Body) {
+		for labeled, ok := s.(*ast.LabeledStmt); ok; labeled, ok = s.(*ast.LabeledStmt) {
+			s = labeled.Stmt
+		}
+		if _, empty := s.(*ast.EmptyStmt); !empty {
+			branch, ok := s.(*ast.BranchStmt)
+			return ok && branch.Tok == token.FALLTHROUGH
+		}
+	}
+	return false
+}
+
+// choose emits the tests of the clauses in order, with the default last, and take(i) where clause i is chosen.
+func (f *frame) choose(tag *value, clauses []*ast.CaseClause, take func(i int)) {
+	var order []int
+	for i, clause := range clauses {
+		if clause.List != nil {
+			order = append(order, i)
+		}
+	}
+	fallback := slices.IndexFunc(clauses, func(clause *ast.CaseClause) bool { return clause.List == nil })
+	if len(order) == 0 {
+		if fallback >= 0 {
+			f.block("", func() { take(fallback) })
+		}
+		return
+	}
+	var chain func(keyword string, condition value)
+	chain = func(keyword string, condition value) {
+		current := order[0]
+		f.block(keyword+" ("+condition.code+")", func() { take(current) })
+		if order = order[1:]; len(order) > 0 {
+			f.otherwise(func() value { return f.matchesAny(tag, clauses[order[0]].List) }, chain)
+		} else if fallback >= 0 {
+			f.block("else", func() { take(fallback) })
+		}
+	}
+	chain("if", f.matchesAny(tag, clauses[order[0]].List))
+}
+
+func (f *frame) matchesAny(tag *value, cases []ast.Expr) value {
+	matches := func(e ast.Expr) value {
+		if tag == nil {
+			return f.expr(e)
+		}
+		return f.binary(token.EQL, *tag, f.expr(e), e.Pos())
+	}
+	result := matches(cases[0])
+	for _, e := range cases[1:] {
+		result = f.logical(token.LOR, result, func() value { return matches(e) })
+	}
+	return result
+}

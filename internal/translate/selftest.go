@@ -1,0 +1,81 @@
+package translate
+
+import (
+	"sync"
+	"unsafe"
+)
+
+// closuresAreAsExpected reports whether the compiler that built this program lays out some known closures as package
+// capture says it does. The language promises nothing about that.
+var closuresAreAsExpected = sync.OnceValue(func() bool {
+	type mixed struct {
+		third  uint8
+		first  uint64
+		second uint16
+	}
+	type withLarge struct {
+		large *[129]byte
+		after uint64
+	}
+	ok := holds(usedOutOfOrder(1, 2, 3), mixed{3, 1, 2}) &&
+		holds(ofConstants(), [2]uint32{11, 12}) &&
+		holds(inlinedWithConstant(13), uint64(13)) &&
+		holds(generic(uint16(14)), uint16(14)) &&
+		holds(ofRangeVariable([]uint64{15}), uint64(15)) &&
+		holds(generic([128]byte{127: 16}), [128]byte{127: 16}) &&
+		holds(receiver[uint32]{17, 18}.sum, receiver[uint32]{17, 18}) &&
+		holds(genericMethodValue(receiver[uint32]{19, 20}), receiver[uint32]{19, 20})
+	if !ok {
+		return false
+	}
+	// Only once the next capture is in its place is it safe to follow the pointer.
+	large := contents[withLarge](ofLarge([129]byte{128: 21}, 22))
+	return large.after == 22 && large.large[128] == 21
+})
+
+// contents returns what the closure f holds after its code.
+func contents[T, F any](f F) T {
+	escaped = f // A closure that stays on the stack need not look like one that is passed to an algorithm.
+	closure := *(*unsafe.Pointer)(unsafe.Pointer(&f))
+	return *(*T)(unsafe.Add(closure, unsafe.Sizeof(closure)))
+}
+
+var escaped any
+
+func holds[T comparable, F any](f F, want T) bool { return contents[T](f) == want }
+
+//go:noinline
+func usedOutOfOrder(first uint64, second uint16, third uint8) func() uint64 {
+	return func() uint64 { return uint64(third) + first + uint64(second) + uint64(third) }
+}
+
+//go:noinline
+func ofConstants() func() uint32 {
+	a, b := uint32(11), uint32(12)
+	return func() uint32 { return a + b }
+}
+
+func inlinedWithConstant(a uint64) func() uint64 { return func() uint64 { return a } }
+
+//go:noinline
+func generic[T any](a T) func() any { return func() any { return a } }
+
+//go:noinline
+func ofRangeVariable(values []uint64) (f func() uint64) {
+	for _, v := range values {
+		f = func() uint64 { return v }
+	}
+	return f
+}
+
+//go:noinline
+func ofLarge(large [129]byte, after uint64) func(int) uint64 {
+	return func(i int) uint64 { return uint64(large[i]) + after }
+}
+
+type receiver[T uint32 | uint64] [2]T
+
+func (r receiver[T]) sum() T { return r[0] + r[1] }
+
+//go:noinline
+func genericMethodValue[T uint32 | uint64](r receiver[T]) func() T { return r.sum }

@@ -1,0 +1,92 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warpvec/warpvec/internal/translate/cxx"
+)
+
+// StructOf returns the struct with these fields, laid out as Go does it.
+func StructOf(fields ...Field) *Type {
+	t := Type{Kind: Struct, Align: 1, Fields: slices.Clone(fields)}
+	names := cxx.Names{}
+	declarable := true
+	for i := range t.Fields {
+		field := &t.Fields[i]
+		field.Offset, field.Member = AlignUp(t.Size, field.Type.Align), ""
+		if field.Type.Size > 0 {
+			field.Member = memberName(field.Name, names)
+		}
+		t.Size, t.Align = field.Offset+field.Type.Size, max(t.Align, field.Type.Align)
+		t.Holds, t.Problem = t.Holds|field.Type.Holds, cmp.Or(t.Problem, field.Type.Problem)
+		declarable = declarable && field.Type.Decl != nil
+	}
+	if t.Size > 0 && fields[len(fields)-1].Type.Size == 0 {
+		t.Size++ // Go keeps the address of the last field inside the struct.
+	}
+	t.Size = AlignUp(t.Size, t.Align)
+	if declarable && t.Size > 0 {
+		t.Decl = declareStruct(&t)
+	}
+	return finish(t)
+}
+
+func memberName(name string, names cxx.Names) string {
+	// Kernels name the fields of iter.Pair and iter.Triple.
+	if (name == "First" || name == "Second" || name == "Third") && names[name] == 0 {
+		names[name]++
+		return name
+	}
+	return names.User(name)
+}
+
+// Member is a field of a C++ struct: a field of the Go struct, or padding.
+type Member struct {
+	Field   int // An index in Fields, if Padding is zero.
+	Padding int // In bytes.
+}
+
+// Members returns the fields of the C++ type of the struct t, in order.
+func (t *Type) Members() []Member {
+	var members []Member
+	end := 0
+	padTo := func(offset int) {
+		if offset > end {
+			members = append(members, Member{Padding: offset - end})
+		}
+	}
+	for i, field := range t.Fields {
+		if field.Member != "" {
+			padTo(field.Offset)
+			members, end = append(members, Member{Field: i}), field.Offset+field.Type.Size
+		}
+	}
+	padTo(t.Size)
+	return members
+}
+
+func declareStruct(t *Type) *cxx.Decl {
+	var body, checks strings.Builder
+	var deps []*cxx.Decl
+	stem := "struct"
+	for i, member := range t.Members() {
+		if member.Padding > 0 {
+			fmt.Fprintf(&body, "  uint8 padding%d[%d];\n", i, member.Padding)
+			continue
+		}
+		field := t.Fields[member.Field]
+		fmt.Fprintf(&body, "  %s %s;\n", field.Type.Decl.Short, field.Member)
+		if field.Offset > 0 {
+			fmt.Fprintf(&checks, " && GO_OFFSET(%s, %s) == %d", cxx.Self, field.Member, field.Offset)
+		}
+		if deps = append(deps, field.Type.Decl); len(deps) <= 3 {
+			stem += "_" + field.Member
+		}
+	}
+	text := fmt.Sprintf("struct alignas(%d) %s {\n%s};\nstatic_assert(sizeof(%[2]s) == %[4]d%s);\n",
+		t.Align, cxx.Self, &body, t.Size, &checks)
+	return cxx.Define(stem, text, deps...)
+}

@@ -1,0 +1,25 @@
+package source
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"sync"
+)
+
+// The translator has its own versions of a few packages, since the real ones use assembly, unsafe and tables.
+// A function without a body there is in the C++ prelude.
+//
+//go:embed _std/*.go
+var standardFiles embed.FS
+
+var standardDirectories = sync.OnceValue(func() []*Directory {
+	files, _ := fs.Sub(standardFiles, "_std") // It fails only for a malformed name.
+	var directories []*Directory
+	for _, importPath := range []string{"cmp", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints"} {
+		directories = append(directories, &Directory{
+			Path: importPath, Dir: importPath, Files: files, Compiled: []string{path.Base(importPath) + ".go"}, standard: true,
+		})
+	}
+	return directories
+})
