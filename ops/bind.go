@@ -27,3 +27,10 @@ func BindFor[P any](p P, f func(P, int)) func(int) {
 	r := bind.New(p, f)
 	return bind.Mark(&r.Header, func(i int) { r.Func(r.Value, i) })
 }
+
+// BindFor2 is [Bind] for an operator that takes an index and a value and returns nothing, as that of
+// iter.TabulateOutput does.
+func BindFor2[P, T any](p P, f func(P, int, T)) func(int, T) {
+	r := bind.New(p, f)
+	return bind.Mark(&r.Header, func(i int, x T) { r.Func(r.Value, i, x) })
+}
