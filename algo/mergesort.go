@@ -1,0 +1,58 @@
+package algo
+
+import (
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+)
+
+// MergeSort sorts keys in place, ascending by less. It is stable: equal keys keep their order.
+//
+// less must be a strict weak order. a < b on floats is not one if there are NaNs; ops.Less is, and puts them
+// first. With any other comparator the result is some permutation of the keys, or the call fails as it would
+// on a panic, with device.ErrComparator.
+//
+// It makes O(n log n) comparisons. Its scratch memory is one copy of the keys and, on a GPU, up to 5% more.
+// It takes a second copy on a GPU if the keys are written through an operator, and on the CPU if they are not
+// contiguous.
+func MergeSort[T any](ex device.Executor, keys iter.Range[T], less func(a, b T) bool) error {
+	v := ranges.Of(keys)
+	return mergeSort("MergeSort", ex, v, v, ranges.Less, less, less)
+}
+
+// MergeSortFunc is [MergeSort] with a three-way comparator, as in slices.SortStableFunc: compare(a, b) is
+// negative when a goes before b.
+func MergeSortFunc[T any](ex device.Executor, keys iter.Range[T], compare func(a, b T) int) error {
+	v := ranges.Of(keys)
+	return mergeSort("MergeSortFunc", ex, v, v, ranges.ThreeWay, compare, func(a, b T) bool { return compare(a, b) < 0 })
+}
+
+// MergeSortCopy is [MergeSort] from src, which may be read-only, into dst, which may be write-only. They must
+// be equally long. src changes only if it is dst.
+func MergeSortCopy[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
+	return mergeSort("MergeSortCopy", ex, ranges.Of(dst), ranges.Of(src), ranges.Less, less, less)
+}
+
+// MergeSortByKey is [MergeSort] that moves each value with its key. The ranges must be equally long and must
+// not overlap. A key and its value count as one element, for the scratch memory and for the limit on size.
+func MergeSortByKey[K, V any](
+	ex device.Executor, keys iter.Range[K], values iter.Range[V], less func(a, b K) bool,
+) error {
+	v := ranges.Of(iter.Zip(keys, values))
+	return mergeSort("MergeSortByKey", ex, v, v, ranges.LessOnFirst, less, func(a, b iter.Pair[K, V]) bool {
+		return less(a.First, b.First)
+	})
+}
+
+// mergeSort takes the user's comparator, which a GPU adapts as its form says, and the same adapted for the CPU.
+func mergeSort[T any](
+	name string, ex device.Executor, dst, src *ranges.View[T], form ranges.Form, comparator any, less func(a, b T) bool,
+) error {
+	call := ranges.Call{Dst: &dst.Node, Src: [3]*ranges.Node{&src.Node}, Operator: comparator}
+	return run(name, ex, call,
+		func(gpu *cuda.Backend, slot int) (queue.Effect, error) { return gpu.MergeSort(call, form, slot) },
+		func() (queue.Effect, error) { return cpu.MergeSort(dst, src, less) })
+}

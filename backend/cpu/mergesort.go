@@ -1,0 +1,157 @@
+package cpu
+
+import (
+	"math/bits"
+	"runtime"
+
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+const (
+	insertionLength = 6       // Runs up to this long are sorted by insertion.
+	minTaskLength   = 1 << 11 // A shorter share is not worth another core.
+)
+
+// MergeSort sorts src stably into dst. Whatever less answers, the result is a permutation.
+func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) (queue.Effect, error) {
+	n, keys := dst.Len(), dst.Slice()
+	inPlace, copies := keys != nil, 2
+	if inPlace {
+		copies = 1
+	}
+	if err := checkRoom(n, copies*dst.Size()); err != nil {
+		return queue.Untouched, err
+	}
+	if !inPlace {
+		keys = make([]T, n)
+	}
+
+	var err error
+	if !inPlace || src != dst {
+		err = eachBlock(&src.Node, func() func(ranges.Block) {
+			read := src.NewReader()
+			return func(block ranges.Block) { copy(keys[block.First:], read(block)) }
+		})
+	}
+	if err == nil {
+		err = sortInParallel(keys, less)
+	}
+	if err == nil && !inPlace {
+		err = eachBlock(&dst.Node, func() func(ranges.Block) {
+			write := dst.NewWriter()
+			return func(block ranges.Block) { write(block, keys[block.First:][:block.Len]) }
+		})
+	}
+	return queue.Written, err
+}
+
+// sortInParallel sorts a run in each task, then merges them level by level, again with every task at work.
+func sortInParallel[T any](keys []T, less func(a, b T) bool) error {
+	n := len(keys)
+	levels := bits.Len(uint(max(1, min(4*runtime.GOMAXPROCS(0), n/minTaskLength)))) - 1
+	tasks := 1 << levels
+	bound := func(task int) int { return task*(n/tasks) + min(task, n%tasks) }
+
+	from, to := keys, make([]T, n)
+	startInSpare := levels%2 == 1 // So that the last level ends in keys.
+	err := eachInParallel(tasks, func(task int) {
+		lo, hi := bound(task), bound(task+1)
+		sortRun(from[lo:hi], to[lo:hi], startInSpare, less)
+	})
+	if startInSpare {
+		from, to = to, from
+	}
+
+	pieces := make([]piece, tasks)
+	for width := 2; width <= tasks && err == nil; width *= 2 {
+		err = eachInParallel(1, func(int) {
+			for first := 0; first < tasks; first += width {
+				rest := piece{bound(first), bound(first + width/2), bound(first + width/2), bound(first + width)}
+				for task := first; task < first+width; task++ {
+					pieces[task], rest = split(from, rest, bound(task+1)-bound(task), less)
+				}
+			}
+		})
+		if err == nil {
+			err = eachInParallel(tasks, func(task int) { merge(to[bound(task):bound(task+1)], from, pieces[task], less) })
+		}
+		from, to = to, from
+	}
+	return err
+}
+
+// sortRun sorts keys, and leaves the result in spare if toSpare is set.
+func sortRun[T any](keys, spare []T, toSpare bool, less func(a, b T) bool) {
+	from, to := spare, keys
+	if toSpare {
+		from, to = keys, spare
+	}
+	n := len(keys)
+	if n <= insertionLength {
+		for i, key := range keys {
+			for ; i > 0 && less(key, to[i-1]); i-- {
+				to[i] = to[i-1]
+			}
+			to[i] = key
+		}
+		return
+	}
+	sortRun(keys[:n/2], spare[:n/2], !toSpare, less)
+	sortRun(keys[n/2:], spare[n/2:], !toSpare, less)
+	merge(to, from, piece{0, n / 2, n / 2, n}, less)
+}
+
+// piece is two sorted runs to merge, [a, aEnd) and [b, bEnd), in one slice.
+type piece struct{ a, aEnd, b, bEnd int }
+
+// split divides a piece after its first count outputs.
+func split[T any](keys []T, p piece, count int, less func(a, b T) bool) (head, rest piece) {
+	lo, hi := max(0, count-(p.bEnd-p.b)), min(count, p.aEnd-p.a) // Bounds on the outputs that come from a.
+	for lo < hi {
+		if middle := lo + (hi-lo)/2; less(keys[p.b+count-1-middle], keys[p.a+middle]) {
+			hi = middle
+		} else {
+			lo = middle + 1
+		}
+	}
+	a, b := p.a+lo, p.b+count-lo
+	return piece{p.a, a, p.b, b}, piece{a, p.aEnd, b, p.bEnd}
+}
+
+// merge fills out from a piece of keys, ties from a first.
+//
+// Random keys make a branch on less unpredictable, so each step chooses by arithmetic. That chains it to the
+// step before, so a second chain works from the far end and the processor overlaps the two.
+func merge[T any](out, keys []T, p piece, less func(a, b T) bool) {
+	a, aLast, b, bLast := p.a, p.aEnd-1, p.b, p.bEnd-1
+	front, back := 0, len(out)-1
+	if len(out) > 32 && a <= aLast && b <= bLast && !less(keys[b], keys[aLast]) { // Already in order.
+		copy(out[copy(out, keys[a:p.aEnd]):], keys[b:p.bEnd])
+		return
+	}
+	// With two elements left in each run, the chains cannot take the same one.
+	for a < aLast && b < bLast {
+		bFirst := oneIf(less(keys[b], keys[a]))
+		aLater := oneIf(less(keys[bLast], keys[aLast]))
+		out[front], out[back] = keys[a+(b-a)&-bFirst], keys[bLast+(aLast-bLast)&-aLater]
+		a, b, front = a+1-bFirst, b+bFirst, front+1
+		aLast, bLast, back = aLast-aLater, bLast-1+aLater, back-1
+	}
+	for ; a <= aLast && b <= bLast; front++ {
+		bFirst := oneIf(less(keys[b], keys[a]))
+		out[front] = keys[a+(b-a)&-bFirst]
+		a, b = a+1-bFirst, b+bFirst
+	}
+	if a > aLast {
+		a, aLast = b, bLast
+	}
+	copy(out[front:], keys[a:aLast+1])
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,65 @@
+package cpu
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// runOperators runs work and passes a panic to fail, as an error with the operator's file and line.
+func runOperators(fail func(error), work func()) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case ranges.Failure:
+			fail(cause.Err)
+		default:
+			fail(fmt.Errorf("%w: %s: %v", errs.Panic, panicSite(), cause))
+		}
+	}()
+	work()
+}
+
+// builtIn starts the names of the functions that panic on behalf of their caller.
+var builtIn = []string{
+	"runtime.", "math/bits.",
+	"github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/internal/", "github.com/warpvec/warpvec/backend/cpu.",
+}
+
+func panicSite() string {
+	for frame := range stack() {
+		if !slices.ContainsFunc(builtIn, func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }) {
+			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		}
+	}
+	return "unknown place"
+}
+
+func (backend) CalledByOperator() bool {
+	runner := runtime.FuncForPC(reflect.ValueOf(runOperators).Pointer()).Name()
+	for frame := range stack() {
+		if frame.Function == runner {
+			return true
+		}
+	}
+	return false
+}
+
+// stack yields the goroutine's innermost frames.
+func stack() iter.Seq[runtime.Frame] {
+	callers := make([]uintptr, 128)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	return func(yield func(runtime.Frame) bool) {
+		for {
+			if frame, more := frames.Next(); !yield(frame) || !more {
+				return
+			}
+		}
+	}
+}

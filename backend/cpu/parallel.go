@@ -1,0 +1,70 @@
+package cpu
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// soloTime is how long the caller works alone. Waking other cores would slow a shorter call.
+	soloTime = 20 * time.Microsecond
+	// sharesPerCore balances cores against uneven operators.
+	sharesPerCore = 16
+)
+
+// inParallel covers [0, n) with calls to the workers that newWorker makes, one for each goroutine. An
+// operator's panic stops it early, with an error.
+func inParallel(n int, newWorker func() func(lo, hi int)) error {
+	cores := runtime.GOMAXPROCS(0)
+	share := max(1, n/(cores*sharesPerCore))
+	var (
+		next    atomic.Uint64 // Unsigned, so that claims past the end cannot overflow.
+		failure atomic.Pointer[error]
+		helpers sync.WaitGroup
+	)
+	claim := func(size int, work func(lo, hi int)) bool {
+		lo := next.Add(uint64(size)) - uint64(size)
+		if lo >= uint64(n) || failure.Load() != nil {
+			return false
+		}
+		work(int(lo), int(lo)+min(size, n-int(lo)))
+		return true
+	}
+	finish := func(work func(lo, hi int)) {
+		for claim(share, work) {
+			continue
+		}
+	}
+	fail := func(err error) { failure.CompareAndSwap(nil, &err) }
+
+	runOperators(fail, func() {
+		work, start := newWorker(), time.Now()
+		for size := 1; n > cores*sharesPerCore && time.Since(start) < soloTime; size = min(4*size, n) {
+			if !claim(size, work) {
+				return
+			}
+		}
+		for range min(cores, n) - 1 {
+			helpers.Go(func() { runOperators(fail, func() { finish(newWorker()) }) })
+		}
+		finish(work)
+	})
+	helpers.Wait()
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// eachInParallel is inParallel for n tasks that keep no state.
+func eachInParallel(n int, task func(i int)) error {
+	return inParallel(n, func() func(lo, hi int) {
+		return func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				task(i)
+			}
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package cpu
+
+import (
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// Transform sets each element of dst to f of src's.
+func Transform[T, U any](dst *ranges.View[U], src *ranges.View[T], f func(T) U) error {
+	return produce(dst, func() func(ranges.Block, []U) {
+		read := src.NewReader()
+		return func(block ranges.Block, out []U) { apply(out, read(block), f) }
+	})
+}
+
+// Transform2 is Transform with two sources.
+func Transform2[A, B, U any](dst *ranges.View[U], a *ranges.View[A], b *ranges.View[B], f func(A, B) U) error {
+	return produce(dst, func() func(ranges.Block, []U) {
+		readA, readB := a.NewReader(), b.NewReader()
+		return func(block ranges.Block, out []U) { apply2(out, readA(block), readB(block), f) }
+	})
+}
+
+// Transform3 is Transform with three sources.
+func Transform3[A, B, C, U any](
+	dst *ranges.View[U], a *ranges.View[A], b *ranges.View[B], c *ranges.View[C], f func(A, B, C) U,
+) error {
+	return produce(dst, func() func(ranges.Block, []U) {
+		readA, readB, readC := a.NewReader(), b.NewReader(), c.NewReader()
+		return func(block ranges.Block, out []U) { apply3(out, readA(block), readB(block), readC(block), f) }
+	})
+}
+
+// For calls f once with each position in indices, which count from 0.
+func For(indices *ranges.Node, f func(int)) error { return eachInParallel(indices.Len(), f) }
+
+// The loops stand alone, with their bounds checks hoisted, so that each call of f restores few registers.
+
+func apply[T, U any](out []U, in []T, f func(T) U) {
+	in = in[:len(out)]
+	for i := range out {
+		out[i] = f(in[i])
+	}
+}
+
+func apply2[A, B, U any](out []U, a []A, b []B, f func(A, B) U) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i := range out {
+		out[i] = f(a[i], b[i])
+	}
+}
+
+func apply3[A, B, C, U any](out []U, a []A, b []B, c []C, f func(A, B, C) U) {
+	a, b, c = a[:len(out)], b[:len(out)], c[:len(out)]
+	for i := range out {
+		out[i] = f(a[i], b[i], c[i])
+	}
+}
+
+// produce fills dst a block at a time, straight into its memory if that is contiguous.
+func produce[U any](dst *ranges.View[U], newProducer func() func(ranges.Block, []U)) error {
+	if direct := dst.Slice(); direct != nil {
+		return eachBlock(&dst.Node, func() func(ranges.Block) {
+			fill := newProducer()
+			return func(block ranges.Block) { fill(block, direct[block.First:][:block.Len]) }
+		})
+	}
+	return eachBlock(&dst.Node, func() func(ranges.Block) {
+		fill, write := newProducer(), dst.NewWriter()
+		var buffer []U
+		return func(block ranges.Block) {
+			fill(block, ranges.Resized(&buffer, block.Len))
+			write(block, buffer)
+		}
+	})
+}
+
+// eachBlock divides a range into blocks that stay in the first-level cache, and visits them on all cores.
+func eachBlock(r *ranges.Node, newVisitor func() func(ranges.Block)) error {
+	length := min(1024, max(1, 8<<10/r.Size()))
+	return inParallel(r.Len(), func() func(lo, hi int) {
+		visit := newVisitor()
+		return func(lo, hi int) {
+			for lo < hi {
+				block := ranges.Block{First: lo, Len: min(length, hi-lo)}
+				visit(block)
+				lo += block.Len
+			}
+		}
+	})
+}

@@ -1,0 +1,165 @@
+package cuda
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/needs"
+	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+var targets = []target{
+	{nvrtc.Target{Architecture: 75}, 40, 64 << 10},
+	{nvrtc.Target{Architecture: 80}, 108, 163 << 10},
+	{nvrtc.Target{Architecture: 90}, 132, 227 << 10},
+}
+
+// planned returns a plan for a GPU that need not exist, and the bytes of scratch that it takes.
+func planned(t *testing.T, on target, forced force.Paths, build func(*plan)) (*plan, int) {
+	t.Helper()
+	scratch := 0
+	p := &plan{allocate: func(size int) (uint64, error) {
+		scratch += size
+		return 1 << 40, nil
+	}}
+	p.reset(on, forced, 1<<30)
+	build(p)
+	require.NoError(t, p.err)
+	return p, scratch
+}
+
+func vector[T any](n int) iter.Range[T] {
+	return ranges.Store[T](array(reflect.TypeFor[T](), n, 1<<32).Region)
+}
+
+func node[T any](r iter.Range[T]) *ranges.Node { return &ranges.Of(r).Node }
+
+func transforming[T, U any](dst iter.Range[U], src iter.Range[T], f func(T) U) func(*plan) {
+	return func(p *plan) {
+		p.transform(ranges.Call{Dst: node(dst), Src: [3]*ranges.Node{node(src)}, Operator: f})
+	}
+}
+
+func sorting[T any](keys iter.Range[T], form ranges.Form, comparator any) func(*plan) {
+	return func(p *plan) {
+		p.mergeSort(ranges.Call{Dst: node(keys), Src: [3]*ranges.Node{node(keys)}, Operator: comparator}, form)
+	}
+}
+
+type (
+	rgb  struct{ R, G, B uint8 }
+	wide struct{ Words [32]uint64 }
+	huge struct{ Words [2048]uint64 }
+)
+
+func lessInt32(a, b int32) bool { return a < b }
+func lessRGB(a, b rgb) bool     { return a.G < b.G }
+func lessWide(a, b wide) bool   { return a.Words[0] < b.Words[0] }
+func lessHuge(a, b huge) bool   { return a.Words[0] < b.Words[0] }
+
+func everyKindOfRange() func(*plan) {
+	const n = 1000
+	src := iter.Zip3(iter.Permute(vector[int16](n), iter.Shuffle(n, 1)), iter.Reverse(vector[rgb](n)), vector[int8](n))
+	dst := iter.Zip3(iter.MapOutput(vector[int8](n), ops.Negate[int8]), iter.Discard[rgb](n),
+		iter.Permute(iter.TabulateOutput(n, func(int, int16) {}), vector[uint8](n)))
+	return transforming(dst, src, func(x iter.Triple[int16, rgb, int8]) iter.Triple[int8, rgb, int16] {
+		return iter.Triple[int8, rgb, int16]{First: x.Third, Second: x.Second, Third: x.First}
+	})
+}
+
+// TestKernelsCompile covers every kernel on every generation of GPU. `copying` lists the kernels that must use
+// the newest engine that the generation has; no other may copy asynchronously.
+func TestKernelsCompile(t *testing.T) {
+	compiler := needs.NVRTC(t)
+	newest, direct := force.Paths{Engine: force.BulkCopy}, force.Paths{SortByIndex: force.Off}
+	const long = 1 << 28
+	calls := []struct {
+		name             string
+		forced           force.Paths
+		build            func(*plan)
+		kernels, copying string
+	}{
+		{"staged transform", newest, transforming(vector[int8](99), vector[int8](99), ops.Negate), "Transform", "Transform"},
+		{"vector transform", force.Paths{Engine: force.Loads},
+			transforming(vector[float64](99), vector[rgb](99), func(c rgb) float64 { return float64(c.R) }), "Transform", ""},
+		{"wide transform", newest,
+			transforming(vector[wide](99), vector[wide](99), func(w wide) wide { return w }), "Transform", "Transform"},
+		{"nested transform", newest, everyKindOfRange(), "Transform", "Transform"},
+		{"for", newest, func(p *plan) {
+			p.transform(ranges.Call{Src: [3]*ranges.Node{node(vector[int](9))}, Operator: func(int) {}})
+		}, "Transform", ""},
+		{"long sort", force.Paths{}, sorting(vector[int32](long), ranges.Less, lessInt32),
+			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
+		{"short sort", force.Paths{}, sorting(vector[rgb](1<<17), ranges.Less, lessRGB),
+			"MergeTwo SortTiles", "MergeTwo SortTiles"},
+		{"tiny sort", force.Paths{}, sorting(vector[ops.Int128](1<<14), ranges.ThreeWay, ops.Int128.Cmp),
+			"MergeByRanking SortTiles", "SortTiles"},
+		{"sort by key", force.Paths{Merge: force.ManyWay},
+			sorting(iter.Zip(iter.Reverse(vector[int32](4000)), iter.Stride(vector[int8](8000), 2)), ranges.LessOnFirst, lessInt32),
+			"FindCuts MergeMany SortTiles", ""},
+		{"sort by index", force.Paths{}, sorting(vector[wide](1<<17), ranges.Less, lessWide),
+			"MergeTwo MoveRows SortTiles", "MergeTwo"},
+		{"wide sort", direct, sorting(vector[wide](999), ranges.Less, lessWide), "MergeTwo SortTiles", "MergeTwo SortTiles"},
+		{"virtual tiles", direct, sorting(vector[huge](999), ranges.Less, lessHuge), "MergeTwo SortTiles", ""},
+	}
+	for _, call := range calls {
+		for _, on := range targets {
+			t.Run(fmt.Sprintf("%s/sm_%d", call.name, on.Architecture), func(t *testing.T) {
+				t.Parallel()
+				p, _ := planned(t, on, call.forced, call.build)
+				kernels, compiled := map[string]bool{}, map[string]bool{}
+				for _, l := range p.launches {
+					assert.False(t, l.grid.Dependent && on.Architecture < 90, "an early start without a wait")
+					if kernels[l.template] = true; compiled[string(l.class)] {
+						continue
+					}
+					compiled[string(l.class)] = true
+					output, err := l.compile(compiler, on.Target)
+					require.NoError(t, err)
+					checkWait(t, output.PTX, on.Architecture)
+					copies := slices.Contains(strings.Fields(call.copying), l.template)
+					assert.Equal(t, copies && on.Architecture == 80, strings.Contains(output.PTX, "cp.async.cg"), l.template)
+					assert.Equal(t, copies && on.Architecture == 90,
+						strings.Contains(output.PTX, "cp.async.bulk.shared::cluster.global.mbarrier"), l.template)
+				}
+				assert.Equal(t, strings.Fields(call.kernels), slices.Sorted(maps.Keys(kernels)))
+			})
+		}
+	}
+}
+
+// Whatever may touch global memory. A load or store with no state space is generic, and so counts.
+var globalAccess = regexp.MustCompile(`(?m)^\s*(@\S+\s+)?((ld|st)(\.volatile)?\.(global|[busfv]\d)|atom\.|red\.|cp\.async)`)
+
+func checkWait(t *testing.T, ptx string, architecture int) {
+	t.Helper()
+	assert.NotContains(t, ptx, "ld.global.nc", "such a load may move above the wait")
+	assert.NotContains(t, ptx, "trap;")
+	_, body, found := strings.Cut(ptx, ".entry")
+	require.True(t, found)
+	before, after, waits := strings.Cut(body, "griddepcontrol.wait")
+	require.Equal(t, architecture >= 90, waits)
+	if waits {
+		assert.NotRegexp(t, globalAccess, before)
+		assert.NotContains(t, before, "bra", "the wait must be unconditional")
+		assert.Equal(t, strings.Contains(after, ".global"), globalAccess.MatchString(after), "the pattern is blind")
+	}
+}

@@ -1,0 +1,91 @@
+// Copies between global and shared memory that bypass the registers. All are of whole, aligned chunks.
+#pragma once
+
+#include "base.cuh"
+
+namespace warpvec {
+
+// How a kernel brings contiguous input from global memory, numbered as force.Engine.
+constexpr int kLoads = 1, kAsyncCopy = 2, kBulkCopy = 3;
+
+DEVICE unsigned shared_address(const void* pointer) { return unsigned(__cvta_generic_to_shared(pointer)); }
+
+DEVICE char* dynamic_shared() {
+  extern __shared__ __align__(128) char memory[];
+  return memory;
+}
+
+// The chunks that cover some bytes of global memory.
+struct alignas(16) Chunks {
+  const char* from;
+  int size;
+  int lead;  // The bytes before the first wanted one.
+
+  static DEVICE Chunks around(const void* begin, int bytes) {
+    int lead = bytes > 0 ? int(Address(begin) % kChunk) : 0;
+    return {(const char*)begin - lead, round_up(lead + bytes, kChunk), lead};
+  }
+};
+
+// ---- cp.async, from sm_80: each thread copies some chunks ----
+
+template <int kThreads>
+DEVICE void start_async_copy(unsigned to, Chunks chunks) {
+#pragma unroll 1
+  for (int i = threadIdx.x * kChunk; i < chunks.size; i += kThreads * kChunk)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + i), "l"(chunks.from + i) : "memory");
+}
+
+// Afterwards the whole block sees all its copies.
+DEVICE void finish_async_copies() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  __syncthreads();
+}
+
+// ---- Bulk copies, from sm_90: one thread asks the copy engine for any number of chunks ----
+
+// Counts the bytes that arrive in shared memory, where it lives. It is used once.
+class Arrivals {
+ public:
+  // For one thread. Others may use it once they have synchronized with that one.
+  DEVICE void expect(int bytes) {
+    asm volatile(
+        "mbarrier.init.shared::cta.b64 [%0], 1;"
+        "fence.proxy.async.shared::cta;"
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()), "r"(bytes)
+        : "memory");
+  }
+
+  DEVICE void start_bulk_copy(unsigned to, Chunks chunks) {
+    if (chunks.size > 0)
+      asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                   ::"r"(to), "l"(chunks.from), "r"(chunks.size), "r"(address())
+                   : "memory");
+  }
+
+  DEVICE void wait() {
+    for (unsigned done = 0; !done;)
+      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+                   : "=r"(done)
+                   : "r"(address())
+                   : "memory");
+  }
+
+ private:
+  DEVICE unsigned address() const { return shared_address(&barrier_); }
+  unsigned long long barrier_;
+};
+
+// Shows this thread's writes to shared memory to the copy engine. A barrier must follow.
+DEVICE void prepare_bulk_store() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+// Returns once the source has been read, since shared memory must outlive that.
+DEVICE void bulk_store(void* to, unsigned from, int bytes) {
+  asm volatile(
+      "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+      "cp.async.bulk.commit_group;"
+      "cp.async.bulk.wait_group.read 0;" ::"l"(to), "r"(from), "r"(bytes)
+      : "memory");
+}
+
+}  // namespace warpvec

@@ -1,0 +1,134 @@
+// Sorting and merging by one block, within its tile.
+#pragma once
+
+#include "thread_merge.cuh"
+#include "tile.cuh"
+#include "warp.cuh"
+
+namespace warpvec {
+
+enum class Scope { kWarp, kBlock };
+
+DEVICE void synchronize(Scope scope) { scope == Scope::kWarp ? __syncwarp() : __syncthreads(); }
+
+// Merges pairs of runs, each pair lying within `scope`, into the threads' slots, which may overlap the runs.
+// Each thread names its pair and the rank of its first output: 0 for the pair's first thread, then kItems more
+// for each next one.
+template <class Shape, class T, class Ptr, class Less>
+DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope, Less less) {
+  constexpr int kItems = Shape::kItems;
+  __shared__ Ptr starts[Shape::kThreads];
+  int remaining = a.length + b.length - rank;
+  Cell<T> items[kItems];
+  Ptr stop;
+
+  synchronize(scope);
+  if (remaining > 0) {
+    Cursors<Ptr> at = find_merge_path<kItems>(a, b, rank, less), end{a.end(), b.end()};
+    starts[threadIdx.x] = at.a;
+    // The end tests are a large part of a step only when the elements are small.
+    bool far_from_ends = sizeof(T) <= 4 && kItems > 17 &&
+                         __all_sync(__activemask(), at.a + kItems <= end.a && at.b + kItems <= end.b);
+    stop = far_from_ends ? merge_serially<false>(at, end, items, less) : merge_serially<true>(at, end, items, less);
+  }
+  synchronize(scope);
+
+  if (remaining > 0) {
+    // The first thread starts at the runs' beginnings and the last takes all that is left. So if each thread
+    // stopped where the next one started, every element was taken exactly once.
+    Ptr next_start = remaining > kItems ? starts[threadIdx.x + 1] : stop;
+    store_items(slots, items);
+    if (stop != next_start) less.faults->report_disorder();
+  }
+}
+
+// Sorts input[0, count) into slots[0, count). The two may overlap.
+template <class Shape, class T, class Ptr, class Less>
+DEVICE void sort_tile(Ptr slots, Ptr input, int count, Less less) {
+  constexpr int kItems = Shape::kItems;
+  int thread = threadIdx.x, own = count - thread * kItems;
+
+  // Warps do not wait for each other until a run outgrows one. Until then an unused slot follows each warp's
+  // slots, so that reading just past a run does not race with the next warp's writes.
+  auto slots_of = [&](unsigned t, int threads_per_run) {
+    return slots + (t * kItems + (threads_per_run <= kWarpSize ? t / kWarpSize : 0));
+  };
+
+  {
+    Cell<T> items[kItems];
+    if constexpr (kItems > 1)
+      if (own < kItems) sort_by_insertion(input + thread * kItems, own, less);
+    load_items(items, input + thread * kItems);
+    __syncthreads();
+    if constexpr (kItems > 1)
+      if (own >= kItems) sort_in_registers(items, less);
+    store_items(slots_of(thread, 1), items);
+  }
+
+#pragma unroll 1
+  for (int width = 1; width * kItems < count; width *= 2) {  // A run fills the slots of `width` threads.
+    int first = thread & -(2 * width), rest = count - first * kItems;
+    Run<Ptr> a{slots_of(first, width), min(width * kItems, rest)};
+    Run<Ptr> b{slots_of(first + width, width), min(width * kItems, rest - a.length)};
+    Scope scope = 2 * width <= kWarpSize ? Scope::kWarp : Scope::kBlock;
+    merge_level<Shape, T>(slots_of(thread, 2 * width), a, b, (thread - first) * kItems, scope, less);
+  }
+}
+
+// Merges 2, 4, 8 or 16 sorted slices of any lengths, pairwise. Lives in shared memory.
+//
+// Nodes are numbered as in a heap: 1 is the root, and node i merges the results of 2i and 2i + 1. A level's j-th
+// node starts at thread (elements before it) / kItems + j. The `+ j` leaves every node a spare thread to round
+// up with, so no thread serves two nodes; in exchange a tile holds at most (kThreads - fan_in / 2) * kItems.
+template <class Shape, class T>
+class MergeTree {
+  using Ptr = TilePtr<Cell<T>, Shape::kVirtual>;
+
+ public:
+  // For the first warp: lane i brings slice i and lays out node i.
+  DEVICE void build(Ptr slots, Run<Ptr> slice, int fan_in) {
+    int node = threadIdx.x, depth = highest_bit(node | 1), j = node - (1 << depth);
+    int slices = fan_in >> depth, left = j * slices, right = left + slices / 2;
+
+    int before_slice = sum_of_earlier_lanes(slice.length, fan_in);
+    int begin = shuffle(before_slice, left), middle = shuffle(before_slice, right);
+    int end = shuffle(before_slice + slice.length, left + slices - 1);
+
+    Ptr a = shuffle(slice.begin, left), b = shuffle(slice.begin, right);
+    if (slices > 2) {
+      a = slots + first_thread(begin, 2 * j) * Shape::kItems;
+      b = slots + first_thread(middle, 2 * j + 1) * Shape::kItems;
+    }
+    if (node < fan_in) {
+      inputs_[node] = {{a, middle - begin}, {b, end - middle}};
+      first_thread_[node] = first_thread(begin, j);
+    }
+  }
+
+  // For the whole block, after a __syncthreads(). The result starts at slots[0].
+  template <class Less>
+  DEVICE void merge(Ptr slots, int fan_in, Less less) const {
+    int thread = threadIdx.x;
+    Ptr own_slots = slots + thread * Shape::kItems;
+#pragma unroll 1
+    for (int nodes = fan_in / 2; nodes > 0; nodes >>= 1) {
+      int node = nodes;  // The level's first node; bisect for the one that this thread serves.
+      for (int step = nodes >> 1; step > 0; step >>= 1)
+        if (first_thread_[node + step] <= thread) node += step;
+      Inputs inputs = inputs_[node];
+      int rank = (thread - first_thread_[node]) * Shape::kItems;
+      merge_level<Shape, T>(own_slots, inputs.a, inputs.b, rank, Scope::kBlock, less);
+    }
+  }
+
+ private:
+  static DEVICE int first_thread(unsigned before, int j) { return before / Shape::kItems + j; }
+
+  struct alignas(16) Inputs {
+    Run<Ptr> a, b;
+  };
+  Inputs inputs_[kMaxSlices];
+  int first_thread_[kMaxSlices];
+};
+
+}  // namespace warpvec

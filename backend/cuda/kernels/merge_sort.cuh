@@ -1,0 +1,227 @@
+// The kernels of a stable merge sort. SortTiles makes sorted runs. Passes then merge them, back and forth
+// between two ranges:
+//
+//   large inputs   FindCuts, MergeMany   up to 16 runs at once, for the fewest trips through DRAM
+//   small inputs   MergeTwo              one launch a pass, since launches cost more than cached data
+//   tiny inputs    MergeByRanking        4 runs at once, one thread an element
+//
+// The comparator must give the same answer whenever it gets the same operands, and is called only on elements
+// of the input. If it is no strict weak order, the kernels still end and stay in bounds, and either the result
+// is a permutation of the input or they report disorder.
+#pragma once
+
+#include "block_merge.cuh"
+#include "order.cuh"
+#include "selection.cuh"
+#include "tile_io.cuh"
+
+namespace warpvec {
+
+// One merge pass. Each group of `fan_in` runs becomes one run, and each block writes one tile of a group.
+struct Pass {
+  Index n, run_length, fan_in;
+  Index tile_length;  // Within what a MergeTree holds.
+  Index tiles_per_group, tiles;
+};
+
+// A tile's place in its pass. The last group may have short or empty runs, and a group's last tile be short.
+struct Place {
+  Index group_begin, group_end, run_length;
+  Index rank;  // Of the tile's first output, within the group.
+  int count;
+
+  DEVICE Place(const Pass& pass, unsigned tile) : run_length(pass.run_length) {
+    unsigned group = tile / unsigned(pass.tiles_per_group);
+    group_begin = group * (run_length * pass.fan_in);
+    group_end = min(group_begin + run_length * pass.fan_in, pass.n);
+    rank = Index(tile - group * unsigned(pass.tiles_per_group)) * int(pass.tile_length);
+    count = int(min(pass.tile_length, group_end - begin()));
+  }
+
+  DEVICE Index begin() const { return group_begin + rank; }
+  DEVICE bool ends_group() const { return begin() + count == group_end; }
+  DEVICE Index run_begin(int run) const { return min(group_begin + run * run_length, group_end); }
+  DEVICE Index run_size(int run) const { return run_begin(run + 1) - run_begin(run); }
+};
+
+// What the kernels that work in tiles begin with.
+template <class Out, class In, class F, class Shape>
+struct TileKernel {
+  using T = typename In::Value;
+  using Ptr = TilePtr<Cell<T>, Shape::kVirtual>;
+  static constexpr int kSharedBytes = Shape::template kSharedBytes<T>;
+
+  Out out;
+  In in;
+  F less;
+  Faults* faults;
+  Wave wave;
+
+  DEVICE Order<F> order() const { return {less, faults}; }
+
+  // Merges the parts of the runs that belong to a tile. One lane a run calls `cuts_of(run, from, to)`.
+  template <class CutsOf>
+  DEVICE void merge_tile(const Place& place, int fan_in, CutsOf cuts_of) const {
+    __shared__ SliceLoader<Shape, In> loader;
+    __shared__ MergeTree<Shape, T> tree;
+    Ptr tile = wave.open_tile<Shape, T>(), slots = slots_for(tile, out, place.begin());
+
+    if (threadIdx.x < kWarpSize) {
+      int run = threadIdx.x;
+      Index from = 0, to = 0;
+      if (run < fan_in) cuts_of(run, from, to);
+      Index begin = place.run_begin(run) + from;
+      int length = int(to - from);
+
+      // Neighbouring tiles agree on the cuts between them, so unless cuts cross, the slices cover every run
+      // exactly once. If they do cross, pass the input through: later passes must still find real elements.
+      if (__any_sync(kAllLanes, to < from)) {
+        faults->report_disorder();
+        begin = place.begin();
+        length = run == 0 ? place.count : 0;
+      }
+      tree.build(slots, {loader.start(tile, in, begin, length, fan_in), length}, fan_in);
+    }
+    loader.finish(tile, in, place.count, fan_in, faults);
+    tree.merge(slots, fan_in, order());
+    store_tile<Shape>(out, place.begin(), slots, place.count, faults);
+  }
+};
+
+// Sorts each Shape::kSlots elements; `out` may be `in`. Zeroes MergeByRanking's claims, if there are any.
+template <class Out, class In, class F, class Shape>
+struct SortTiles : TileKernel<Out, In, F, Shape> {
+  Index n;
+  unsigned* claims;
+
+  DEVICE void run() const {
+    using T = typename In::Value;
+    __shared__ SliceLoader<Shape, In> loader;
+    __shared__ TilePtr<Cell<T>, Shape::kVirtual> input;
+    auto tile = this->wave.template open_tile<Shape, T>();
+    Index begin = Index(this->wave.tile_index()) * Shape::kSlots;
+    int count = int(min(Index(Shape::kSlots), n - begin));
+
+    if (threadIdx.x < kWarpSize) {
+      auto landing = loader.start(tile, this->in, begin, threadIdx.x == 0 ? count : 0, 1);
+      if (threadIdx.x == 0) input = landing;
+    }
+    if (claims && threadIdx.x * 32 < count) claims[begin / 32 + threadIdx.x] = 0;
+    loader.finish(tile, this->in, count, 1, this->faults);
+
+    auto slots = slots_for(tile, this->out, begin);
+    sort_tile<Shape, T>(slots, input, count, this->order());
+    store_tile<Shape>(this->out, begin, slots, count, this->faults);
+  }
+};
+
+// ---- Large inputs ----
+
+// Writes cuts[tile * fan_in + run], one a thread: how much of the run precedes the tile's first output.
+template <class In, class F, int fan_in>
+struct FindCuts {
+  static constexpr int kSharedBytes = 0;
+  In in;
+  F less;
+  Faults* faults;
+  Pass pass;
+  Index* cuts;
+
+  DEVICE void run() const {
+    Index id = Index(blockIdx.x) * blockDim.x + threadIdx.x, tile = id / fan_in;
+    int run = threadIdx.x % fan_in;
+    Place place(pass, min(tile, pass.tiles - 1));  // Spare lanes repeat the last tile: whole warps must search.
+    Index cut = select_from_many<fan_in>(in, place.run_begin(run), place.run_size(run), pass.run_length, place.rank,
+                                         Order<F>{less, faults});
+    if (tile < pass.tiles) cuts[id] = cut;
+  }
+};
+
+template <class Out, class In, class F, class Shape>
+struct MergeMany : TileKernel<Out, In, F, Shape> {
+  Pass pass;
+  const Index* cuts;
+
+  DEVICE void run() const {
+    int tile = this->wave.tile_index(), fan_in = int(pass.fan_in);
+    Place place(pass, tile);
+    this->merge_tile(place, fan_in, [&](int run, Index& from, Index& to) {
+      const Index* cut = cuts + Index(tile) * fan_in + run;
+      from = *cut;
+      to = place.ends_group() ? place.run_size(run) : cut[fan_in];
+    });
+  }
+};
+
+// ---- Small inputs, and wide elements ----
+
+// A pass with a fan-in of 2 that finds its own cuts: warp 0 the tile's, and warp 1 the next tile's.
+template <class Out, class In, class F, class Shape>
+struct MergeTwo : TileKernel<Out, In, F, Shape> {
+  Pass pass;
+
+  DEVICE void run() const {
+    using Position = Choose<kWide<typename In::Value>, Index, int>;  // Only wide elements come here in billions.
+    __shared__ Position cuts[2][2];                                  // [warp][run]
+    Place place(pass, this->wave.tile_index());
+
+    if (int warp = threadIdx.x / kWarpSize; warp < 2) {
+      Position rank = Position(place.rank) + warp * place.count;
+      Position cut = select_from_two<Position>(this->in, place.run_begin(0), place.run_size(0), place.run_begin(1),
+                                               place.run_size(1), rank, this->order());
+      if (lane_id() < 2) cuts[warp][lane_id()] = lane_id() == 0 ? cut : rank - cut;
+    }
+    __syncthreads();
+    this->merge_tile(place, 2, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
+  }
+};
+
+// Each thread counts what precedes its element in the group's other runs, which says where the element goes.
+// Far more work than merging, but no step waits for another thread.
+template <class Out, class In, class F>
+struct MergeByRanking {
+  static constexpr int kSharedBytes = 0, kFanIn = 4, kOthers = kFanIn - 1;
+  Out out;
+  In in;
+  F less;
+  Faults* faults;
+  Index n, run_length;
+  unsigned* claims;  // A bit for each place, which each pass flips.
+  Index passes_before;
+
+  DEVICE void run() const {
+    const int length = int(run_length), index = blockIdx.x * blockDim.x + threadIdx.x;
+    const int own_run = index / length % kFanIn, group_begin = (index / length - own_run) * length;
+    // A pass that met disorder left holes in `in`.
+    if (index >= n || faults->disorder) return;
+    Cell<typename In::Value> element, probes[kOthers];
+    load_cell(element, in, index, faults);
+
+    // For each other run, the last position known to precede the element, and the run's last position.
+    int place = index - own_run * length, preceding[kOthers], last[kOthers];
+#pragma unroll
+    for (int i = 0; i < kOthers; ++i) {
+      preceding[i] = group_begin + (i + (i >= own_run)) * length - 1;
+      last[i] = min(preceding[i] + length, int(n) - 1);
+      place -= preceding[i];
+    }
+#pragma unroll 1
+    for (int step = 1 << highest_bit(length); step > 0; step >>= 1) {
+#pragma unroll  // Loaded first and unconditionally, so that the searches' round trips overlap.
+      for (int i = 0; i < kOthers; ++i) load_cell(probes[i], in, min(preceding[i] + step, last[i]), faults);
+#pragma unroll
+      for (int i = 0; i < kOthers; ++i)
+        if (preceding[i] + step <= last[i] && precedes(probes[i], element, i < own_run, Order<F>{less, faults}))
+          preceding[i] += step;
+    }
+#pragma unroll
+    for (int i = 0; i < kOthers; ++i) place += preceding[i];
+
+    // n elements in n places are a permutation unless two claim the same one.
+    store_cell(out, place, element, faults);
+    unsigned before = atomicXor(claims + place / 32, 1u << place % 32) >> place % 32;
+    if ((before ^ passes_before) & 1) faults->report_disorder();
+  }
+};
+
+}  // namespace warpvec

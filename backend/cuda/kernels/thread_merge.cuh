@@ -1,0 +1,111 @@
+// Sorting and merging by one thread, in registers and in a tile.
+#pragma once
+
+#include "moves.cuh"
+
+namespace warpvec {
+
+template <class Ptr>
+struct Run {
+  Ptr begin;
+  int length;
+
+  DEVICE Ptr end() const { return begin + length; }
+};
+
+template <class Ptr>
+struct Cursors {
+  Ptr a, b;
+};
+
+template <int kItems, class Item, class Ptr>
+DEVICE void load_items(Item (&items)[kItems], Ptr slots) {
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) items[i] = slots[i];
+}
+
+template <int kItems, class Item, class Ptr>
+DEVICE void store_items(Ptr slots, const Item (&items)[kItems]) {
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) slots[i] = items[i];
+}
+
+// Odd-even transposition. Faster networks exist, but only swapping neighbours is stable.
+template <int kItems, class Item, class Less>
+DEVICE void sort_in_registers(Item (&items)[kItems], Less less) {
+#pragma unroll
+  for (int round = 0; round < kItems; ++round)
+#pragma unroll
+    for (int i = round % 2; i + 1 < kItems; i += 2) swap_if(less(items[i + 1], items[i]), items[i], items[i + 1]);
+}
+
+// For the one thread of a sort whose slots are partly filled. It could pad them with its largest item, but a
+// broken comparator could then swap the padding for a real element, unnoticed.
+template <class Ptr, class Less>
+DEVICE void sort_by_insertion(Ptr slots, int count, Less less) {
+#pragma unroll 1
+  for (int i = 1; i < count; ++i) {
+    auto item = slots[i];
+    int hole = i;
+#pragma unroll 1
+    for (; hole > 0 && less(item, slots[hole - 1]); --hole) slots[hole] = slots[hole - 1];
+    slots[hole] = item;
+  }
+}
+
+constexpr int power_of_two_within(int n) { return n < 2 ? n : 2 * power_of_two_within(n / 2); }
+
+// Where the merge of a and b stands after `rank` outputs (the merge path). Stays within both runs whatever the
+// comparator answers.
+template <int kItems, class Ptr, class Less>
+DEVICE Cursors<Ptr> find_merge_path(Run<Ptr> a, Run<Ptr> b, int rank, Less less) {
+  int low = max(0, rank - b.length), high = min(rank, a.length);  // Bounds on the outputs that come from a.
+
+  // Bisect over multiples of kItems first. Ranks are such multiples too, so a warp's probes of either run lie an
+  // odd stride apart and seldom share a bank.
+  int coarse = unsigned(low + kItems - 1) / kItems, coarse_end = unsigned(high + kItems - 1) / kItems;
+  Ptr b_last = b.begin + (rank - 1);
+  while (coarse < coarse_end) {
+    int middle = (coarse + coarse_end) >> 1;
+    if (less(b_last[-middle * kItems], a.begin[middle * kItems])) coarse_end = middle;
+    else coarse = middle + 1;
+  }
+  low = max(low, (coarse - 1) * kItems + 1);
+  high = min(high, coarse * kItems);
+
+  // Fewer than kItems steps remain, so the rest unrolls.
+  constexpr int kFirstStep = power_of_two_within(kItems - 1);
+  Cursors<Ptr> at{a.begin + low, b.begin + (rank - low)};
+#pragma unroll
+  for (int step = kFirstStep; step > 0; step /= 2)
+    if (at.a + step <= a.begin + high && !less(at.b[-step], at.a[step - 1])) at = {at.a + step, at.b + -step};
+  return at;
+}
+
+// Merges the next kItems outputs into `items`, ties from a first, and returns where it stopped in a. It loads
+// before it tests, so it reads up to kItems slots past a run's end; those are never compared.
+template <bool kTestEnds, int kItems, class T, class Ptr, class Less>
+DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Cell<T> (&items)[kItems], Less less) {
+  auto b_is_next = [&](const Cell<T>& a, const Cell<T>& b) {
+    return kTestEnds ? at.b < end.b && (end.a <= at.a || less(b, a)) : less(b, a);
+  };
+  if constexpr (kWide<T>) {
+    static_assert(kItems == 1, "wide elements are compared where they lie, and a thread holds one");
+    bool from_b = b_is_next(at.a[0], at.b[0]);
+    items[0] = (from_b ? at.b : at.a)[0];
+    return at.a + !from_b;
+  } else {
+    Cell<T> head_a = at.a[0], head_b = at.b[0];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      bool from_b = b_is_next(head_a, head_b);
+      items[i] = either(from_b, head_a, head_b);
+      Cell<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
+      advance_either(from_b, at.a, at.b);
+      assign_either(from_b, head_a, head_b, next);
+    }
+    return at.a;
+  }
+}
+
+}  // namespace warpvec

@@ -1,0 +1,145 @@
+// Moves elements between ranges and a tile: by the shape's engine where a range is Dense, and otherwise one
+// element a thread.
+#pragma once
+
+#include "ranges.cuh"
+#include "tile.cuh"
+#include "warp.cuh"
+
+namespace warpvec {
+
+// Brings up to kMaxSlices slices of a range into a tile, once. Lives in shared memory.
+//
+//   start   is for the first warp. Each lane names a slice, empty from lane `slices` on, and gets the place
+//           where that will land.
+//   finish  is for the whole block, which then sees all `count` elements.
+template <class Shape, class Range, int engine = kDense<Range> ? Shape::kEngine : kLoads>
+class SliceLoader {
+  using T = typename Range::Value;
+
+ public:
+  template <class Ptr>
+  DEVICE Ptr start(Ptr tile, const Range&, Index begin, int length, int slices) {
+    int before = sum_of_earlier_lanes(length, slices);
+    if (lane_id() < slices) slices_[lane_id()] = {begin - before, before + length};
+    return tile + before;
+  }
+
+  template <class Ptr>
+  DEVICE void finish(Ptr tile, const Range& range, int count, int, Faults* faults) {
+    __syncthreads();
+    int next = 0;
+    Slice slice{0, 0};
+    auto source_of = [&](int slot) {
+      while (slot >= slice.end) slice = slices_[next++];
+      return slice.origin + slot;
+    };
+    if constexpr (kWide<T>) {
+      for (int slot = threadIdx.x; slot < count; slot += Shape::kThreads)
+        load_cell(tile[slot], range, source_of(slot), faults);
+    } else {
+      Cell<T> cells[Shape::kItems];  // All loads are in flight before the first is needed.
+#pragma unroll
+      for (int i = 0, slot = threadIdx.x; i < Shape::kItems; ++i, slot += Shape::kThreads)
+        if (slot < count) load_cell(cells[i], range, source_of(slot), faults);
+#pragma unroll
+      for (int i = 0, slot = threadIdx.x; i < Shape::kItems; ++i, slot += Shape::kThreads)
+        if (slot < count) tile[slot] = cells[i];
+    }
+    __syncthreads();
+  }
+
+ private:
+  struct alignas(16) Slice {
+    Index origin;  // A slot's element is at origin + slot.
+    int end;
+  };
+  Slice slices_[kMaxSlices];
+};
+
+template <class Shape, class T>
+class SliceLoader<Shape, Dense<T>, kAsyncCopy> {
+ public:
+  template <class Ptr>
+  DEVICE Ptr start(Ptr tile, const Dense<T>& range, Index begin, int length, int slices) {
+    Chunks chunks = Chunks::around(range.cells + begin, length * sizeof(T));
+    if (lane_id() < slices) chunks_[lane_id()] = chunks;
+    return tile.plus_bytes(sum_of_earlier_lanes(chunks.size, slices) + chunks.lead);
+  }
+
+  template <class Ptr>
+  DEVICE void finish(Ptr tile, const Dense<T>&, int, int slices, Faults*) {
+    __syncthreads();
+    unsigned to = tile.address;
+    for (int i = 0; i < slices; ++i) {
+      Chunks chunks = chunks_[i];
+      start_async_copy<Shape::kThreads>(to, chunks);
+      to += chunks.size;
+    }
+    finish_async_copies();
+  }
+
+ private:
+  Chunks chunks_[kMaxSlices];
+};
+
+template <class Shape, class T>
+class SliceLoader<Shape, Dense<T>, kBulkCopy> {
+ public:
+  template <class Ptr>
+  DEVICE Ptr start(Ptr tile, const Dense<T>& range, Index begin, int length, int slices) {
+    Chunks chunks = Chunks::around(range.cells + begin, length * sizeof(T));
+    int before = sum_of_earlier_lanes(chunks.size, slices);
+    if (lane_id() == slices - 1) arrivals_.expect(before + chunks.size);
+    __syncwarp();
+    arrivals_.start_bulk_copy(tile.address + before, chunks);
+    return tile.plus_bytes(before + chunks.lead);
+  }
+
+  template <class Ptr>
+  DEVICE void finish(Ptr, const Dense<T>&, int, int, Faults*) {
+    if (threadIdx.x < kWarpSize) arrivals_.wait();
+    __syncthreads();
+  }
+
+ private:
+  Arrivals arrivals_;
+};
+
+// Where in a tile to put what store_tile will send to range[begin...]: as it will lie within its chunks.
+template <class Ptr, class Range>
+DEVICE Ptr slots_for(Ptr tile, const Range& range, Index begin) {
+  if constexpr (kDense<Range>) return tile.plus_bytes(Address(range.cells + begin) % kChunk);
+  else return tile;
+}
+
+// The whole block copies slots[0, count) to range[begin...].
+template <class Shape, class Range, class Ptr>
+DEVICE void store_tile(const Range& range, Index begin, Ptr slots, int count, Faults* faults) {
+  constexpr bool kBulk = kDense<Range> && Shape::kEngine == kBulkCopy;
+  if constexpr (kBulk) prepare_bulk_store();
+  __syncthreads();
+
+  if constexpr (kDense<Range>) {
+    char* to = (char*)(range.cells + begin);
+    const char* from = (const char*)&slots[0];
+    int bytes = count * sizeof(slots[0]), head = min(bytes, int(-Address(to) % kChunk));
+    int body = (bytes - head) & -kChunk;
+    if (int i = threadIdx.x; i < bytes - body) {
+      if (i >= head) i += body;
+      to[i] = from[i];
+    }
+    if constexpr (kBulk) {
+      if (threadIdx.x == 0 && body > 0) bulk_store(to + head, slots.address + head, body);
+    } else {
+#pragma unroll 4
+      for (int i = head + threadIdx.x * kChunk; i < head + body; i += Shape::kThreads * kChunk)
+        *(uint4*)(to + i) = *(const uint4*)(from + i);
+    }
+  } else {
+#pragma unroll 4
+    for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, slots[i], faults);
+  }
+}
+
+}  // namespace warpvec

@@ -1,0 +1,185 @@
+package cuda
+
+import (
+	"embed"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"math"
+	"reflect"
+	"strconv"
+	"sync"
+
+	"github.com/warpvec/warpvec/internal/driver"
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/translate"
+)
+
+//go:embed kernels/*.cuh
+var kernelFiles embed.FS
+
+var headers = sync.OnceValue(func() map[string]string {
+	texts := map[string]string{}
+	files, _ := fs.ReadDir(kernelFiles, "kernels") // Embedded files cannot fail to be read.
+	for _, file := range files {
+		text, _ := kernelFiles.ReadFile("kernels/" + file.Name())
+		texts[file.Name()] = string(text)
+	}
+	return texts
+})
+
+// kernelKind names a kernel template and its header.
+type kernelKind struct{ header, template string }
+
+// launch is one kernel with its arguments. A kernel is a C++ class, and its one parameter is an object of that
+// class. The two are built side by side: types go into class, which identifies the compiled code, and values
+// into parameter, in the order of the class's members.
+type launch struct {
+	kernelKind
+	plan      *plan
+	class     []byte
+	parameter []byte
+	decls     []*translate.Decl
+	grid      driver.Grid
+	kernel    driver.Kernel
+}
+
+// block is the tuning that every kernel has.
+type block struct {
+	threads  int
+	resident int // If not 0, registers are capped so that this many blocks fit on a multiprocessor.
+	overlap  overlap
+}
+
+// overlap is how a kernel uses programmatic dependent launch.
+type overlap struct {
+	startsEarly       bool // It may start up while the kernel before it runs.
+	releasesSuccessor bool // It lets the next kernel do so as soon as it has begun, not only as it ends.
+}
+
+// maxParameterSize is CUDA's limit from 12.1 on.
+const maxParameterSize = 32764
+
+// add starts a launch. The caller gives the kernel's template arguments and members, and then calls finish.
+//
+// This is the only way to a kernel, and it ties the two halves of dependent launch together: every kernel
+// enters through Launch in base.cuh, which waits first, and the attribute is set only where that wait exists.
+func (p *plan) add(kind kernelKind, b block) *launch {
+	n := len(p.launches)
+	if n == cap(p.launches) || p.launches[:n+1][n] == nil {
+		p.launches = append(p.launches, new(launch))
+	}
+	p.launches = p.launches[:n+1]
+	l := p.launches[n]
+	*l = launch{kernelKind: kind, plan: p, class: l.class[:0], parameter: l.parameter[:0], decls: l.decls[:0]}
+
+	hasWait := p.target.Architecture >= 90
+	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(b.overlap.startsEarly)}
+	l.open("Launch")
+	l.constants(b.threads, b.resident, oneIf(b.overlap.releasesSuccessor))
+	l.open(kind.template)
+	return l
+}
+
+// finish completes the launch, or drops it if it has no blocks.
+func (l *launch) finish(blocks, sharedBytes int) {
+	l.close()
+	l.close()
+	l.grid.Blocks, l.grid.SharedBytes = blocks, sharedBytes
+	switch p := l.plan; {
+	case len(l.parameter) > maxParameterSize:
+		p.fail(fmt.Errorf("%w: the call's ranges and bound values take %d bytes, and a kernel takes %d",
+			errs.TooLarge, len(l.parameter), maxParameterSize))
+	case blocks > math.MaxInt32:
+		p.fail(fmt.Errorf("%w: too many elements for one call on a GPU", errs.TooLarge))
+	case blocks == 0:
+		p.launches = p.launches[:len(p.launches)-1]
+	}
+}
+
+// open starts a template's arguments.
+func (l *launch) open(template string) {
+	l.term(template)
+	l.class = append(l.class, '<')
+}
+
+func (l *launch) close() { l.class = append(l.class, '>') }
+
+func (l *launch) term(name string) {
+	if n := len(l.class); n > 0 && l.class[n-1] != '<' {
+		l.class = append(l.class, ',')
+	}
+	l.class = append(l.class, name...)
+}
+
+func (l *launch) constants(values ...int) {
+	for _, value := range values {
+		l.term("")
+		l.class = strconv.AppendInt(l.class, int64(value), 10)
+	}
+}
+
+func (l *launch) declared(decl *translate.Decl, err error) {
+	if err != nil {
+		l.plan.fail(err)
+		return
+	}
+	l.term(decl.Name)
+	l.decls = append(l.decls, decl)
+}
+
+func (l *launch) element(t reflect.Type) { l.declared(translate.Type(t)) }
+
+// operator adds f's type and the values that it holds.
+func (l *launch) operator(f any) {
+	op, parameter, err := translate.Translate(f, l.parameter)
+	if l.declared(op.Decl, err); err == nil {
+		l.parameter = parameter
+		l.plan.canFault = l.plan.canFault || op.CanFault
+	}
+}
+
+// words adds members of type Index.
+func (l *launch) words(values ...int) {
+	for _, value := range values {
+		l.address(uint64(value))
+	}
+}
+
+func (l *launch) address(address uint64) {
+	l.parameter = binary.LittleEndian.AppendUint64(l.parameter, address)
+}
+
+// entry is the kernel's name in a profiler.
+func (l *launch) entry() string { return "warpvec_" + l.template }
+
+func (l *launch) source() string {
+	return fmt.Sprintf(`%s
+#include "%s"
+
+namespace warpvec {
+using Entry = %s;
+static_assert(sizeof(Entry) == %d, "the host and the kernel disagree on the parameter");
+static_assert(decltype(Entry::kernel)::kSharedBytes == %d, "the host and the kernel disagree on shared memory");
+
+extern "C" __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks)
+    %s(const __grid_constant__ Entry entry) { entry.enter(); }
+}
+`, translate.Source(l.decls...), l.header, l.class, len(l.parameter), l.grid.SharedBytes, l.entry())
+}
+
+func (l *launch) compile(compiler *nvrtc.Compiler, target nvrtc.Target) (nvrtc.Output, error) {
+	output, err := compiler.Compile(l.source(), headers(), target)
+	if err != nil {
+		return output, fmt.Errorf("compiling %s for sm_%d: %w", l.class, target.Architecture, err)
+	}
+	return output, nil
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,220 @@
+package cuda
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// The kernels of merge_sort.cuh, which explains how they fit together.
+var (
+	sortTilesKernel = kernelKind{"merge_sort.cuh", "SortTiles"}
+	findCutsKernel  = kernelKind{"merge_sort.cuh", "FindCuts"}
+	mergeManyKernel = kernelKind{"merge_sort.cuh", "MergeMany"}
+	mergeTwoKernel  = kernelKind{"merge_sort.cuh", "MergeTwo"}
+	rankingKernel   = kernelKind{"merge_sort.cuh", "MergeByRanking"}
+)
+
+// maxSortLength keeps a sort's sizes in bytes from overflowing.
+const maxSortLength = min(1<<40, math.MaxInt)
+
+// MergeSort queues a stable sort of the call's source into its destination.
+func (b *Backend) MergeSort(call ranges.Call, form ranges.Form, slot int) (queue.Effect, error) {
+	p := b.begin(slot)
+	p.mergeSort(call, form)
+	return b.run(p)
+}
+
+func (p *plan) mergeSort(call ranges.Call, form ranges.Form) {
+	p.canFault = true // Any comparator may be no strict weak order.
+	dst, src, less := call.Dst, call.Src[0], comparator{f: call.Operator, form: form}
+	switch {
+	case dst.Len() > maxSortLength:
+		p.fail(fmt.Errorf("%w: %d elements in a sort, and a GPU takes %d", errs.TooLarge, dst.Len(), maxSortLength))
+	case p.sortsByIndex(dst, src):
+		p.sortByIndex(dst, src, less)
+	default:
+		p.sort(dst, src, less, func() *ranges.Node { return p.scratchLike(dst) })
+	}
+}
+
+// comparator is an operator with the adapters of order.cuh.
+type comparator struct {
+	f       any
+	form    ranges.Form
+	through *ranges.Node // If set, the sorted elements are indices into this.
+}
+
+func (l *launch) comparator(c comparator) {
+	switch {
+	case c.through != nil:
+		l.open("Through")
+		l.nest(c.through, reading, nil)
+		l.comparator(comparator{f: c.f, form: c.form})
+	case c.form == ranges.ThreeWay:
+		l.open("ThreeWay")
+		l.operator(c.f)
+	case c.form == ranges.LessOnFirst:
+		l.open("OnFirst")
+		l.operator(c.f)
+	default:
+		l.operator(c.f)
+		return
+	}
+	l.close()
+}
+
+// sorter plans one sort.
+type sorter struct {
+	*plan
+	sortTuning
+	less comparator
+	n    int
+
+	in, out   *ranges.Node // The next launch's.
+	runLength int          // Of the runs in `in`.
+	cuts      uint64
+	cutsRoom  int
+	backing   uint64 // For virtual tiles.
+	wave      int    // How many tiles that holds.
+}
+
+// sort plans a sort. newSpare returns scratch of dst's length and element type.
+func (p *plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node) {
+	s := sorter{plan: p, sortTuning: p.tuneSort(src, less), less: less, n: src.Len(), in: src}
+	s.runLength = s.sorting.slots()
+	levels := bits.Len(uint(max(0, s.n-1) / s.runLength)) // How often the runs must double.
+	passes := divideUp(levels, s.levelsPerPass())
+
+	// Passes alternate between two ranges so that the last ends in dst. It is one of them if it can be read back.
+	var sides [2]*ranges.Node
+	if passes > 0 {
+		sides = [2]*ranges.Node{dst, newSpare()}
+		if passes > 1 && !keepsWhatIsWritten(dst) {
+			sides[0] = newSpare()
+		}
+	}
+	target := func(passesLeft int) *ranges.Node {
+		if passesLeft == 0 {
+			return dst
+		}
+		return sides[passesLeft%2]
+	}
+	s.reserveVirtualTiles()
+	var claims uint64
+	if s.merge == force.Ranking && passes > 0 {
+		claims = p.reserve(divideUp(s.n, 32) * 4)
+	}
+
+	s.out = target(passes)
+	s.launchTiles(sortTilesKernel, s.sorting, divideUp(s.n, s.runLength), func(l *launch) {
+		l.words(s.n)
+		l.address(claims)
+	})
+	for done := range passes {
+		s.in, s.out = s.out, target(passes-done-1)
+		share := divideUp(levels, passes-done) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
+		switch s.merge {
+		case force.Ranking:
+			share = 2
+			s.mergeByRanking(claims, done)
+		case force.TwoWay:
+			pass := s.divide(2)
+			s.launchTiles(mergeTwoKernel, s.merging, pass.tiles, pass.addTo)
+		case force.ManyWay:
+			s.mergeMany(s.divide(1 << share))
+		}
+		levels -= share
+		s.runLength <<= share
+	}
+}
+
+// pass is Pass in merge_sort.cuh.
+type pass struct{ n, runLength, fanIn, tileLength, tilesPerGroup, tiles int }
+
+func (p pass) addTo(l *launch) {
+	l.words(p.n, p.runLength, p.fanIn, p.tileLength, p.tilesPerGroup, p.tiles)
+}
+
+// divide cuts each group of fanIn runs into equal tiles.
+func (s *sorter) divide(fanIn int) pass {
+	capacity := (s.merging.threads - fanIn/2) * s.merging.items
+	grain := 32 // So that stores stay aligned.
+	if capacity < 16*grain {
+		grain = 1
+	}
+	group := min(s.runLength*fanIn, s.n)
+	length := roundUp(divideUp(group, divideUp(group, capacity/grain*grain)), grain)
+	perGroup := divideUp(group, length)
+	return pass{s.n, s.runLength, fanIn, length, perGroup, s.n/group*perGroup + divideUp(s.n%group, length)}
+}
+
+func (s *sorter) mergeMany(pass pass) {
+	if count := pass.tiles * pass.fanIn; count > s.cutsRoom {
+		s.cuts, s.cutsRoom = s.reserve(count*8), count
+	}
+	l := s.add(findCutsKernel, block{threads: findCutsThreads, overlap: s.overlap})
+	l.nest(s.in, reading, nil)
+	l.comparator(s.less)
+	l.constants(pass.fanIn)
+	l.address(s.faults)
+	pass.addTo(l)
+	l.address(s.cuts)
+	l.finish(divideUp(pass.tiles*pass.fanIn, findCutsThreads), 0)
+
+	s.launchTiles(mergeManyKernel, s.merging, pass.tiles, func(l *launch) {
+		pass.addTo(l)
+		l.address(s.cuts)
+	})
+}
+
+func (s *sorter) mergeByRanking(claims uint64, passesBefore int) {
+	l := s.addMove(rankingKernel, block{threads: rankingThreads, overlap: s.overlap})
+	l.words(s.n, s.runLength)
+	l.address(claims)
+	l.words(passesBefore)
+	l.finish(divideUp(s.n, rankingThreads), 0)
+}
+
+// addMove starts a kernel that moves the elements from in to out.
+func (s *sorter) addMove(kind kernelKind, b block) *launch {
+	l := s.add(kind, b)
+	l.nest(s.out, writing, nil)
+	l.nest(s.in, reading, nil)
+	l.comparator(s.less)
+	l.address(s.faults)
+	return l
+}
+
+// launchTiles adds a TileKernel, in waves if its tiles are virtual. rest adds the kernel's own members.
+func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest func(*launch)) {
+	wave, sharedBytes := max(1, tiles), shape.bytes(s.in.Size())
+	if shape.virtual {
+		wave, sharedBytes = s.wave, 0
+	}
+	for first := 0; first < max(1, tiles) && s.err == nil; first += wave { // Even no tiles check the operators.
+		l := s.addMove(kind, block{shape.threads, shape.resident, s.overlap})
+		l.open("TileShape")
+		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
+		l.close()
+		l.words(first)
+		l.address(s.backing)
+		rest(l)
+		l.finish(min(wave, tiles-first), sharedBytes)
+	}
+}
+
+func (s *sorter) reserveVirtualTiles() {
+	if !s.sorting.virtual && !s.merging.virtual {
+		return
+	}
+	size := s.in.Size()
+	tileBytes := max(s.sorting.bytes(size), s.merging.bytes(size))
+	s.wave = min(max(1, s.n/virtualTileShare*size/tileBytes), maxVirtualTilesPerMultiprocessor*s.target.multiprocessors)
+	s.backing = s.reserve(s.wave * tileBytes)
+}

@@ -1,0 +1,59 @@
+package cuda
+
+import (
+	"cmp"
+
+	"github.com/warpvec/warpvec/internal/force"
+)
+
+// plan is the launches that make up one call. Building it touches no GPU, but for allocate. Errors stick, so
+// that the builders read straight through.
+type plan struct {
+	target   target
+	force    force.Paths
+	faults   uint64 // The address of the call's slot.
+	allocate func(size int) (uint64, error)
+
+	launches []*launch
+	scratch  []uint64 // To free after the launches.
+	canFault bool
+	err      error
+	streams  streams // Room for a launch that has some.
+}
+
+func (p *plan) reset(target target, forced force.Paths, faults uint64) {
+	*p = plan{target, forced, faults, p.allocate, p.launches[:0], p.scratch[:0], false, nil, p.streams}
+}
+
+func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
+
+// reserve returns scratch memory that lasts for the call.
+func (p *plan) reserve(size int) uint64 {
+	if p.err != nil || size == 0 {
+		return 0
+	}
+	address, err := p.allocate(size)
+	if err != nil {
+		p.fail(err)
+		return 0
+	}
+	p.scratch = append(p.scratch, address)
+	return address
+}
+
+// engine returns the forced or else the tuned engine or, if the target lacks that, the newest that it has.
+func (p *plan) engine(tuned force.Engine) force.Engine {
+	newest := force.Loads
+	switch {
+	case p.target.Architecture >= 90:
+		newest = force.BulkCopy
+	case p.target.Architecture >= 80:
+		newest = force.AsyncCopy
+	}
+	return min(cmp.Or(p.force.Engine, tuned), newest)
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
+
+// roundUp takes a power of two.
+func roundUp(n, to int) int { return (n + to - 1) &^ (to - 1) }

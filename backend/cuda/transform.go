@@ -1,0 +1,90 @@
+package cuda
+
+import (
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+var transformKernel = kernelKind{"transform.cuh", "Transform"}
+
+// Transform queues the call's operator on each element of its sources. If the call has no destination, the
+// operator has no result.
+func (b *Backend) Transform(call ranges.Call, slot int) (queue.Effect, error) {
+	p := b.begin(slot)
+	p.transform(call)
+	return b.run(p)
+}
+
+func (p *plan) transform(call ranges.Call) {
+	n, s := call.Src[0].Len(), &p.streams
+	*s = streams{leaves: s.leaves[:0]}
+	l := p.add(transformKernel, transformBlock)
+	valueSize := 0
+	if call.Dst == nil {
+		l.open("Visitor")
+		l.operator(call.Operator)
+		l.close()
+		l.nest(call.Src[0], reading, nil)
+	} else {
+		valueSize = call.Dst.Size()
+		l.nest(call.Dst, writing, s)
+		l.mapped(call.Dst.Element, call.Operator, call.Sources(), s)
+	}
+
+	for _, bounds := range [][2]int{{0, s.outputs}, {s.outputs, len(s.leaves)}} {
+		l.open("Streams")
+		for i := bounds[0]; i < bounds[1]; i++ {
+			l.stream(i, s.leaves[i])
+		}
+		l.close()
+	}
+	shape := p.tuneTransform(s, valueSize)
+	l.open("TransformShape")
+	l.constants(int(shape.engine), transformBlock.threads, shape.items, shape.groups)
+	l.close()
+
+	head := 0
+	if s.outputs > 0 {
+		head = min(n, unalignedHead(s.leaves[0], shape.items))
+	}
+	groups := (n - head) / shape.items
+	l.address(p.faults)
+	l.words(head, groups, (n-head)%shape.items)
+	for _, leaf := range s.leaves {
+		l.address(leaf.Region.Address() + uint64(head*leaf.Size()))
+	}
+	l.address(0)
+
+	blocks := 0
+	if n > 0 {
+		blocks = max(0, groups-1)/shape.groups + 1
+	}
+	l.finish(blocks, shape.sharedBytes(s))
+}
+
+// unalignedHead returns how many elements come before the first that starts an aligned group.
+func unalignedHead(leaf *ranges.Node, items int) int {
+	size, head := leaf.Size(), 0
+	for (leaf.Region.Address()+uint64(head*size))%uint64(alignmentFor(items*size)) != 0 {
+		head++
+	}
+	return head
+}
+
+// transformShape is TransformShape in transform.cuh.
+type transformShape struct {
+	engine        force.Engine
+	items, groups int
+}
+
+func (shape transformShape) sharedBytes(s *streams) int {
+	if shape.engine == force.Loads {
+		return 0
+	}
+	bytes := 0
+	for _, input := range s.leaves[s.outputs:] {
+		bytes += roundUp(shape.groups*shape.items*input.Size()+chunk, 128)
+	}
+	return bytes
+}

@@ -1,0 +1,207 @@
+package cuda
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/internal/translate"
+)
+
+// Every tuning choice is in this file. The figures come from an H100.
+
+const chunk = 16 // kChunk in base.cuh.
+
+// alignmentFor is alignment_for in base.cuh.
+func alignmentFor(bytes int) int { return min(chunk, bytes&-bytes) }
+
+// registerBytes returns the room that an element takes in registers. Each of a Cell's words takes a whole one.
+func registerBytes(size int) int {
+	if size <= 2 {
+		return size
+	}
+	return 4 * size / min(4, alignmentFor(size))
+}
+
+// isWide is kWide in base.cuh.
+func isWide(size int) bool { return registerBytes(size) > 80 }
+
+// ---- Transform ----
+
+var transformBlock = block{threads: 256, overlap: overlap{startsEarly: true}}
+
+const (
+	maxGroupBytes  = 32       // Of any stream, for one thread. Longer groups leave gaps in a warp's accesses.
+	maxRounds      = 4        // Groups for one thread.
+	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
+	maxStagedBytes = 48 << 10 // For one block.
+)
+
+// tuneTransform aims at one 16-byte access to each stream by each thread.
+func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
+	if valueSize == 0 || p.force.OneElementAThread { // With no destination, the operator does its own accesses.
+		return transformShape{force.Loads, 1, transformBlock.threads}
+	}
+	narrowest, widest, items := valueSize, valueSize, 1
+	for _, leaf := range s.leaves {
+		narrowest, widest = min(narrowest, leaf.Size()), max(widest, leaf.Size())
+		items = max(items, chunk/alignmentFor(leaf.Size()))
+	}
+	for items > 1 && (items*widest > maxGroupBytes || s.scattered) {
+		items /= 2
+	}
+	rounds := max(1, min(chunk/(items*narrowest), 2*maxGroupBytes/(items*widest), maxRounds))
+	loads := transformShape{force.Loads, items, rounds * transformBlock.threads}
+
+	staged := loads
+	if staged.engine = p.engine(force.BulkCopy); widest > maxStagedSize {
+		staged.engine = p.engine(force.Loads)
+	}
+	for staged.groups > 0 && staged.sharedBytes(s) > maxStagedBytes {
+		staged.groups /= 2
+	}
+	if staged.groups == 0 || len(s.leaves) == s.outputs {
+		return loads
+	}
+	return staged
+}
+
+// ---- MergeSort ----
+
+const (
+	findCutsThreads = 128
+	rankingThreads  = 256
+
+	// From this size an index is under 5% of an element, and sorting indices is faster.
+	minIndexSortSize = 96
+
+	virtualTileShare                 = 32 // Virtual tiles take at most this fraction of the input's bytes, or one tile.
+	maxVirtualTilesPerMultiprocessor = 8
+	staticSharedBytes                = 4 << 10 // More than a tile kernel declares beside its tile.
+)
+
+var moveRowsBlock = block{threads: 256, overlap: overlap{startsEarly: true}}
+
+// tileShape is TileShape in tile.cuh, with block.resident.
+type tileShape struct {
+	threads, items, resident int
+	engine                   force.Engine
+	virtual                  bool
+}
+
+func tile(threads, items, resident int) tileShape {
+	return tileShape{threads: threads, items: items, resident: resident}
+}
+
+func (t tileShape) slots() int { return t.threads * t.items }
+
+// bytes is TileShape::kBytes.
+func (t tileShape) bytes(size int) int {
+	const maxSlices = 16
+	return roundUp((t.slots()+t.threads/32+t.items)*size, chunk) + (2*maxSlices+1)*chunk
+}
+
+type sortTuning struct {
+	maxLength        int
+	merge            force.Merge
+	sorting, merging tileShape
+	overlap          overlap
+}
+
+func (t sortTuning) levelsPerPass() int {
+	return [...]int{force.Ranking: 2, force.TwoWay: 1, force.ManyWay: 4}[t.merge]
+}
+
+const anyLength = math.MaxInt
+
+var (
+	// Short kernels gain about 10% from starting up behind each other.
+	short = overlap{startsEarly: true, releasesSuccessor: true}
+	long  = overlap{}
+)
+
+// sortTable is searched for the first class that holds the element, and then for the first row that holds the
+// length.
+var sortTable = []struct {
+	maxRegisterBytes int
+	rows             []sortTuning
+}{
+	{2, []sortTuning{ // Ranking's bit for each element would be over 5% of these.
+		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
+		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4), short},
+		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 33, 5), long},
+	}},
+	{4, []sortTuning{
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
+		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
+		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4), short},
+		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 33, 5), long},
+	}},
+	{8, []sortTuning{
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
+		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4), short},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
+		{1 << 21, force.TwoWay, tile(512, 17, 2), tile(256, 17, 4), short},
+		{anyLength, force.ManyWay, tile(256, 23, 4), tile(256, 23, 4), long},
+	}},
+	{16, []sortTuning{
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
+		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4), short},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
+		{1 << 20, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
+		{anyLength, force.ManyWay, tile(256, 9, 4), tile(256, 9, 4), long},
+	}},
+	{32, []sortTuning{
+		{1 << 19, force.TwoWay, tile(256, 5, 3), tile(256, 5, 3), short},
+		{anyLength, force.ManyWay, tile(256, 5, 3), tile(256, 5, 3), long},
+	}},
+	{80, []sortTuning{
+		{1 << 19, force.TwoWay, tile(256, 3, 1), tile(256, 3, 1), short},
+		{anyLength, force.ManyWay, tile(256, 3, 1), tile(256, 3, 1), long},
+	}},
+	{math.MaxInt, []sortTuning{
+		{anyLength, force.TwoWay, tile(256, 1, 1), tile(256, 1, 1), short},
+	}},
+}
+
+// maxItemsWhenReading is for a comparator that reads memory, whose waits more resident threads hide.
+const maxItemsWhenReading = 17
+
+func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
+	size, n := src.Size(), src.Len()
+	class := 0
+	for sortTable[class].maxRegisterBytes < registerBytes(size) {
+		class++
+	}
+	rows := sortTable[class].rows
+	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return max(n, p.force.TuneAsForLength) <= row.maxLength })]
+	if !isWide(size) && n < 1<<30 { // The other ways count in 32 bits.
+		t.merge = cmp.Or(p.force.Merge, t.merge)
+	}
+	if less.through != nil || memory.SpansExist() && translate.Spans(less.f) != nil {
+		t.sorting.items, t.merging.items = min(t.sorting.items, maxItemsWhenReading), min(t.merging.items, maxItemsWhenReading)
+	}
+	t.sorting, t.merging = p.fit(t.sorting, size), p.fit(t.merging, size)
+	return t
+}
+
+// fit shrinks a tile to the target's shared memory, and makes it virtual if two warps' share is still too much.
+func (p *plan) fit(t tileShape, size int) tileShape {
+	tooLarge := func() bool { return t.bytes(size)+staticSharedBytes > p.target.sharedLimit }
+	for t.threads > 64 && tooLarge() {
+		t.threads /= 2
+	}
+	t.engine = p.engine(force.BulkCopy)
+	if tooLarge() || p.force.VirtualTiles == force.On {
+		t.engine, t.virtual = force.Loads, true
+	}
+	return t
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"hash/fnv"
+
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// The data and the checksum are those of cub/peer.cu, bit for bit.
+
+// stream is a sequence of 128 random bits. ANDing five words leaves an entropy of 0.201 a bit.
+type stream struct{ seed, words uint64 }
+
+func (s stream) at(i int) ops.Int128 {
+	lo, hi := ^uint64(0), ^uint64(0)
+	for word := range s.words {
+		bits := mix(s.seed<<48 | word<<40 | uint64(i))
+		lo, hi = lo&bits, hi&mix(bits)
+	}
+	return ops.Int128{Lo: lo, Hi: int64(hi)}
+}
+
+// mix is SplitMix64's output function.
+func mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func unit(bits uint64) float64 { return float64(bits>>11) * 0x1p-53 }
+
+// A maker turns random bits into an element.
+type maker[T any] = func(ops.Int128) T
+
+func same[T any](x T) T                                 { return x }
+func makeInteger[T constraints.Integer](x ops.Int128) T { return T(x.Lo) }
+func makeFloat[T constraints.Float](x ops.Int128) T     { return T(unit(x.Lo)) }
+
+func makeComplex(x ops.Int128) complex64 {
+	return complex(float32(unit(x.Lo)), float32(unit(uint64(x.Hi))))
+}
+
+type order struct {
+	Day, Customer int32
+	Price         float64
+}
+
+func makeOrder(x ops.Int128) order {
+	return order{int32(x.Lo % 365), int32(x.Lo >> 52), unit(uint64(x.Hi))}
+}
+
+type words interface{ [32]uint64 | [128]uint64 }
+
+func makeRecord[T words](x ops.Int128) (record T) {
+	for i := range len(record) {
+		record[i] = uint64(x.Hi)
+	}
+	record[0] = x.Lo
+	return record
+}
+
+// workspace holds one cell's vectors. Its first error sticks.
+type workspace struct {
+	dev     *device.Device
+	closers []func() error
+	err     error
+}
+
+func (w *workspace) close() error {
+	for _, closeVector := range w.closers {
+		w.err = cmp.Or(w.err, closeVector())
+	}
+	return w.err
+}
+
+func allocate[T any](w *workspace, n int) *device.Vector[T] {
+	v, err := device.NewUninitialized[T](w.dev, n)
+	w.err, w.closers = cmp.Or(w.err, err), append(w.closers, v.Close)
+	return v
+}
+
+func fill[T any](dev *device.Device, v *device.Vector[T], from stream, element maker[T]) error {
+	return algo.Transform(dev, v, iter.Tabulate(v.Len(), ops.Bind(from, stream.at)), element)
+}
+
+func generate[T any](w *workspace, n int, seed uint64, element maker[T]) *device.Vector[T] {
+	v := allocate[T](w, n)
+	w.err = cmp.Or(w.err, fill(w.dev, v, stream{seed, 1}, element))
+	return v
+}
+
+// checksum hashes 4096 evenly spaced elements.
+func checksum[T any](dev *device.Device, v *device.Vector[T]) (uint64, error) {
+	w := workspace{dev: dev}
+	samples := allocate[T](&w, min(v.Len(), 4096))
+	err := cmp.Or(w.err, algo.Transform(dev, samples, iter.Stride(v, max(1, v.Len()/4096)), same[T]))
+	values, readErr := samples.ToSlice()
+	hash := fnv.New64a()
+	hash.Write(memory.Bytes(values))
+	return hash.Sum64(), cmp.Or(err, readErr, w.close())
+}

@@ -1,0 +1,103 @@
+// Bench times warpvec through its public API beside CUB, on the same data and GPU, and prints CUB's time over
+// ours. docs/performance.md describes the method, and scripts/gpu-kit builds both programs.
+package main
+
+import (
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warpvec/warpvec/ops"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+var (
+	peerPath = flag.String("peer", "", "the `program` built from cub/peer.cu")
+	only     = flag.String("run", "", "time only the cells whose names match this `regexp`")
+	sizes    = flag.String("sizes", "16,20,24,28", "lengths, as `powers` of two")
+	variants = flag.Bool("variants", true, "also time each kernel and switch that the tuning does not choose")
+	outDir   = flag.String("out", "", "write the results and charts into this `directory`")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	if *peerPath == "" || flag.NArg() > 0 {
+		return errors.New("usage: bench -peer PROGRAM [flags]; see -help")
+	}
+	cells, err := chosenCells()
+	if err != nil {
+		return err
+	}
+	peer, err := startPeer(*peerPath)
+	if err != nil {
+		return err
+	}
+	defer peer.stop()
+	m, err := newMeter()
+	if err != nil {
+		return err
+	}
+	defer m.dev.Close()
+	if err := compileAhead(cells); err != nil {
+		return err
+	}
+
+	fmt.Printf("%v, CUB %s\n", m.dev, peer.version)
+	var results []result
+	for _, c := range cells {
+		r, err := m.compare(c, peer)
+		if err != nil {
+			return fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err)
+		}
+		r.print(os.Stdout)
+		results = append(results, r)
+	}
+	if *outDir == "" {
+		return nil
+	}
+	return writeReport(*outDir, fmt.Sprintf("%v, CUB %s", m.dev, peer.version), results)
+}
+
+func chosenCells() ([]cell, error) {
+	pattern, err := regexp.Compile(*only)
+	if err != nil {
+		return nil, fmt.Errorf("-run: %w", err)
+	}
+	var cells []cell
+	for _, w := range slices.Concat(transformWorkloads(), sortWorkloads()) {
+		for text := range strings.SplitSeq(*sizes, ",") {
+			power, err := strconv.Atoi(text)
+			if err != nil || power < 1 || power > 30 {
+				return nil, fmt.Errorf("-sizes: %q is no power from 1 to 30", text)
+			}
+			if c := (cell{w, power}); pattern.MatchString(w.name) && c.fits() {
+				if !*variants {
+					c.variants = nil
+				}
+				cells = append(cells, c)
+			}
+		}
+	}
+	if cells == nil {
+		return nil, errors.New("no cell matches -run and -sizes")
+	}
+	return cells, nil
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// workload is a call that can be timed at any length.
+type workload struct {
+	name        string
+	peerName    string // The peer's name for the same work, if that differs.
+	elementSize int
+	inexact     bool // The two sides' math libraries may round differently.
+	variants    []variant
+	prepare     func(w *workspace, n int) job
+}
+
+// job is a workload with its data. Only call is timed.
+type job struct {
+	reset, call func() error
+	checksum    func() (uint64, error)
+}
+
+// variant is another way to do a workload: ours with the tuning overruled or, with a suffix, the peer's.
+type variant struct {
+	name       string
+	forced     force.Paths
+	peerSuffix string
+}
+
+type cell struct {
+	workload
+	power int
+}
+
+// fits leaves out the longest ranges of wide elements, each of which would take CUB seconds.
+func (c cell) fits() bool { return c.elementSize <= 16 || c.power <= 20 }
+
+func (c cell) bytes() int { return c.elementSize << c.power }
+
+type result struct {
+	cell
+	peer, ours, wall time.Duration
+	scratch          float64         // Over the input's bytes.
+	others           []time.Duration // One for each variant.
+}
+
+// meter times jobs on a GPU.
+type meter struct {
+	dev     *device.Device
+	backend *cuda.Backend
+	evict   func() error
+}
+
+func openGPU() (*device.Device, *cuda.Backend, error) {
+	dev, err := device.Open("cuda")
+	if err != nil {
+		return nil, nil, err
+	}
+	return dev, queue.Of(dev).Backend.(*cuda.Backend), nil
+}
+
+func newMeter() (*meter, error) {
+	dev, backend, err := openGPU()
+	if err != nil {
+		return nil, err
+	}
+	// Reading far more than the cache holds empties it, and leaves no dirty lines for the timed call to write.
+	zeros, err := device.New[uint32](dev, 512<<20/4)
+	keep := iter.TabulateOutput(zeros.Len(), ops.BindFor2(zeros.Span(), func(s device.Span[uint32], i int, x uint32) {
+		if x != 0 {
+			s.Set(i, x)
+		}
+	}))
+	return &meter{dev, backend, func() error { return algo.Transform(dev, keep, zeros, same) }}, err
+}
+
+// compileAhead runs the short cells once, side by side. That leaves few kernels to compile one by one.
+func compileAhead(cells []cell) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, c := range cells {
+		if c.bytes() > 256<<20 {
+			continue
+		}
+		group.Go(func() error {
+			dev, backend, err := openGPU()
+			if err != nil {
+				return err
+			}
+			w := workspace{dev: dev}
+			j := c.prepare(&w, 1<<c.power)
+			for _, v := range append([]variant{{}}, c.variants...) {
+				backend.Force = v.forced
+				w.err = cmp.Or(w.err, j.reset(), j.call())
+			}
+			return cmp.Or(w.close(), dev.Close())
+		})
+	}
+	return group.Wait()
+}
+
+func (m *meter) compare(c cell, p *peer) (result, error) {
+	r, w, n := result{cell: c}, workspace{dev: m.dev}, 1<<c.power
+	peerName := cmp.Or(c.peerName, c.name)
+	var want uint64
+	r.peer, want, w.err = p.time(peerName, n)
+	j := c.prepare(&w, n)
+
+	timeOurs := func(forced force.Paths) time.Duration {
+		call := func() error {
+			m.backend.Force = forced
+			defer func() { m.backend.Force = force.Paths{} }()
+			return j.call()
+		}
+		elapsed := median(&w, c, func() (time.Duration, error) {
+			return m.backend.Stream.Time(func() error { return cmp.Or(j.reset(), m.evict()) }, call)
+		})
+		got, err := j.checksum()
+		if w.err = cmp.Or(w.err, err); w.err == nil && got != want && !c.inexact {
+			w.err = fmt.Errorf("the result differs from CUB's, with %+v", forced)
+		}
+		return elapsed
+	}
+	r.ours = timeOurs(force.Paths{})
+	for _, v := range c.variants {
+		if v.peerSuffix == "" {
+			r.others = append(r.others, timeOurs(v.forced))
+			continue
+		}
+		elapsed, _, err := p.time(peerName+v.peerSuffix, n)
+		r.others, w.err = append(r.others, elapsed), cmp.Or(w.err, err)
+	}
+
+	r.wall = median(&w, c, func() (time.Duration, error) {
+		err := cmp.Or(j.reset(), m.evict(), m.dev.Sync())
+		start := time.Now()
+		err = cmp.Or(err, j.call(), m.dev.Sync())
+		return time.Since(start), err
+	})
+
+	before, _, err := m.backend.Stream.Usage()
+	err = cmp.Or(err, j.call(), m.dev.Sync())
+	_, peak, usageErr := m.backend.Stream.Usage()
+	r.scratch = float64(max(peak, before)-before) / float64(c.bytes())
+	return r, cmp.Or(w.close(), err, usageErr)
+}
+
+// median leaves out a first run, which warms up.
+func median(w *workspace, c cell, measure func() (time.Duration, error)) time.Duration {
+	times := make([]time.Duration, 1+21)
+	if c.bytes() >= 1<<28 {
+		times = times[:1+5]
+	}
+	for i := 0; i < len(times) && w.err == nil; i++ {
+		times[i], w.err = measure()
+	}
+	slices.Sort(times[1:])
+	return times[len(times)/2]
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+var (
+	sortVariants = []variant{
+		{name: "dependent launch on", forced: force.Paths{DependentLaunch: force.On}},
+		{name: "dependent launch off", forced: force.Paths{DependentLaunch: force.Off}},
+	}
+	tileVariants = []variant{
+		{name: "shared tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.Off}},
+		{name: "virtual tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.On}},
+	}
+)
+
+func less[T cmp.Ordered](a, b T) bool { return a < b }
+
+func lessComplex(a, b complex64) bool {
+	return real(a) < real(b) || real(a) == real(b) && imag(a) < imag(b)
+}
+
+func lessOrder(a, b order) bool {
+	if a.Day != b.Day {
+		return a.Day < b.Day
+	}
+	if a.Customer != b.Customer {
+		return a.Customer < b.Customer
+	}
+	return a.Price > b.Price
+}
+
+func lessRecord[T words](a, b T) bool { return a[0] < b[0] }
+
+// sorts returns a sort of random keys, and one of keys with low entropy.
+func sorts[T any](name string, element maker[T], less func(a, b T) bool) (workloads []workload) {
+	for i, entropy := range []string{"random", "low-entropy"} {
+		data := stream{1, []uint64{1, 5}[i]}
+		prepare := func(w *workspace, n int) job {
+			keys := allocate[T](w, n)
+			return job{
+				reset:    func() error { return fill(w.dev, keys, data, element) },
+				call:     func() error { return algo.MergeSort(w.dev, keys, less) },
+				checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+			}
+		}
+		workloads = append(workloads, workload{
+			name: "sort/" + name + "/" + entropy, elementSize: int(reflect.TypeFor[T]().Size()),
+			variants: sortVariants, prepare: prepare,
+		})
+	}
+	return workloads
+}
+
+func pairs[T int32 | int64](name string) workload {
+	prepare := func(w *workspace, n int) job {
+		keys, values := allocate[T](w, n), allocate[T](w, n)
+		return job{
+			reset: func() error {
+				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]), fill(w.dev, values, stream{2, 1}, makeInteger[T]))
+			},
+			call:     func() error { return algo.MergeSortByKey(w.dev, keys, values, less[T]) },
+			checksum: func() (uint64, error) { return checksum(w.dev, values) },
+		}
+	}
+	return workload{
+		name: "pairs/" + name + "/random", elementSize: 2 * int(reflect.TypeFor[T]().Size()),
+		variants: sortVariants, prepare: prepare,
+	}
+}
+
+func argsort() workload {
+	prepare := func(w *workspace, n int) job {
+		keys, indices := generate(w, n, 1, makeInteger[int32]), allocate[int32](w, n)
+		byKey := ops.Bind2(keys.Span(), func(keys device.Span[int32], a, b int32) bool {
+			return keys.At(int(a)) < keys.At(int(b))
+		})
+		return job{
+			reset:    func() error { return algo.Transform(w.dev, indices, iter.Counting[int32](0, n), same) },
+			call:     func() error { return algo.MergeSort(w.dev, indices, byKey) },
+			checksum: func() (uint64, error) { return checksum(w.dev, indices) },
+		}
+	}
+	return workload{name: "argsort/int32/random", elementSize: 4, variants: sortVariants, prepare: prepare}
+}
+
+func withTiles(w workload) workload {
+	w.variants = slices.Concat(w.variants, tileVariants)
+	return w
+}
+
+func sortWorkloads() []workload {
+	int32s := sorts("int32", makeInteger[int32], less[int32])
+	return slices.Concat(
+		sorts("int8", makeInteger[int8], less[int8]),
+		sorts("int16", makeInteger[int16], less[int16]),
+		[]workload{withTiles(int32s[0]), int32s[1]},
+		sorts("int64", makeInteger[int64], less[int64]),
+		sorts("Int128", same[ops.Int128], ops.Int128.Less),
+		sorts("float32", makeFloat[float32], less[float32]),
+		sorts("float64", makeFloat[float64], less[float64]),
+		sorts("complex64", makeComplex, lessComplex),
+		[]workload{
+			sorts("three-fields", makeOrder, lessOrder)[0],
+			pairs[int32]("int32"),
+			pairs[int64]("int64"),
+			argsort(),
+			withTiles(sorts("256-byte", makeRecord[[32]uint64], lessRecord[[32]uint64])[0]),
+			withTiles(sorts("1024-byte", makeRecord[[128]uint64], lessRecord[[128]uint64])[0]),
+		})
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+var transformVariants = []variant{
+	{name: "plain", forced: force.Paths{Engine: force.Loads, OneElementAThread: true}},
+	{name: "vector loads", forced: force.Paths{Engine: force.Loads}},
+	{name: "memcpy_async", forced: force.Paths{Engine: force.AsyncCopy}},
+	{name: "bulk copy", forced: force.Paths{Engine: force.BulkCopy}},
+	{name: "CUB, 64-bit offsets", peerSuffix: "/64-bit"},
+}
+
+// kernel is one of the timed calls, given its destination and as many sources as it asked for.
+type kernel[T any] struct {
+	inputs  int
+	inPlace bool // It overwrites its first source.
+	call    func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error
+}
+
+func unary[T any](f func(T) T) kernel[T] {
+	return kernel[T]{1, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+		return algo.Transform(dev, dst, src[0], f)
+	}}
+}
+
+func binary[T any](f func(T, T) T) kernel[T] {
+	return kernel[T]{2, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+		return algo.Transform2(dev, dst, src[0], src[1], f)
+	}}
+}
+
+func ternary[T any](inPlace bool, f func(T, T, T) T) kernel[T] {
+	return kernel[T]{3, inPlace, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+		return algo.Transform3(dev, dst, src[0], src[1], src[2], f)
+	}}
+}
+
+// placed returns k with its inputs aligned, and offset by one element.
+func placed[T any](name string, element maker[T], k kernel[T]) (workloads []workload) {
+	for offset, placement := range []string{"aligned", "offset"} {
+		prepare := func(w *workspace, n int) job {
+			var whole, src []*device.Vector[T]
+			for i := range k.inputs {
+				whole = append(whole, generate(w, n+1, uint64(1+i), element))
+				src = append(src, whole[i].Slice(offset, offset+n))
+			}
+			dst, reset := src[0], func() error { return fill(w.dev, whole[0], stream{1, 1}, element) }
+			if !k.inPlace {
+				dst, reset = allocate[T](w, n), func() error { return nil }
+			}
+			return job{
+				reset:    reset,
+				call:     func() error { return k.call(w.dev, dst, src) },
+				checksum: func() (uint64, error) { return checksum(w.dev, dst) },
+			}
+		}
+		workloads = append(workloads, workload{
+			name: name + "/" + placement, elementSize: int(reflect.TypeFor[T]().Size()),
+			variants: transformVariants, prepare: prepare,
+		})
+	}
+	return workloads
+}
+
+// babelStream returns the four operators of CUB's benchmark.
+func babelStream[T any](
+	name string, element maker[T], mul func(T) T, add, triad func(T, T) T, nstream func(T, T, T) T,
+) []workload {
+	return slices.Concat(
+		placed("mul/"+name, element, unary(mul)),
+		placed("add/"+name, element, binary(add)),
+		placed("triad/"+name, element, binary(triad)),
+		placed("nstream/"+name, element, ternary(true, nstream)))
+}
+
+func numberStream[T int8 | int16 | float32 | float64](name string, element maker[T]) []workload {
+	s := T(-2)
+	return babelStream(name, element,
+		ops.Bind(s, ops.Multiplies[T]),
+		ops.Plus[T],
+		ops.Bind2(s, func(s, b, c T) T { return b + s*c }),
+		ops.Bind3(s, func(s, a, b, c T) T { return a + b + s*c }))
+}
+
+func int128Stream() []workload {
+	s := ops.Int128From(-2)
+	return babelStream("Int128", same[ops.Int128],
+		ops.Bind(s, ops.Int128.Mul),
+		ops.Int128.Add,
+		ops.Bind2(s, func(s, b, c ops.Int128) ops.Int128 { return b.Add(s.Mul(c)) }),
+		ops.Bind3(s, func(s, a, b, c ops.Int128) ops.Int128 { return a.Add(b).Add(s.Mul(c)) }))
+}
+
+// chained does mul's work through three Maps: two that cancel, and one that multiplies.
+func chained[T int8 | float32](name string, element maker[T]) workload {
+	times := func(s T) func(T) T { return ops.Bind(s, ops.Multiplies[T]) }
+	negate, double := times(-1), times(-2)
+	w := placed("three-maps/"+name, element, kernel[T]{1, false,
+		func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+			return algo.Transform(dev, dst, iter.Map(iter.Map(iter.Map(src[0], negate), negate), double), same[T])
+		}})[0]
+	w.peerName = "mul/" + name + "/aligned"
+	return w
+}
+
+type market struct{ rate, volatility float64 }
+
+// call prices a European call option by Black and Scholes. Its arguments lie in [0, 1).
+func (m market) call(s, k, t float64) float64 {
+	spot, strike, years := 50+100*s, 50+100*k, 0.25+2*t
+	spread := m.volatility * math.Sqrt(years)
+	d1 := (math.Log(spot/strike) + (m.rate+m.volatility*m.volatility/2)*years) / spread
+	return spot*normal(d1) - strike*math.Exp(-m.rate*years)*normal(d1-spread)
+}
+
+func normal(x float64) float64 { return math.Erfc(-x*(1/math.Sqrt2)) / 2 }
+
+func mandelbrot(u, v float32) float32 {
+	cx, cy := 3*u-2, 2*v-1
+	var x, y float32
+	var steps int32
+	for ; steps < 256 && x*x+y*y <= 4; steps++ {
+		x, y = x*x-y*y+cx, 2*x*y+cy
+	}
+	return float32(steps)
+}
+
+func transformWorkloads() []workload {
+	options := placed("black-scholes/float64", makeFloat[float64], ternary(false, ops.Bind3(market{0.02, 0.3}, market.call)))[0]
+	options.inexact = true
+	return slices.Concat(
+		numberStream("int8", makeInteger[int8]),
+		numberStream("int16", makeInteger[int16]),
+		numberStream("float32", makeFloat[float32]),
+		numberStream("float64", makeFloat[float64]),
+		int128Stream(),
+		[]workload{
+			chained("int8", makeInteger[int8]),
+			chained("float32", makeFloat[float32]),
+			options,
+			placed("mandelbrot/float32", makeFloat[float32], binary(mandelbrot))[0],
+		})
+}

@@ -1,0 +1,127 @@
+// Package device opens a GPU or the CPU and keeps vectors in its memory.
+//
+// Calls on a device take effect in the order they are made, and may return before they have. Those that return
+// data wait for it. Everything here is safe to use from any goroutine.
+package device
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/queue"
+)
+
+// Executor is an ordered queue of work on a device. A [*Device] is one; only this package can define others.
+type Executor interface {
+	Device() *Device
+	Sync() error
+	queue.Sealed
+}
+
+type queueHandle = queue.Handle
+
+// Device is a GPU or the CPU, with a queue of its own. A vector works only with the Device that made it.
+type Device struct {
+	queueHandle
+	description string
+}
+
+// Open opens a device by name:
+//
+//	"cpu"     the CPU's cores
+//	"cuda"    the first NVIDIA GPU
+//	"cuda:N"  GPU number N
+//	"auto"    what the environment variable WARPVEC_DEVICE names, if it is set;
+//	          otherwise the first GPU if it is usable, and the CPU if not
+//
+// A GPU needs compute capability 7.5 or later, a driver for CUDA 12 or later, and the NVRTC library. If one is
+// missing, the error wraps [ErrUnavailable] and says what to install.
+func Open(name string) (*Device, error) {
+	if name != "auto" {
+		return open(name)
+	}
+	if chosen := cmp.Or(os.Getenv("WARPVEC_DEVICE"), "auto"); chosen != "auto" {
+		dev, err := open(chosen)
+		if err != nil {
+			return nil, fmt.Errorf("WARPVEC_DEVICE: %w", err)
+		}
+		return dev, nil
+	}
+	if _, err := gpuSettings(); err != nil { // A typo is no reason to fall back.
+		return nil, err
+	}
+	dev, err := openGPU(0)
+	if err != nil {
+		dev = openCPU()
+		dev.description += fmt.Sprintf("; no GPU: %v", err)
+	}
+	return dev, nil
+}
+
+func open(name string) (*Device, error) {
+	switch name {
+	case "cpu":
+		return openCPU(), nil
+	case "cuda":
+		return openGPU(0)
+	}
+	if number, ok := strings.CutPrefix(name, "cuda:"); ok {
+		if ordinal, err := strconv.ParseUint(number, 10, 31); err == nil {
+			return openGPU(int(ordinal))
+		}
+	}
+	return nil, fmt.Errorf(`%w: no device is named %q; use "cpu", "cuda", "cuda:N" or "auto"`, ErrArgument, name)
+}
+
+func openCPU() *Device { return newDevice(cpu.New()) }
+
+func openGPU(ordinal int) (*Device, error) {
+	settings, err := gpuSettings()
+	if err != nil {
+		return nil, err
+	}
+	backend, err := cuda.Open(ordinal, settings)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return newDevice(backend, backend.String()), nil
+}
+
+func gpuSettings() (force.Paths, error) {
+	switch value := os.Getenv("WARPVEC_DEPENDENT_LAUNCH"); value {
+	case "", "auto":
+		return force.Paths{}, nil
+	case "off":
+		return force.Paths{DependentLaunch: force.Off}, nil
+	default:
+		return force.Paths{}, fmt.Errorf(`%w: WARPVEC_DEPENDENT_LAUNCH is %q; use "auto" or "off"`, ErrArgument, value)
+	}
+}
+
+func newDevice(backend queue.Backend, description string) *Device {
+	return &Device{queue.NewHandle(queue.New(backend)), description}
+}
+
+// Device returns d.
+func (d *Device) Device() *Device { return d }
+
+// Sync waits for all earlier calls. It returns the failures among them that the calls themselves returned too
+// early to report, such as an operator's panic on a GPU. Each is returned once, and the device stays usable.
+func (d *Device) Sync() error { return queue.Of(d).Sync() }
+
+// Close does what Sync does and then releases the device, which closes its vectors. Closing again does nothing.
+func (d *Device) Close() error { return queue.Of(d).Close() }
+
+// String says which device this is, starting with "cpu" or "cuda:N", and why if "auto" fell back to the CPU.
+func (d *Device) String() string {
+	if queue.Of(d) == nil {
+		return "no device"
+	}
+	return d.description
+}

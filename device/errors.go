@@ -1,0 +1,34 @@
+package device
+
+import "github.com/warpvec/warpvec/internal/errs"
+
+// Every error that bad input causes, in any package of the module, wraps one of these or one of the two in
+// package ops. Test for them with [errors.Is].
+var (
+	// ErrAliasing is overlap between a call's ranges that the algorithm does not allow.
+	ErrAliasing = errs.Aliasing
+	// ErrArgument is a nil argument, a negative length, a step below 1 or an unknown device name.
+	ErrArgument = errs.Argument
+	// ErrClosed is the use of a closed vector or device.
+	ErrClosed = errs.Closed
+	// ErrComparator is a sort that lost elements because its comparator is no strict weak order.
+	ErrComparator = errs.Comparator
+	// ErrElementType is an element type that holds pointers or has size zero.
+	ErrElementType = errs.ElementType
+	// ErrLength is ranges or slices that must be equally long and are not.
+	ErrLength = errs.Length
+	// ErrOutOfMemory is an allocation that the device has no room for. No data has changed.
+	ErrOutOfMemory = errs.OutOfMemory
+	// ErrOutOfRange is an index or slice bound outside its range.
+	ErrOutOfRange = errs.OutOfRange
+	// ErrReadOnly is a destination that cannot be written.
+	ErrReadOnly = errs.ReadOnly
+	// ErrTooLarge is a size that overflows or is past a documented limit.
+	ErrTooLarge = errs.TooLarge
+	// ErrUnavailable is a GPU that cannot be opened. The error says what to install.
+	ErrUnavailable = errs.Unavailable
+	// ErrWriteOnly is a source that cannot be read.
+	ErrWriteOnly = errs.WriteOnly
+	// ErrWrongDevice is a vector or Span that was made on another Device than the call's.
+	ErrWrongDevice = errs.WrongDevice
+)

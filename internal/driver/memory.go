@@ -1,0 +1,102 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"unsafe"
+)
+
+var (
+	cuMemPoolCreate         = declare("cuMemPoolCreate")
+	cuMemPoolSetAttribute   = declare("cuMemPoolSetAttribute")
+	cuMemPoolGetAttribute   = declare("cuMemPoolGetAttribute")
+	cuMemPoolTrimTo         = declare("cuMemPoolTrimTo")
+	cuMemAllocFromPoolAsync = declare("cuMemAllocFromPoolAsync")
+	cuMemFreeAsync          = declare("cuMemFreeAsync")
+	cuMemsetD8Async         = declare("cuMemsetD8Async")
+	cuMemcpyHtoDAsync       = declare("cuMemcpyHtoDAsync")
+	cuMemcpyDtoHAsync       = declare("cuMemcpyDtoHAsync")
+	cuMemcpyDtoDAsync       = declare("cuMemcpyDtoDAsync")
+)
+
+// Values of CUmemPool_attribute.
+const releaseThreshold, usedNow, usedAtPeak = 4, 7, 8
+
+// poolProperties is a CUmemPoolProps.
+type poolProperties struct {
+	allocationType, handleTypes, locationType, locationID int32
+	_                                                     [9]uint64
+}
+
+// createPool makes a pool that keeps freed memory, which makes allocating it again ten times as fast.
+func (c *Context) createPool(device int32) error {
+	const pinned, onDevice = 1, 1
+	properties := poolProperties{allocationType: pinned, locationType: onDevice, locationID: device}
+	if err := c.call(cuMemPoolCreate, uintptr(unsafe.Pointer(&c.pool)), uintptr(unsafe.Pointer(&properties))); err != nil {
+		return err
+	}
+	return c.setPoolAttribute(releaseThreshold, math.MaxUint64)
+}
+
+func (c *Context) setPoolAttribute(attribute uintptr, value uint64) error {
+	return c.call(cuMemPoolSetAttribute, c.pool, attribute, uintptr(unsafe.Pointer(&value)))
+}
+
+// Usage returns the bytes allocated now, and the most at any time since the last call.
+func (c *Context) Usage() (now, peak uint64, err error) {
+	err = errors.Join(
+		c.call(cuMemPoolGetAttribute, c.pool, usedNow, uintptr(unsafe.Pointer(&now))),
+		c.call(cuMemPoolGetAttribute, c.pool, usedAtPeak, uintptr(unsafe.Pointer(&peak))),
+		c.setPoolAttribute(usedAtPeak, 0))
+	return now, peak, err
+}
+
+// Trim returns the pool's unused memory to the system.
+func (c *Context) Trim() error { return c.call(cuMemPoolTrimTo, c.pool, 0) }
+
+// Allocate returns memory for the stream's later work. Its size is rounded up to 16 bytes, so that kernels may
+// round their reads likewise.
+func (s *Stream) Allocate(size int) (uint64, error) {
+	rounded := uintptr(size+15) &^ 15
+	if err := s.call(cuMemAllocFromPoolAsync, uintptr(unsafe.Pointer(&s.result)), rounded, s.pool, s.handle); err != nil {
+		return 0, fmt.Errorf("allocating %d bytes on %s: %w", size, s.Name, err)
+	}
+	return s.result, nil
+}
+
+// Free frees memory after the stream's earlier work.
+func (s *Stream) Free(address uint64) error {
+	return s.call(cuMemFreeAsync, uintptr(address), s.handle)
+}
+
+// Zero queues the clearing of memory.
+func (s *Stream) Zero(address uint64, size int) error {
+	return s.call(cuMemsetD8Async, uintptr(address), 0, uintptr(size), s.handle)
+}
+
+// Copy queues a copy within the GPU.
+func (s *Stream) Copy(to, from uint64, size int) error {
+	return s.call(cuMemcpyDtoDAsync, uintptr(to), uintptr(from), uintptr(size), s.handle)
+}
+
+// Upload copies to the GPU. It waits, since the driver may read Go's memory until the copy is done.
+func (s *Stream) Upload(to uint64, from []byte) error {
+	defer runtime.KeepAlive(from)
+	err := s.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(unsafe.Pointer(&from[0])), uintptr(len(from)), s.handle)
+	if err != nil {
+		return err
+	}
+	return s.Wait()
+}
+
+// Download copies from the GPU, and waits.
+func (s *Stream) Download(to []byte, from uint64) error {
+	defer runtime.KeepAlive(to)
+	err := s.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&to[0])), uintptr(from), uintptr(len(to)), s.handle)
+	if err != nil {
+		return err
+	}
+	return s.Wait()
+}

@@ -1,0 +1,46 @@
+// Package force lets tests and benchmarks overrule the CUDA backend's tuning, so that one GPU proves every path.
+package force
+
+// Paths lists what is overruled. Its zero value overrules nothing.
+type Paths struct {
+	Architecture      int // Compile as for this older GPU (75 is sm_75) and let the driver finish the code.
+	TuneAsForLength   int // Take a sort's tiles from the row of the table for this length.
+	Engine            Engine
+	OneElementAThread bool // Transform without vector accesses, as a baseline.
+	Merge             Merge
+	DependentLaunch   Switch
+	VirtualTiles      Switch // Off holds only for tiles that fit in shared memory.
+	SortByIndex       Switch // On holds only for ranges that are plain memory.
+}
+
+// Engine is how a kernel brings contiguous input from global memory.
+type Engine int
+
+// The engines, from the oldest. One that the GPU lacks gives way to the newest that it has.
+const (
+	Loads     Engine = iota + 1 // Into registers.
+	AsyncCopy                   // cp.async into shared memory, from sm_80.
+	BulkCopy                    // cp.async.bulk into shared memory, from sm_90.
+)
+
+// Merge is how a sort merges runs. Wide elements always go two ways.
+type Merge int
+
+// The ways to merge.
+const (
+	Ranking Merge = iota + 1
+	TwoWay
+	ManyWay
+)
+
+// Switch overrules a yes or no.
+type Switch int
+
+// The settings of a Switch.
+const (
+	On Switch = iota + 1
+	Off
+)
+
+// Or returns the switch's setting, or tuned if it has none.
+func (s Switch) Or(tuned bool) bool { return s == On || s != Off && tuned }

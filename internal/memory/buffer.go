@@ -1,0 +1,67 @@
+package memory
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/errs"
+)
+
+// Buffer is one allocation, on the host or on a GPU. Its owner's lock guards Err and the doubts.
+type Buffer struct {
+	Owner       *Ledger // Nil for the stand-in of an invalid span.
+	ElementSize int
+	Len         int
+	Address     uint64 // On a GPU.
+	Err         error  // Why it cannot be used, if it cannot.
+
+	host   atomic.Pointer[byte] // Atomic because taking a Span does not lock.
+	doubts []doubt
+}
+
+// AllocateOnHost gives the buffer zeroed Go memory.
+func (b *Buffer) AllocateOnHost() {
+	words := make([]uint64, (b.Len*b.ElementSize+7)/8) // Aligned for any element.
+	b.host.Store((*byte)(unsafe.Pointer(unsafe.SliceData(words))))
+}
+
+// Close marks the buffer unusable and lets go of its Go memory.
+func (b *Buffer) Close() {
+	b.Err, b.doubts = fmt.Errorf("%w of a vector", errs.Closed), nil
+	b.host.Store(nil)
+}
+
+// Elements returns all of an open buffer on the host.
+func Elements[T any](b *Buffer) []T { return unsafe.Slice((*T)(unsafe.Pointer(b.host.Load())), b.Len) }
+
+// HostBytes returns the memory of a contiguous region of an open buffer on the host.
+func (r Region) HostBytes() []byte {
+	all := unsafe.Slice(r.Buffer.host.Load(), r.Buffer.Len*r.Buffer.ElementSize)
+	return all[r.First*r.Buffer.ElementSize:][:r.Size()]
+}
+
+// Bytes returns the memory of s, whose elements hold no pointers.
+func Bytes[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
+}
+
+// Span returns a contiguous region as operators see it.
+func (r *Region) Span() Span {
+	spansExist.Store(true)
+	span := Span{Address: r.Address(), Len: r.Len, Region: r}
+	if host := r.Buffer.host.Load(); host != nil && r.Len > 0 {
+		span.Host = unsafe.Add(unsafe.Pointer(host), r.First*r.Buffer.ElementSize)
+	}
+	return span
+}
+
+// InvalidSpan returns an empty span that carries err to the call that uses it.
+func InvalidSpan(err error) Span {
+	return (&Region{Buffer: &Buffer{Err: err}, Window: Whole(0)}).Span()
+}
+
+var spansExist atomic.Bool
+
+// SpansExist reports whether the program has ever taken a Span. Until then no operator needs searching for one.
+func SpansExist() bool { return spansExist.Load() }

@@ -1,0 +1,92 @@
+// Package ranges describes ranges to the backends: as a tree of nodes, which a kernel is generated from, and
+// as typed readers and writers, which the CPU runs.
+package ranges
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/translate"
+)
+
+// Kind says what a node does. Slicing, striding and reversing have no kind: they narrow the leaves' windows.
+type Kind int
+
+// The kinds of node.
+const (
+	Stored    Kind = iota // The elements of Region.
+	Positions             // The positions of Region's window themselves.
+	Sink                  // Passes each position and value to Write, if there is one.
+	Mapped                // Read of its children's elements; Write goes to its only child.
+	Zipped                // A pair or triple of its children's elements.
+	Permuted              // The first child, at the indices in the second.
+)
+
+// Node is an immutable range without its static type.
+type Node struct {
+	Kind        Kind
+	Element     reflect.Type
+	Region      memory.Region // Its Len is the length of a node of any kind.
+	Read, Write any           // Operators, or nil.
+	Children    []*Node
+	Err         error // From bad arguments, here or below. Nothing else is then meaningful.
+}
+
+// Len returns the number of elements.
+func (n *Node) Len() int { return n.Region.Len }
+
+// Size returns the bytes in one element.
+func (n *Node) Size() int { return int(n.Element.Size()) }
+
+// Contiguous reports whether the node is adjacent elements in memory, in order.
+func (n *Node) Contiguous() bool { return n.Kind == Stored && n.Region.Step == 1 }
+
+// Derive returns a node of the given length over children. It carries the first error among them.
+func Derive[T any](kind Kind, length int, children ...*Node) Node {
+	n := Node{Kind: kind, Element: reflect.TypeFor[T](), Children: children}
+	for _, child := range children {
+		n.Refuse(child.Err)
+	}
+	n.Refuse(CheckElement(n.Element))
+	n.Region.Window = memory.Whole(length)
+	return n
+}
+
+// Refuse makes err, if not nil, the node's error, unless it has one already.
+func (n *Node) Refuse(err error) {
+	if n.Err == nil {
+		n.Err = err
+	}
+}
+
+// MaxElementSize bounds an element, since each of a GPU's threads may need room for a few.
+const MaxElementSize = 32 << 10
+
+// CheckElement returns an error unless t can be an element.
+func CheckElement(t reflect.Type) error {
+	switch {
+	case t.Size() == 0:
+		return fmt.Errorf("%w: %v has size zero", errs.ElementType, t)
+	case t.Size() > MaxElementSize:
+		return fmt.Errorf("%w: %v has %d bytes, and an element may have %d", errs.TooLarge, t, t.Size(), MaxElementSize)
+	}
+	return translate.CheckElement(t)
+}
+
+// CheckOperator returns an error if the func f is nil.
+func CheckOperator(f any) error {
+	if reflect.ValueOf(f).IsNil() {
+		return fmt.Errorf("%w: nil operator", errs.Argument)
+	}
+	return nil
+}
+
+// CheckLength returns an error if n is negative.
+func CheckLength(n int) error {
+	if n < 0 {
+		return fmt.Errorf("%w: negative length %d", errs.Argument, n)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package ranges
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+)
+
+// View is a node with its static type. The functions are only for a node without an error.
+type View[T any] struct {
+	Node
+	Narrow    func(memory.Window) *View[T] // The elements that a window picks.
+	NewReader func() Reader[T]             // One for each goroutine, since they own buffers.
+	NewWriter func() Writer[T]
+}
+
+// Cut returns elements lo up to hi, or a range that carries the error.
+func (v *View[T]) Cut(lo, hi int) *View[T] {
+	switch {
+	case v.Err != nil:
+		return v
+	case lo < 0 || hi < lo || hi > v.Len():
+		return Invalid[T](fmt.Errorf("%w: slice [%d:%d] of %d elements", errs.OutOfRange, lo, hi, v.Len()))
+	}
+	return v.Narrow(memory.Window{First: lo, Step: 1, Len: hi - lo})
+}
+
+// Block names the elements to read or write: Len from First on, or else those in Indices.
+type Block struct {
+	First, Len int
+	Indices    []int
+}
+
+// At returns the index of the block's i-th element.
+func (b Block) At(i int) int {
+	if b.Indices != nil {
+		return b.Indices[i]
+	}
+	return b.First + i
+}
+
+// Reader returns a block's elements, on the host. They are valid until its next call, and not to be changed.
+type Reader[T any] func(Block) []T
+
+// Writer stores a block's elements, on the host.
+type Writer[T any] func(Block, []T)
+
+// Failure is what a Reader or Writer panics with to end the call with an error.
+type Failure struct{ Err error }
+
+// Resized makes *buffer n long, in its own memory if it can, and returns it.
+func Resized[T any](buffer *[]T, n int) []T {
+	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	return *buffer
+}
+
+// Invalid returns a range that carries err to the call that uses it.
+func Invalid[T any](err error) *View[T] {
+	return &View[T]{Node: Node{Element: reflect.TypeFor[T](), Err: err}}
+}
+
+// Sealed is what only this module's ranges implement.
+type Sealed[T any] interface{ view() *View[T] }
+
+func (v *View[T]) view() *View[T] { return v }
+
+// Handle makes the type that embeds it a range, whose view can be replaced.
+type Handle[T any] struct{ current atomic.Pointer[View[T]] }
+
+func (h *Handle[T]) view() *View[T] { return h.current.Load() }
+
+// Replace is no method, lest embedding export it.
+func Replace[T any](h *Handle[T], v *View[T]) { h.current.Store(v) }
+
+// Of returns r's view, which is never nil.
+func Of[T any](r Sealed[T]) *View[T] {
+	if value := reflect.ValueOf(r); value.IsValid() && !value.IsZero() {
+		if v := r.view(); v != nil {
+			return v
+		}
+	}
+	return Invalid[T](fmt.Errorf("%w: nil range or zero Vector", errs.Argument))
+}

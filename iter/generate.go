@@ -1,0 +1,61 @@
+package iter
+
+import (
+	"math/bits"
+
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// Tabulate returns the read-only range f(0), f(1), ..., f(n-1).
+func Tabulate[T any](n int, f func(int) T) Range[T] {
+	if err := ranges.CheckLength(n); err != nil {
+		return ranges.Invalid[T](err)
+	}
+	return Map(ranges.Count(memory.Whole(n)), f)
+}
+
+// Counting returns the read-only range whose element i is start + T(i). It wraps or rounds as that sum does.
+func Counting[T ops.Number](start T, n int) Range[T] { return Tabulate(n, ops.Bind(start, countFrom[T])) }
+
+func countFrom[T ops.Number](start T, i int) T { return start + T(i) }
+
+// Constant returns a read-only range of n copies of v. On a GPU, v is a kernel argument of at most 16 KiB.
+func Constant[T any](v T, n int) Range[T] { return Tabulate(n, ops.Bind(v, repeat[T])) }
+
+func repeat[T any](v T, _ int) T { return v }
+
+// Shuffle returns the numbers 0 to n-1, each once, in a pseudo-random order that depends only on n and seed.
+// It is read-only, and each element takes constant expected time. Give it to [Permute] to shuffle a range.
+// It is not for cryptography.
+func Shuffle(n int, seed uint64) Range[int] {
+	// Narrower halves than these mix too little.
+	halfBits := max(4, (bits.Len(uint(n-1))+1)/2)
+	return Tabulate(n, ops.Bind(feistel{uint64(n), mix(seed), uint64(halfBits)}, shuffled))
+}
+
+// feistel is a bijection on the numbers of 2*halfBits bits, which include those below n.
+type feistel struct{ n, key, halfBits uint64 }
+
+// shuffled follows i's cycle under the bijection to the next number below n, which is a bijection too.
+func shuffled(f feistel, i int) int {
+	x, mask := uint64(i), uint64(1)<<f.halfBits-1
+	for {
+		left, right := x>>f.halfBits, x&mask
+		for round := range uint64(8) {
+			left, right = right, (left+mix(f.key+round<<32+right))&mask
+		}
+		if x = left<<f.halfBits | right; x < f.n {
+			return int(x)
+		}
+	}
+}
+
+// mix is SplitMix64's output function.
+func mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -1,0 +1,70 @@
+package iter_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/iter"
+)
+
+func collect[T any](t *testing.T, dev *device.Device, r iter.Range[T]) []T {
+	t.Helper()
+	v := rig.Zeros[T](t, dev, r.Len())
+	require.NoError(t, algo.Transform(dev, v, r, same[T]))
+	return rig.Read(t, v)
+}
+
+func TestShuffleIsABijection(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		for _, n := range []int{0, 1, 2, 3, 255, 256, 257, 1000, 1<<16 + 1} {
+			order := collect(t, dev, iter.Shuffle(n, uint64(n)))
+			slices.Sort(order)
+			require.Equal(t, collect(t, dev, iter.Counting(0, n)), order)
+		}
+	})
+}
+
+func TestShuffleReachesEveryOrderEvenly(t *testing.T) {
+	dev, counts := rig.CPU(t), map[[4]int]int{}
+	for seed := range uint64(24 * 200) {
+		counts[[4]int(collect(t, dev, iter.Shuffle(4, seed)))]++
+	}
+	require.Len(t, counts, 24)
+	for order, count := range counts {
+		assert.InDelta(t, 200, count, 60, "%v", order) // Over four standard deviations.
+	}
+}
+
+func TestExtremeLengthsAndSteps(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		all := iter.Counting(0, math.MaxInt)
+		assert.Equal(t, []int{math.MaxInt - 1, math.MaxInt - 2}, collect(t, dev, iter.Slice(iter.Reverse(all), 0, 2)))
+		assert.Equal(t, []int{0, 1 << 62}, collect(t, dev, iter.Stride(all, 1<<62)))
+		assert.Equal(t, []int{0}, collect(t, dev, iter.Stride(iter.Stride(all, 1<<62), math.MaxInt)))
+		assert.Len(t, collect(t, dev, iter.Slice(iter.Shuffle(math.MaxInt, 1), 5, 9)), 4)
+	})
+}
+
+func TestALargeConstant(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		var page [16 << 10]byte
+		page[0], page[len(page)-1] = 1, 2
+		assert.Equal(t, [][16 << 10]byte{page, page}, collect(t, dev, iter.Constant(page, 2)))
+	})
+}
+
+func TestARangeKeepsTheElementsThatItsVectorHad(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		v := rig.Vector(t, dev, 1, 2)
+		r := iter.Reverse(v)
+		require.NoError(t, v.Append(3))
+		assert.Equal(t, []int{2, 1}, collect(t, dev, r))
+	})
+}

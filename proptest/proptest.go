@@ -1,0 +1,86 @@
+// Package proptest checks that an operator means the same on the CPU, on a GPU and in a plain Go loop. warpvec's
+// own agreement suite is built on it.
+//
+//	func TestPayoff(t *testing.T) { proptest.Transform(t, payoff) }
+//
+// Each function here first checks that the operator can be translated, which needs no GPU. It then runs the
+// subtests "cpu" and "cuda" on generated inputs of many lengths, offsets and patterns. The inputs are the same
+// on every run, and a failing case is shrunk. An input on which the operator panics must fail on both backends.
+//
+// Without a GPU the "cuda" subtest is skipped, with the reason, unless WARPVEC_REQUIRE=cuda makes that a failure.
+package proptest
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// Option changes how an operator is checked.
+type Option struct{ apply func(*suite) }
+
+// Inputs makes generate the source of every argument of type T. The default mixes random bits, small numbers
+// and the extremes of each type, NaN and infinities among them.
+func Inputs[T any](generate func(*rand.Rand) T) Option {
+	return Option{func(s *suite) { s.generators[reflect.TypeFor[T]()] = generate }}
+}
+
+// ULPs lets each float in a result differ by up to n units in the last place, as transcendental functions may.
+// By default results must have the same bits, but any NaN equals any other.
+func ULPs(n uint64) Option { return Option{func(s *suite) { s.ulps = n }} }
+
+// Transform checks f as an operator of algo.Transform.
+func Transform[T, U any](t *testing.T, f func(T) U, options ...Option) {
+	t.Helper()
+	s := newSuite(t, f, options)
+	s.run(t, transformProperty(s, f))
+}
+
+// Transform2 checks f as an operator of algo.Transform2.
+func Transform2[A, B, U any](t *testing.T, f func(A, B) U, options ...Option) {
+	t.Helper()
+	s := newSuite(t, f, options)
+	s.run(t, transform2Property(s, f))
+}
+
+// Transform3 checks f as an operator of algo.Transform3.
+func Transform3[A, B, C, U any](t *testing.T, f func(A, B, C) U, options ...Option) {
+	t.Helper()
+	s := newSuite(t, f, options)
+	s.run(t, transform3Property(s, f))
+}
+
+// MergeSort checks less as the comparator of algo.MergeSort, against the standard library's stable sort. A
+// comparator that is no strict weak order on the inputs is likely to fail.
+func MergeSort[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
+	t.Helper()
+	s := newSuite(t, less, options)
+	s.run(t, sortProperty(s, less))
+}
+
+func newSuite(t *testing.T, operator any, options []Option) *suite {
+	t.Helper()
+	require.NoError(t, ops.Check(operator))
+	s := &suite{
+		generators: map[reflect.Type]any{},
+		paths:      []path{{"cuda", force.Paths{}}},
+		trials:     40,
+		maxLength:  20_000,
+	}
+	for _, option := range options {
+		if option.apply != nil {
+			option.apply(s)
+		}
+	}
+	arguments := slices.Collect(reflect.TypeOf(operator).Ins())
+	for element := range s.generators {
+		require.True(t, slices.Contains(arguments, element), "Inputs makes %v, which the operator does not take", element)
+	}
+	return s
+}
