@@ -17,6 +17,12 @@ class Group {
   static constexpr bool kMayBeShifted = kInRegisters && kUnitBytes > alignment_for(sizeof(T));
   using Access = Unit<kUnitBytes>;
 
+  using Part = Unit<kWordBytes<T>>;  // The most of an element that is sure to lie within one word.
+  static constexpr int kParts = sizeof(T) / sizeof(Part);
+  struct Parts {
+    Part part[kParts];
+  };
+
  public:
   DEVICE void place(const char* memory) { cells_ = (Cell<T>*)memory; }
 
@@ -47,19 +53,31 @@ class Group {
     }
   }
 
+  // get and set work on whole words. Given a memcpy, the compiler would keep each byte in a register of its own.
   DEVICE decltype(auto) get(int item) const {
     if constexpr (kInRegisters) {
-      T value;
-      memcpy(&value, (const char*)words_ + item * sizeof(T), sizeof(T));
-      return value;
+      Parts parts;
+#pragma unroll
+      for (int i = 0, at = item * sizeof(T); i < kParts; ++i, at += sizeof(Part))
+        parts.part[i] = Part(words_[at / 4] >> at % 4 * 8);
+      return same_bits<T>(parts);
     } else {
       return Dense<T>::read(cells_[item]);
     }
   }
 
+  // Items must be set in order.
   DEVICE void set(int item, const T& value) {
-    if constexpr (kInRegisters) memcpy((char*)words_ + item * sizeof(T), &value, sizeof(T));
-    else cells_[item].set(value);
+    if constexpr (kInRegisters) {
+      Parts parts = same_bits<Parts>(value);
+#pragma unroll
+      for (int i = 0, at = item * sizeof(T); i < kParts; ++i, at += sizeof(Part)) {
+        constexpr unsigned kAppend[] = {0x7654, 0x6540, 0x5410, 0x4210};  // Keeps so many bytes, then adds a part.
+        words_[at / 4] = at % 4 ? __byte_perm(words_[at / 4], parts.part[i], kAppend[at % 4]) : parts.part[i];
+      }
+    } else {
+      cells_[item].set(value);
+    }
   }
 
   // Stores what was set. The host aligns the first output; another may have to go element by element.

@@ -38,13 +38,17 @@ class SliceLoader {
       for (int slot = threadIdx.x; slot < count; slot += Shape::kThreads)
         load_cell(tile[slot], range, source_of(slot), faults);
     } else {
-      Cell<T> cells[Shape::kItems];  // All loads are in flight before the first is needed.
+      constexpr int kBatch = least(Shape::kItems, sizeof(T) <= 8 ? 12 : 5);  // Loads in flight at once.
+#pragma unroll 1
+      for (int first = threadIdx.x; first < count; first += kBatch * Shape::kThreads) {
+        Cell<T> cells[kBatch];
 #pragma unroll
-      for (int i = 0, slot = threadIdx.x; i < Shape::kItems; ++i, slot += Shape::kThreads)
-        if (slot < count) load_cell(cells[i], range, source_of(slot), faults);
+        for (int i = 0, slot = first; i < kBatch; ++i, slot += Shape::kThreads)
+          if (slot < count) load_cell(cells[i], range, source_of(slot), faults);
 #pragma unroll
-      for (int i = 0, slot = threadIdx.x; i < Shape::kItems; ++i, slot += Shape::kThreads)
-        if (slot < count) tile[slot] = cells[i];
+        for (int i = 0, slot = first; i < kBatch; ++i, slot += Shape::kThreads)
+          if (slot < count) tile[slot] = cells[i];
+      }
     }
     __syncthreads();
   }

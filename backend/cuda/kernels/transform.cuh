@@ -48,7 +48,7 @@ struct Transform<Dst, Src, Streams<Out...>, Streams<In...>, Shape> {
     if constexpr (Shape::kEngine != kLoads) stage(tiles, count);
 
     go::Fault fault;
-    copy_groups(fault, tiles, head + first_group * kItems, count);
+    if (int(threadIdx.x) < count) copy_groups(fault, tiles, head + first_group * kItems, count);
     if (kItems > 1 && blockIdx.x == 0) copy_edges(fault);
     faults->report(fault);
   }
@@ -85,7 +85,8 @@ struct Transform<Dst, Src, Streams<Out...>, Streams<In...>, Shape> {
     auto each_round = [&](auto step) {
 #pragma unroll
       for (int round = 0; round < kRounds; ++round)
-        if (int group = round * Shape::kThreads + threadIdx.x; group < count) step(held[round], values[round], group);
+        if (int group = round * Shape::kThreads + threadIdx.x; round == 0 || group < count)
+          step(held[round], values[round], group);
     };
 
     each_round([&](AllGroups& mine, Value*, int group) {
