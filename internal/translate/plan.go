@@ -9,6 +9,7 @@ import (
 
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/translate/lower"
+	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
@@ -124,7 +125,7 @@ func find(f any, bases []pointer) (*plan, []pointer) {
 		return p, bases
 	}
 	r := reader{library: source.Registered(), bases: []pointer{words[1]}}
-	p := r.plan(v.Type())
+	p := r.plan(r.function(0, shape.Of(v.Type())))
 	remember(key, r.path, p)
 	return p, r.bases
 }

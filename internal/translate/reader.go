@@ -2,7 +2,6 @@ package translate
 
 import (
 	"go/token"
-	"reflect"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/bind"
@@ -21,7 +20,7 @@ const (
 // reader explores a func value to make its plan. After a refusal it carries on, to find the Spans.
 type reader struct {
 	library *source.Library
-	bases   []pointer
+	bases   []pointer // Nil when there is only source, and no value to read.
 	path    []turn
 	spans   []heldSpan
 	err     error
@@ -37,8 +36,7 @@ type held struct {
 	onlyReads func(param int, path []int) bool
 }
 
-func (r *reader) plan(funcType reflect.Type) *plan {
-	operator := r.function(0, shape.Of(funcType))
+func (r *reader) plan(operator held) *plan {
 	if operator.typ.Size > maxStateSize {
 		r.refuse("keep large tables in a vector, and use a device.Span",
 			"the operator holds %d bytes, where the limit is %d", operator.typ.Size, maxStateSize)
@@ -65,6 +63,9 @@ func (r *reader) refuse(advice, format string, args ...any) {
 
 // load makes the pointer at a location the next base.
 func (r *reader) load(s step, what string) (base int, ok bool) {
+	if r.bases == nil {
+		return 0, true
+	}
 	if len(r.bases) >= maxBases {
 		r.refuse("hold fewer, or use a loop", "the operator holds too many operators and large values, or holds itself")
 		return 0, false
@@ -79,11 +80,19 @@ func (r *reader) load(s step, what string) (base int, ok bool) {
 
 // function reads the closure that is this base.
 func (r *reader) function(base int, signature *shape.Type) held {
+	if r.bases == nil {
+		return unknown(lower.Opaque(signature))
+	}
 	code := *(*uintptr)(r.bases[base])
 	if offset, bound := bind.Offset(code); bound {
 		return r.bound(location{base, int(offset)}, signature)
 	}
-	origin, err := r.library.Locate(source.SymbolAt(code), signature)
+	return r.written(base, source.SymbolAt(code), signature)
+}
+
+// written reads a closure that was written in Go source, rather than made by ops.Bind.
+func (r *reader) written(base int, symbol source.Symbol, signature *shape.Type) held {
+	origin, err := r.library.Locate(symbol, signature)
 	if err != nil {
 		r.fail(err)
 		return unknown(signature)
@@ -109,7 +118,7 @@ func (r *reader) function(base int, signature *shape.Type) held {
 
 func neverKnown(int, []int) bool { return false }
 
-// unknown stands in for a value that has been refused.
+// unknown stands for a value of which nothing is read.
 func unknown(t *shape.Type) held { return held{t, nil, neverKnown} }
 
 func (r *reader) canReadClosures() bool {

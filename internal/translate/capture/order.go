@@ -2,6 +2,7 @@ package capture
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -20,7 +21,7 @@ func checkOrder(fn *source.Function, variables []*types.Var) error {
 		if hasConstantCondition(fn, node) {
 			doubtful = append(doubtful, [2]token.Pos{node.Pos(), node.End()})
 		}
-		list := statementList(node)
+		list := source.Statements(node)
 		if last := slices.IndexFunc(list, func(s ast.Stmt) bool { return mayTerminate(fn, s) }); last >= 0 {
 			doubtful = append(doubtful, [2]token.Pos{list[last].End(), node.End()})
 		}
@@ -75,16 +76,6 @@ func hasConstantCondition(fn *source.Function, node ast.Node) bool {
 	return false
 }
 
-func statementList(node ast.Node) []ast.Stmt {
-	switch node := node.(type) {
-	case *ast.BlockStmt:
-		return node.List
-	case *ast.CaseClause:
-		return node.Body
-	}
-	return nil
-}
-
 // mayTerminate reports whether the compiler might conclude that nothing after s runs.
 func mayTerminate(fn *source.Function, s ast.Stmt) bool {
 	switch s := s.(type) {
@@ -98,6 +89,9 @@ func mayTerminate(fn *source.Function, s ast.Stmt) bool {
 	case *ast.BlockStmt:
 		return slices.ContainsFunc(s.List, func(s ast.Stmt) bool { return mayTerminate(fn, s) })
 	case *ast.IfStmt:
+		if c := fn.Types[s.Cond].Value; c != nil && c.Kind() == constant.Bool && !constant.BoolVal(c) {
+			return mayTerminate(fn, s.Else)
+		}
 		if hasConstantPart(fn, s.Cond) {
 			return mayTerminate(fn, s.Body) || mayTerminate(fn, s.Else)
 		}

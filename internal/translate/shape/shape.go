@@ -77,7 +77,7 @@ type Type struct {
 // Name is the name of a defined or predeclared type. It is zero for other types.
 type Name struct {
 	Package, Name string
-	Clause        string  // The name of the package, if reflection gave it.
+	Clause        string  // The name of the package.
 	Args          []*Type // Type arguments, which reflection does not give.
 	Scope         Scope
 }

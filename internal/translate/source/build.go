@@ -48,7 +48,7 @@ var buildContext = sync.OnceValue(func() build.Context {
 // constraints tell.
 func (d *Directory) selectFiles() ([]string, error) {
 	if buildInfo() == nil {
-		return nil, &Refusal{d.call, "the program has no build information to tell which files are in it", "build it with the go command"}
+		return nil, &Refusal{d.Call, "the program has no build information to tell which files are in it", "build it with the go command"}
 	}
 	context := buildContext()
 	context.OpenFile = func(name string) (io.ReadCloser, error) { return d.Files.Open(name) }
@@ -58,7 +58,7 @@ func (d *Directory) selectFiles() ([]string, error) {
 	var names []string
 	for _, name := range all {
 		matches, _ := context.MatchFile("", name) // A malformed file is in no build.
-		if name == path.Base(d.call.Filename) || matches && (tested || !strings.HasSuffix(name, "_test.go")) {
+		if name == path.Base(d.Call.Filename) || matches && (tested || !strings.HasSuffix(name, "_test.go")) {
 			names = append(names, name)
 		}
 		if tag := d.undecidedTag(name); tag != "" {
@@ -122,7 +122,7 @@ func (p *parsedPackage) checkAnySubsetAgrees() error {
 			case *ast.StructType:
 				embeds = embeds || slices.ContainsFunc(node.Fields.List, func(f *ast.Field) bool { return f.Names == nil })
 			case *ast.FuncDecl:
-				if node.Recv != nil && file.name != path.Base(p.directory.call.Filename) {
+				if node.Recv != nil && file.name != path.Base(p.directory.Call.Filename) {
 					method = node.Name
 				}
 			}

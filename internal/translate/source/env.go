@@ -26,6 +26,9 @@ func newEnv(u *Unit) *Env {
 
 var unresolved = shape.Unresolved("a value whose type comes from a package that is not registered")
 
+// Describe describes a type from any type checker.
+func Describe(t types.Type) *shape.Type { return newEnv(&Unit{World: &World{}}).Shape(t) }
+
 // Shape describes t, which may be nil for an expression that did not resolve.
 func (e *Env) Shape(t types.Type) *shape.Type { return e.shape(t, 0) }
 
@@ -92,8 +95,10 @@ func (e *Env) describeNamed(t *types.Named, depth int) *shape.Type {
 		return adopted
 	}
 	name := shape.Name{Package: packagePath(object), Name: object.Name(), Scope: shape.Global}
-	if object.Pkg() != nil && object.Parent() != object.Pkg().Scope() {
-		name.Scope = shape.Local
+	if pkg := object.Pkg(); pkg != nil {
+		if name.Clause = pkg.Name(); object.Parent() != pkg.Scope() {
+			name.Scope = shape.Local
+		}
 	}
 	for arg := range t.TypeArgs().Types() {
 		name.Args = append(name.Args, e.shape(arg, depth+1))

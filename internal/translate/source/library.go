@@ -23,8 +23,10 @@ type Directory struct {
 	// Compiled lists the files of the build. If it is nil, they are worked out as the go command does.
 	Compiled []string
 
-	call     token.Position // Of ops.Register; zero if the files came another way.
-	standard bool           // Whether this is the translator's version of a package, not its real source.
+	// Call is the position of the call of ops.Register, which is checked. It may be zero if Compiled is set.
+	Call token.Position
+
+	standard bool // Whether this is the translator's version of a package, not its real source.
 	packages []*parsedPackage
 	err      error
 }
@@ -54,11 +56,11 @@ func RegisterCaller(files fs.FS, skip int) {
 	packagePath, function := splitSymbol(frame.Function)
 	d := &Directory{
 		Path: packagePath, Dir: path.Dir(frame.File), Files: files,
-		call: token.Position{Filename: frame.File, Line: frame.Line},
+		Call: token.Position{Filename: frame.File, Line: frame.Line},
 	}
 	if strings.Contains(function, ".") && !strings.HasPrefix(function, "init.") {
 		// The name of a literal may carry the package into which it was inlined.
-		d.err = &Refusal{d.call, "ops.Register is called from " + function, "call it directly from func init"}
+		d.err = &Refusal{d.Call, "ops.Register is called from " + function, "call it directly from func init"}
 	}
 	registry.Lock()
 	defer registry.Unlock()

@@ -32,11 +32,7 @@ func (s *search) literal() (Origin, error) {
 	case 0:
 		return s.refuse("use a declared function", "no function on this line has the operator's signature")
 	case 1:
-		origin, err := s.origin(u, found[0])
-		if err == nil && origin == (Origin{}) {
-			return s.refuse(RegisterAdvice, "%s is not in a registered package", types.ExprString(found[0]))
-		}
-		return origin, err
+		return s.origin(u, found[0])
 	}
 	return s.refuse("put each on a line of its own", "%d functions on this line may be the operator", len(found))
 }
@@ -162,7 +158,7 @@ func sameFunction(u *Unit, a, b ast.Expr) bool {
 	return ok && object.Signature().Recv() == nil && object == u.Uses[NameOf(b)]
 }
 
-// origin returns what expr is, or the zero Origin if it is no literal, function or method.
+// origin returns what a candidate is.
 func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 	env := newEnv(u)
 	if literal, ok := ast.Unparen(expr).(*ast.FuncLit); ok {
@@ -172,7 +168,7 @@ func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 	}
 	object, ok := u.Uses[NameOf(expr)].(*types.Func)
 	if !ok {
-		return Origin{}, nil
+		return s.refuse(RegisterAdvice, "%s is not in a registered package", types.ExprString(expr))
 	}
 	selector, _ := ast.Unparen(expr).(*ast.SelectorExpr)
 	switch selection := u.Selections[selector]; {
@@ -185,7 +181,7 @@ func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 	case selection.Kind() == types.MethodExpr:
 		m, err := env.Selected(selector, s.want.Params[0])
 		return Origin{Method: m}, err
-	case types.IsInterface(object.Signature().Recv().Type()) || len(selection.Index()) > 1 && s.Name != "":
+	case types.IsInterface(object.Signature().Recv().Type()) || len(selection.Index()) > 1:
 		return s.refuse("use a function literal that calls it", "a method value of an interface or a type parameter, or a promoted one in generic code")
 	}
 	return s.methodValue(object)

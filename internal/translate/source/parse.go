@@ -32,7 +32,7 @@ func (d *Directory) load() error {
 }
 
 func (d *Directory) parse() error {
-	if d.call.IsValid() {
+	if d.Call.IsValid() {
 		if err := d.checkRegistration(); err != nil {
 			return err
 		}
@@ -78,6 +78,7 @@ func (d *Directory) parseFile(name string) (*parsedFile, error) {
 	if err == nil {
 		var file *ast.File
 		if file, err = parser.ParseFile(fileSet, full, text, parser.ParseComments|parser.SkipObjectResolution); err == nil {
+			stateConvertedTypes(file)
 			return &parsedFile{File: file, name: name}, nil
 		}
 	}
@@ -87,9 +88,9 @@ func (d *Directory) parseFile(name string) (*parsedFile, error) {
 // checkRegistration makes sure that the files are the whole package: a declaration in a file left out could change
 // the meaning of the others.
 func (d *Directory) checkRegistration() error {
-	refusal := &Refusal{d.call, "ops.Register was not given the whole package",
+	refusal := &Refusal{d.Call, "ops.Register was not given the whole package",
 		"pass it a variable that the same file declares with //go:embed *.go"}
-	file, err := d.parseFile(path.Base(d.call.Filename))
+	file, err := d.parseFile(path.Base(d.Call.Filename))
 	if err != nil {
 		return refusal
 	}
@@ -98,7 +99,7 @@ func (d *Directory) checkRegistration() error {
 	}
 	whole := wholePackageVariables(file.File)
 	for node := range ast.Preorder(file.File) {
-		if call, ok := node.(*ast.CallExpr); ok && len(call.Args) > 0 && spans(call, d.call.Line) {
+		if call, ok := node.(*ast.CallExpr); ok && len(call.Args) > 0 && spans(call, d.Call.Line) {
 			if name, ok := call.Args[0].(*ast.Ident); ok && whole[name.Name] {
 				return nil
 			}

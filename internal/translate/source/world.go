@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -120,11 +119,7 @@ func (w *World) Import(importPath string) (*types.Package, error) {
 		return nil, errors.New("no source")
 	}
 	if w.stubs[importPath] == nil {
-		name := w.foreign[i].Name.Clause
-		if name == "" {
-			name = path.Base(importPath)
-		}
-		w.stubs[importPath] = types.NewPackage(importPath, name)
+		w.stubs[importPath] = types.NewPackage(importPath, w.foreign[i].Name.Clause)
 		w.addForeign(w.stubs[importPath])
 		w.stubs[importPath].MarkComplete()
 	}

@@ -1,0 +1,157 @@
+package translate_test
+
+import (
+	"math"
+	"math/bits"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func TestOperatorsThatCannotPanicHaveNoChecks(t *testing.T) {
+	var table [256]float32
+	for i, f := range []any{
+		ops.Less[int32], ops.Divides[float32], ops.Int128.Mul, ops.Random{}.Float64, bits.RotateLeft32,
+		func(a int, n uint) int { return a/10 + a%-3 + a<<n + a>>(a&63) + a/(a&7+1) },
+		func(a [16]int, i int) int {
+			return a[3] + a[i&15] + a[uint(i)%16] + a[uint8(i)>>4] + a[min(max(i, 0), 15)]
+		},
+		func(b byte) float32 { return table[b] },
+		func(a [33]int, x uint32) int { return a[bits.OnesCount32(x)] },
+		func(a, b [3][3]int) (n int) {
+			for i := range a {
+				for j := 0; j < len(b); j++ {
+					for k := 2; k >= 1; k-- {
+						n += a[i][j] * b[k-1][2-j] / k
+					}
+				}
+			}
+			return n
+		},
+		func(c counter) int32 { p := &c; p.add(1); return c.n },
+	} {
+		operator, _, err := translate.Translate(f, nil)
+		require.NoError(t, err)
+		assert.False(t, operator.CanFault, "operator %d", i)
+		assert.NotContains(t, translate.Source(operator.Decl), "fault.site", "operator %d", i)
+	}
+}
+
+func count(ptx, instruction string) int {
+	return len(regexp.MustCompile(`(?m)^\s*`+instruction).FindAllString(ptx, -1))
+}
+
+func TestComparatorsAreOneInstruction(t *testing.T) {
+	for _, f := range []any{
+		func(a, b int32) bool { return a < b },
+		ops.Less[int64],
+		ops.Greater[uint32],
+	} {
+		ptx := compile(t, f)
+		assert.Equal(t, 1, count(ptx, "setp"), ptx)
+		assert.Zero(t, count(ptx, "(@|bra|call)"), ptx)
+	}
+}
+
+func TestSinglePrecisionStaysSingle(t *testing.T) {
+	ptx := compile(t, func(x, y float32) float32 {
+		return float32(math.Sqrt(math.Abs(float64(x*y+x)))) + float32(math.Floor(float64(y)))
+	})
+	assert.Contains(t, ptx, "sqrt.rn.f32")
+	assert.Zero(t, count(ptx, `(fma|\S*\.f64)`), ptx)
+}
+
+func TestHugeElementsAreNotCopied(t *testing.T) {
+	type record struct {
+		Key  [4000]int32
+		Rest [384]byte
+	}
+	var table [4096]int32
+	ptx := compile(t,
+		func(a, b record) bool { return a.Key == b.Key || a == b },
+		func(a, b record) bool {
+			key := b.Key
+			for i, x := range a.Key {
+				if x != key[i] {
+					return x < key[i]
+				}
+			}
+			return false
+		},
+		func(i int) int32 { return table[i&4095] },
+		ops.Bind(table, func(table [4096]int32, i int) int32 { return table[i&4095] }),
+	)
+	assert.NotContains(t, ptx, ".local")
+}
+
+func TestSpansAreReadWithPlainLoads(t *testing.T) {
+	assert.NotContains(t, compile(t, device.Span[float32]{}.At), ".nc")
+}
+
+func TestOnlyWhatIsReachedIsEmitted(t *testing.T) {
+	text, err := ops.CUDA(ops.Less[int32])
+	require.NoError(t, err)
+	assert.Less(t, strings.Count(text, "\n"), 100, text)
+}
+
+func TestElementTypes(t *testing.T) {
+	type inner struct{ Name string }
+	for want, element := range map[string]reflect.Type{
+		"*int holds a pointer":                  reflect.TypeFor[*int](),
+		"[2][]int holds a pointer":              reflect.TypeFor[[2][]int](),
+		"func() holds a pointer":                reflect.TypeFor[func()](),
+		"device.Span[int] holds a pointer":      reflect.TypeFor[device.Span[int]](),
+		"field next of translate_test.chain is": reflect.TypeFor[chain](),
+		"field B.Name of": reflect.TypeFor[struct {
+			A int
+			B [1]inner
+		}](),
+	} {
+		err := translate.CheckElement(element)
+		assert.ErrorIs(t, err, errs.ElementType)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.NoError(t, translate.CheckElement(reflect.TypeFor[padded]()))
+}
+
+// Names are keys of kernel caches, so they must not depend on the process or on what it translated before.
+func TestNamesDependOnlyOnContent(t *testing.T) {
+	decl, err := translate.Type(reflect.TypeFor[ops.Int128]())
+	require.NoError(t, err)
+	assert.Equal(t, "go::struct_Lo_Hi_16a0bc777065a1", decl.Name)
+
+	a, _, _ := translate.Translate(func(x uint16) uint16 { return x * 77 }, nil)
+	b, _, _ := translate.Translate(func(x uint16) uint16 { return (x * 77) }, nil)
+	c, _, _ := translate.Translate(func(x uint16) uint16 { return x * 78 }, nil)
+	assert.Same(t, a.Decl, b.Decl)
+	assert.NotEqual(t, a.Decl.Name, c.Decl.Name)
+}
+
+func TestConcurrentTranslation(t *testing.T) {
+	operators := []any{scaled(1, ops.BitXor[uint16]), scaled(2, ops.BitOr[uint16]), byThreeWay(ops.Minus[int]), factorial}
+	decls := make([][4]*translate.Decl, 8)
+	var all sync.WaitGroup
+	for i := range decls {
+		all.Go(func() {
+			for j := range operators {
+				operator, _, _ := translate.Translate(operators[(i+j)%4], nil)
+				decls[i][(i+j)%4] = operator.Decl
+			}
+		})
+	}
+	all.Wait()
+	assert.NotNil(t, decls[0][0])
+	for _, other := range decls {
+		assert.True(t, other == decls[0])
+	}
+}

@@ -1,0 +1,104 @@
+package translate_test
+
+import (
+	"embed"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/needs"
+	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/ops"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+// agree checks that the translations of cases give what Go gives, on the host and on a GPU, and that NVRTC takes them.
+func agree(t *testing.T, cases ...trial.Case) {
+	t.Run("translates", func(t *testing.T) {
+		for _, c := range cases {
+			assert.NoError(t, ops.Check(c.Func), c.Name)
+		}
+	})
+	t.Run("nvrtc", func(t *testing.T) {
+		var operators []any
+		for _, c := range cases {
+			operators = append(operators, c.Func)
+		}
+		compile(t, operators...)
+	})
+	everywhere(t, cases, func(t *testing.T, outcomes [][]trial.Outcome) {
+		for i, c := range cases {
+			assert.NoError(t, c.Compare(outcomes[i]))
+		}
+	})
+}
+
+// everywhere calls check with the outcomes of the translations of cases on the host, and on a GPU.
+func everywhere(t *testing.T, cases []trial.Case, check func(*testing.T, [][]trial.Outcome)) {
+	t.Run("host", func(t *testing.T) {
+		trial.NeedHost(t)
+		outcomes, err := trial.OnHost(cases)
+		require.NoError(t, err)
+		check(t, outcomes)
+	})
+	t.Run("gpu", func(t *testing.T) {
+		outcomes, err := trial.OnDevice(openGPU(t), cases)
+		assert.NoError(t, err)
+		check(t, outcomes)
+	})
+}
+
+func openGPU(t *testing.T) *device.Device {
+	dev, err := device.Open("cuda")
+	needs.GPU(t, err)
+	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
+	return dev
+}
+
+func openCPU(t *testing.T) *device.Device {
+	dev, err := device.Open("cpu")
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
+	return dev
+}
+
+// compile returns the PTX of a kernel for each operator, which applies it to elements in global memory.
+func compile(t *testing.T, operators ...any) string {
+	compiler := needs.NVRTC(t)
+	var decls []*translate.Decl
+	var kernels strings.Builder
+	for i, f := range operators {
+		operator, _, err := translate.Translate(f, nil)
+		require.NoError(t, err)
+		decls = append(decls, operator.Decl)
+		params, args, store := "", "", ""
+		declare := func(element reflect.Type, name string) string {
+			decl, err := translate.Type(element)
+			require.NoError(t, err)
+			decls, params = append(decls, decl), params+", "+decl.Name+"* "+name
+			return name + "[threadIdx.x]"
+		}
+		for param := range reflect.TypeOf(f).Ins() {
+			args += ", " + declare(param, fmt.Sprint("in", len(decls)))
+		}
+		for result := range reflect.TypeOf(f).Outs() {
+			store = declare(result, "out") + " = "
+		}
+		fmt.Fprintf(&kernels, "extern \"C\" __global__ void kernel%d(const __grid_constant__ %s f, unsigned* site%s) {\n"+
+			"go::Fault fault; %sf(fault%s); if (fault.site) *site = fault.site;\n}\n", i, operator.Decl.Name, params, store, args)
+	}
+	output, err := compiler.Compile(translate.Source(decls...)+kernels.String(), nil, nvrtc.Target{Architecture: 90, Portable: true})
+	require.NoError(t, err)
+	return output.PTX
+}

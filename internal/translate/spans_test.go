@@ -1,0 +1,215 @@
+package translate_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func loopOn[T any](dev *device.Device, data []T, n int, body func(device.Span[T], int)) ([]T, error) {
+	v, err := device.FromSlice(dev, data)
+	if err != nil {
+		return nil, err
+	}
+	defer v.Close()
+	if err := errors.Join(algo.For(dev, n, ops.BindFor(v.Span(), body)), dev.Sync()); err != nil {
+		return nil, err
+	}
+	return v.ToSlice()
+}
+
+// loops runs body over a Span of data on the CPU, as its translation on the host, and on a GPU.
+func loops[T any](t *testing.T, data []T, n int, body func(device.Span[T], int), check func(*testing.T, []T, error)) {
+	t.Run("cpu", func(t *testing.T) {
+		got, err := loopOn(openCPU(t), data, n, body)
+		check(t, got, err)
+	})
+	t.Run("nvrtc", func(t *testing.T) { compile(t, ops.BindFor(device.Span[T]{}, body)) })
+	t.Run("host", func(t *testing.T) {
+		trial.NeedHost(t)
+		got, err := trial.LoopOnHost(data, n, body)
+		check(t, got, err)
+	})
+	t.Run("gpu", func(t *testing.T) {
+		got, err := loopOn(openGPU(t), data, n, body)
+		check(t, got, err)
+	})
+}
+
+// The first elements of the Span that contend works on. The rest are its input.
+const (
+	sumAt = iota
+	minAt
+	maxAt
+	swappedAt
+	ticketAt
+	ticketSumAt
+	inputAt
+)
+
+func contend[T device.Atomic](s device.Span[T], i int) {
+	x := s.At(inputAt + i)
+	device.AtomicAdd(s, sumAt, x)
+	device.AtomicMin(s, minAt, x)
+	device.AtomicMax(s, maxAt, x)
+	for old := T(0); i%16 == 0; {
+		seen := device.AtomicCompareAndSwap(s, swappedAt, old, old+2)
+		if seen == old {
+			break
+		}
+		old = seen
+	}
+	device.AtomicAdd(s, ticketSumAt, device.AtomicAdd(s, ticketAt, 1))
+}
+
+func testAtomics[T device.Atomic](t *testing.T) {
+	const n = 4096 // Sums of this many small integers are exact in a float32.
+	data := make([]T, inputAt+n)
+	want := []T{swappedAt: n / 16 * 2, ticketAt: n, ticketSumAt: n * (n - 1) / 2}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range n {
+		x := T(random.IntN(2000)) - 900
+		data[inputAt+i], want[sumAt], want[minAt], want[maxAt] = x, want[sumAt]+x, min(want[minAt], x), max(want[maxAt], x)
+	}
+	loops(t, data, n, contend[T], func(t *testing.T, got []T, err error) {
+		require.NoError(t, err)
+		assert.Equal(t, want, got[:inputAt])
+	})
+}
+
+func TestAtomics(t *testing.T) {
+	t.Run("int32", testAtomics[int32])
+	t.Run("uint32", testAtomics[uint32])
+	t.Run("int", testAtomics[int])
+	t.Run("uint64", testAtomics[uint64])
+	t.Run("float32", testAtomics[float32])
+	t.Run("float64", testAtomics[float64])
+}
+
+func TestAtomicsOnSpecialFloats(t *testing.T) {
+	const tiny = math.SmallestNonzeroFloat32
+	nan, minusZero := float32(math.NaN()), float32(math.Copysign(0, -1))
+	body := func(s device.Span[float32], _ int) {
+		nan, minusZero := float32(math.NaN()), float32(math.Copysign(0, -1))
+		device.AtomicAdd(s, 0, tiny)
+		device.AtomicMin(s, 1, minusZero)
+		device.AtomicMax(s, 2, 0)
+		device.AtomicMin(s, 3, nan)
+		device.AtomicMax(s, 4, 1)
+		device.AtomicCompareAndSwap(s, 5, minusZero, 1)
+	}
+	loops(t, []float32{0, 0, minusZero, 1, nan, 0}, 100, body, func(t *testing.T, got []float32, err error) {
+		require.NoError(t, err)
+		assert.True(t, trial.Same([6]float32{100 * tiny, minusZero, 0, nan, nan, 0}, [6]float32(got)), "got %v", got)
+	})
+}
+
+func TestSetAndAt(t *testing.T) {
+	swap := func(s device.Span[[3]int8], i int) {
+		a, b := s.At(i), s.At(s.Len()-1-i)
+		s.Set(i, b)
+		s.Set(s.Len()-1-i, a)
+	}
+	loops(t, [][3]int8{{1}, {2, 3}, {4}, {5, 6, 7}}, 2, swap, func(t *testing.T, got [][3]int8, err error) {
+		require.NoError(t, err)
+		assert.Equal(t, [][3]int8{{5, 6, 7}, {4}, {2, 3}, {1}}, got)
+	})
+}
+
+func TestSpansCheckTheirBounds(t *testing.T) {
+	for name, body := range map[string]func(device.Span[int32], int){
+		"At":     func(s device.Span[int32], i int) { s.At(i - 1) },
+		"Set":    func(s device.Span[int32], i int) { s.Set(i<<32, 1) },
+		"atomic": func(s device.Span[int32], i int) { device.AtomicAdd(s, i+1, 1) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			loops(t, make([]int32, 2), 2, body, func(t *testing.T, _ []int32, err error) {
+				assert.ErrorIs(t, err, ops.ErrPanic)
+				assert.Regexp(t, `\.go:\d+: `, err)
+				assert.ErrorContains(t, err, "index out of range")
+			})
+		})
+	}
+}
+
+func TestCapturedSpansSortIndices(t *testing.T) {
+	for name, open := range map[string]func(*testing.T) *device.Device{"cpu": openCPU, "gpu": openGPU} {
+		t.Run(name, func(t *testing.T) { argsort(t, open(t)) })
+	}
+}
+
+func argsort(t *testing.T, dev *device.Device) {
+	keys, err := device.FromSlice(dev, []float32{3, 1, 2, 1})
+	require.NoError(t, err)
+	order, err := device.FromSlice(dev, []int{0, 1, 2, 3})
+	require.NoError(t, err)
+	span := keys.Span()
+	less := func(i, j int) bool { return span.At(i) < span.At(j) }
+	require.NoError(t, ops.Check(less))
+	require.NoError(t, algo.MergeSort(dev, order, less))
+	got, err := order.ToSlice()
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 3, 2, 0}, got)
+
+	sorted, err := device.New[float32](dev, 4)
+	require.NoError(t, err)
+	require.NoError(t, algo.Transform(dev, sorted, iter.Map(order, span.At), ops.Negate))
+	values, err := sorted.ToSlice()
+	require.NoError(t, err)
+	assert.Equal(t, []float32{-1, -1, -2, -3}, values)
+}
+
+func setThrough(s device.Span[int], i int) { s.Set(i, 0) }
+
+func TestWhichSpansAreWritten(t *testing.T) {
+	v, err := device.New[int](openCPU(t), 3)
+	require.NoError(t, err)
+	// Their lengths tell them apart.
+	var one, two, three device.Span[int] = v.Slice(0, 1).Span(), v.Slice(0, 2).Span(), v.Span()
+	type pair struct{ in, out device.Span[int] }
+	read := func(i int) int { return one.At(i) }
+	name := "no GPU can hold this"
+
+	for description, c := range map[string]struct {
+		f             any
+		read, written []int
+	}{
+		"none":            {ops.Negate[int], nil, nil},
+		"captured":        {func(i int) { two.Set(i, one.At(i)+three.Len()) }, []int{1, 3}, []int{2}},
+		"fields":          {ops.BindFor(pair{one, two}, func(p pair, i int) { device.AtomicAdd(p.out, i, p.in.At(i)) }), []int{1}, []int{2}},
+		"an array":        {ops.Bind([2]device.Span[int]{one, two}, func(s [2]device.Span[int], i int) int { return s[i].At(0) }), []int{1, 2}, nil},
+		"passed on":       {func(i int) { setThrough(three, read(i)) }, []int{1}, []int{3}},
+		"copied":          {func(i int) { s := two; s.Set(i, 0) }, nil, []int{2}},
+		"never written":   {func(i int) int { s := two; return s.At(i) }, []int{2}, nil},
+		"method value":    {three.Set, nil, []int{3}},
+		"untranslatable":  {ops.BindFor(two, func(s device.Span[int], i int) { setThrough(s, len(name)) }), nil, []int{2}},
+		"beside a string": {func(i int) { three.Set(len(name), one.At(0)) }, []int{1}, []int{3}},
+	} {
+		var read, written []int
+		for _, use := range translate.Spans(c.f) {
+			if use.Written {
+				written = append(written, use.Len)
+			} else {
+				read = append(read, use.Len)
+			}
+		}
+		slices.Sort(read)
+		assert.Equal(t, c.read, read, description)
+		assert.Equal(t, c.written, written, description)
+		if operator, _, err := translate.Translate(c.f, nil); err == nil {
+			assert.Equal(t, translate.Spans(c.f), operator.Spans, description)
+		}
+	}
+}

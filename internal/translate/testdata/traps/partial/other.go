@@ -1,0 +1,3 @@
+package partial
+
+func min(a, b int) int { return 3010 }

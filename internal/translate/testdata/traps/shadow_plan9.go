@@ -1,0 +1,3 @@
+package traps
+
+func real(x int) int { return 3030 }

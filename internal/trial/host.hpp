@@ -1,0 +1,33 @@
+// Runs translated operators on the host. Each job reads its input from stdin and writes its output to stdout.
+
+template <class T> T read_value() {
+  T x;
+  if (fread(&x, sizeof x, 1, stdin) != 1) abort();
+  return x;
+}
+
+template <class T> void write_value(const T& x) { fwrite(&x, sizeof x, 1, stdout); }
+
+// Input: the functor, then n pairs of arguments. Output: n times a result and a fault site.
+template <class Functor, class A, class B> void run_calls(int n) {
+  const auto f = read_value<Functor>();
+  while (n--) {
+    const auto a = read_value<A>();
+    const auto b = read_value<B>();
+    go::Fault fault;
+    write_value(f(fault, a, b));
+    write_value(fault.site);
+  }
+}
+
+// Input: the functor, whose first field is a Span, then that Span's elements. Output: the elements and a fault site.
+template <class Functor, class Elements> void run_loop(int n) {
+  auto f = read_value<Functor>();
+  auto elements = read_value<Elements>();
+  const void* address = &elements;
+  memcpy(&f, &address, sizeof address);
+  go::Fault fault;
+  for (go::int64 i = 0; i < n && !fault.site; i++) f(fault, i);
+  write_value(elements);
+  write_value(fault.site);
+}

@@ -1,0 +1,95 @@
+package vet
+
+import (
+	"go/ast"
+	"go/token"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// sourceFiles is what is passed on about each package to those that import it.
+type sourceFiles struct {
+	Dir        string
+	Names      []string
+	Registered bool
+	Call       token.Position // Of ops.Register, if it is in these files.
+}
+
+func (*sourceFiles) AFact() {}
+
+// library returns the packages that would be registered in a program with this one.
+func library(pass *analysis.Pass) *source.Library {
+	if len(pass.Files) > 0 {
+		pass.ExportPackageFact(filesOf(pass))
+	}
+	// A package and its external tests are registered together.
+	byPath, registered := map[string]*source.Directory{}, map[string]bool{}
+	for _, fact := range pass.AllPackageFacts() {
+		files, importPath := fact.Fact.(*sourceFiles), strings.TrimSuffix(fact.Package.Path(), "_test")
+		if byPath[importPath] == nil {
+			byPath[importPath] = &source.Directory{Path: importPath, Dir: files.Dir, Files: os.DirFS(files.Dir)}
+		}
+		d := byPath[importPath]
+		d.Compiled, registered[importPath] = append(d.Compiled, files.Names...), registered[importPath] || files.Registered
+		if files.Call.IsValid() {
+			d.Call = files.Call
+		}
+	}
+	var directories []*source.Directory
+	for importPath, d := range byPath {
+		if registered[importPath] {
+			directories = append(directories, d)
+		}
+	}
+	return source.NewLibrary(directories...)
+}
+
+func filesOf(pass *analysis.Pass) *sourceFiles {
+	files := &sourceFiles{}
+	for _, file := range pass.Files {
+		// With cgo, this is the name of the file that was written by hand, if there is one.
+		name := filepath.ToSlash(pass.Fset.Position(file.Package).Filename)
+		if !strings.HasSuffix(name, ".go") {
+			continue
+		}
+		files.Dir, files.Names = path.Dir(name), append(files.Names, path.Base(name))
+		for node := range ast.Preorder(file) {
+			if call, ok := node.(*ast.CallExpr); ok && registers(pass, call) {
+				files.Registered, files.Call = true, token.Position{Filename: name, Line: pass.Fset.Position(call.Pos()).Line}
+			}
+		}
+	}
+	if !files.Registered && slices.ContainsFunc(files.Names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		files.Registered = testsRegister(files.Dir)
+	}
+	return files
+}
+
+func registers(pass *analysis.Pass, call *ast.CallExpr) bool {
+	callee := typeutil.StaticCallee(pass.TypesInfo, call)
+	if callee == nil {
+		return false
+	}
+	name := callee.FullName()
+	return name == module+"/ops.Register" || name == module+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module+"/device"
+}
+
+// testsRegister looks for a registration in the directory's other test package, which a pass cannot see.
+func testsRegister(dir string) bool {
+	entries, _ := os.ReadDir(dir) // If it cannot be read, nothing in it is taken to register.
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if !strings.HasSuffix(entry.Name(), ".go") {
+			return false
+		}
+		text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		return strings.Contains(string(text), "\n//go:embed ") && strings.Contains(string(text), "ops.Register(")
+	})
+}

@@ -1,0 +1,16 @@
+package helper
+
+import (
+	"embed"
+
+	"github.com/warpvec/warpvec/ops"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+func Square(x int) int { return x * x }
+
+func Allocates(x int) int { return len(make([]int, x)) }
