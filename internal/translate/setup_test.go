@@ -2,9 +2,6 @@ package translate_test
 
 import (
 	"embed"
-	"fmt"
-	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +10,6 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/needs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
-	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -76,29 +72,9 @@ func openCPU(t *testing.T) *device.Device {
 // compile returns the PTX of a kernel for each operator, which applies it to elements in global memory.
 func compile(t *testing.T, operators ...any) string {
 	compiler := needs.NVRTC(t)
-	var decls []*translate.Decl
-	var kernels strings.Builder
-	for i, f := range operators {
-		operator, _, err := translate.Translate(f, nil)
-		require.NoError(t, err)
-		decls = append(decls, operator.Decl)
-		params, args, store := "", "", ""
-		declare := func(element reflect.Type, name string) string {
-			decl, err := translate.Type(element)
-			require.NoError(t, err)
-			decls, params = append(decls, decl), params+", "+decl.Name+"* "+name
-			return name + "[threadIdx.x]"
-		}
-		for param := range reflect.TypeOf(f).Ins() {
-			args += ", " + declare(param, fmt.Sprint("in", len(decls)))
-		}
-		for result := range reflect.TypeOf(f).Outs() {
-			store = declare(result, "out") + " = "
-		}
-		fmt.Fprintf(&kernels, "extern \"C\" __global__ void kernel%d(const __grid_constant__ %s f, unsigned* site%s) {\n"+
-			"go::Fault fault; %sf(fault%s); if (fault.site) *site = fault.site;\n}\n", i, operator.Decl.Name, params, store, args)
-	}
-	output, err := compiler.Compile(translate.Source(decls...)+kernels.String(), nil, nvrtc.Target{Architecture: 90, Portable: true})
+	text, err := trial.Kernels(operators...)
+	require.NoError(t, err)
+	output, err := compiler.Compile(text, nil, nvrtc.Target{Architecture: 90, Portable: true})
 	require.NoError(t, err)
 	return output.PTX
 }

@@ -4,11 +4,11 @@ package main
 import (
 	"embed"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
-	"os"
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/trial"
@@ -29,8 +29,15 @@ type batch struct {
 const inputsPerFunction = 64
 
 func main() {
+	part, parts := flag.Int("part", 0, "which part to check"), flag.Int("of", 1, "how many processes share the work")
+	flag.Parse()
 	var cases []trial.Case
-	for _, b := range batches {
+	var functions int
+	for i, b := range batches {
+		if i%*parts != *part {
+			continue
+		}
+		functions += b.end - b.first
 		var which []int
 		for i := range (b.end - b.first) * inputsPerFunction {
 			which = append(which, b.first+i/inputsPerFunction)
@@ -39,7 +46,7 @@ func main() {
 		c.AnyPanic = true
 		cases = append(cases, c)
 	}
-	outcomes, err := run(os.Args[1], cases)
+	outcomes, err := run(flag.Arg(0), cases)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -57,7 +64,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d functions agree on %s: %d results and %d panics\n", batches[len(batches)-1].end, os.Args[1], results, panics)
+	fmt.Printf("%d functions agree on %s: %d results and %d panics\n", functions, flag.Arg(0), results, panics)
 }
 
 func run(where string, cases []trial.Case) ([][]trial.Outcome, error) {

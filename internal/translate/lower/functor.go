@@ -24,9 +24,9 @@ const (
 	maxNesting   = 256      // Statements and expressions within each other.
 	maxValueSize = 64 << 10 // Bytes in one value.
 
-	// inlineLimit is the size, callees included, up to which a function is inlined. Without one, a chain of
-	// functions that each call the next twice would grow exponentially.
-	inlineLimit = 5000
+	// inlineLimit is the size, callees included, up to which a function is inlined. Kernels repeat their operator many
+	// times, and a chain of functions that each call the next twice would grow exponentially.
+	inlineLimit = 1000
 )
 
 // Functor is a compiled operator.
