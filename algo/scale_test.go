@@ -71,13 +71,13 @@ func TestMergeSortPastUint32(t *testing.T) {
 	requireEqual(t, dev, keys, half)
 }
 
-// Each call reads first what the one before wrote last, and a sort's kernels release their successor at once.
+// Each call reads first what the one before wrote last, and each kernel releases its successor at once.
 // So any kernel that did not wait for its predecessor would read stale data.
 func TestDependentLaunchesKeepTheirOrder(t *testing.T) {
 	if testing.Short() {
 		t.Skip("long inputs")
 	}
-	dev := rig.GPU(t, force.Paths{DependentLaunch: force.On})
+	dev := rig.GPU(t, force.Paths{DependentLaunch: force.On, EarlyRelease: force.On})
 	for _, n := range []int{1 << 20, 1 << 24} {
 		const rounds = 20
 		a, b := rig.Zeros[int32](t, dev, n), rig.Zeros[int32](t, dev, n)

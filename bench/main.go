@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"embed"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -27,6 +30,7 @@ var (
 	only     = flag.String("run", "", "time only the cells whose names match this `regexp`")
 	sizes    = flag.String("sizes", "16,20,24,28", "lengths, as `powers` of two")
 	variants = flag.Bool("variants", true, "also time each kernel and switch that the tuning does not choose")
+	try      = flag.String("try", "", "for tuning: a JSON `file` that maps \"cell@power\" to force.Paths to time in place of its variants")
 	outDir   = flag.String("out", "", "write the results and charts into this `directory`")
 )
 
@@ -81,6 +85,13 @@ func chosenCells() ([]cell, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-run: %w", err)
 	}
+	var trials map[string][]force.Paths
+	if *try != "" {
+		text, err := os.ReadFile(*try)
+		if err := cmp.Or(err, json.Unmarshal(text, &trials)); err != nil {
+			return nil, fmt.Errorf("-try: %w", err)
+		}
+	}
 	var cells []cell
 	for _, w := range slices.Concat(transformWorkloads(), sortWorkloads()) {
 		for text := range strings.SplitSeq(*sizes, ",") {
@@ -88,10 +99,14 @@ func chosenCells() ([]cell, error) {
 			if err != nil || power < 1 || power > 30 {
 				return nil, fmt.Errorf("-sizes: %q is no power from 1 to 30", text)
 			}
-			if c := (cell{w, power}); pattern.MatchString(w.name) && c.fits() {
-				if !*variants {
-					c.variants = nil
-				}
+			c := cell{w, power}
+			if !*variants || trials != nil {
+				c.variants = nil
+			}
+			for i, forced := range trials[w.name+"@"+text] {
+				c.variants = append(c.variants, variant{name: fmt.Sprint("#", i), forced: forced})
+			}
+			if pattern.MatchString(w.name) && c.fits() && (trials == nil || c.variants != nil) {
 				cells = append(cells, c)
 			}
 		}

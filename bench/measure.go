@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/backend/cuda"
@@ -88,27 +90,30 @@ func newMeter() (*meter, error) {
 	return &meter{dev, backend, func() error { return algo.Transform(dev, keep, zeros, same) }}, err
 }
 
-// compileAhead runs the short cells once, side by side. That leaves few kernels to compile one by one.
+// compileAhead runs each cell and variant once, side by side, since compiling them one by one takes minutes.
 func compileAhead(cells []cell) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	room := semaphore.NewWeighted(8 << 30) // Of input, which with all else takes up to four times as much.
 	for _, c := range cells {
-		if c.bytes() > 256<<20 {
-			continue
-		}
-		group.Go(func() error {
-			dev, backend, err := openGPU()
-			if err != nil {
-				return err
-			}
-			w := workspace{dev: dev}
-			j := c.prepare(&w, 1<<c.power)
-			for _, v := range append([]variant{{}}, c.variants...) {
+		for _, v := range append([]variant{{}}, c.variants...) {
+			group.Go(func() error {
+				weight := int64(min(c.bytes(), 8<<30))
+				if err := room.Acquire(context.Background(), weight); err != nil {
+					return err
+				}
+				defer room.Release(weight)
+				dev, backend, err := openGPU()
+				if err != nil {
+					return err
+				}
+				w := workspace{dev: dev}
+				j := c.prepare(&w, 1<<c.power)
+				w.err = cmp.Or(w.err, j.reset())
 				backend.Force = v.forced
-				w.err = cmp.Or(w.err, j.reset(), j.call())
-			}
-			return cmp.Or(w.close(), dev.Close())
-		})
+				return cmp.Or(j.call(), w.close(), dev.Close())
+			})
+		}
 	}
 	return group.Wait()
 }

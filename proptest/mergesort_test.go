@@ -57,7 +57,7 @@ func TestMergeSortElements(t *testing.T) {
 
 // tiles returns every length that a tile, or a run after some passes, could have below 2^16.
 func tiles() (lengths []int) {
-	for _, items := range []int{1, 3, 5, 9, 17, 23, 33} {
+	for _, items := range []int{1, 3, 5, 9, 11, 17, 23, 33, 41, 47} {
 		for threads := 1; items*threads <= 1<<16; threads *= 2 {
 			lengths = append(lengths, items*threads)
 		}

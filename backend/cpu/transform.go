@@ -6,17 +6,28 @@ import (
 
 // Transform sets each element of dst to f of src's.
 func Transform[T, U any](dst *ranges.View[U], src *ranges.View[T], f func(T) U) error {
+	loop := standardLoop[T, T, U](f)
+	if loop == nil {
+		loop = func(out []U, in, _ []T) { apply(out, in, f) }
+	}
 	return produce(dst, func() func(ranges.Block, []U) {
 		read := src.NewReader()
-		return func(block ranges.Block, out []U) { apply(out, read(block), f) }
+		return func(block ranges.Block, out []U) {
+			in := read(block)
+			loop(out, in, in)
+		}
 	})
 }
 
 // Transform2 is Transform with two sources.
 func Transform2[A, B, U any](dst *ranges.View[U], a *ranges.View[A], b *ranges.View[B], f func(A, B) U) error {
+	loop := standardLoop[A, B, U](f)
+	if loop == nil {
+		loop = func(out []U, a []A, b []B) { apply2(out, a, b, f) }
+	}
 	return produce(dst, func() func(ranges.Block, []U) {
 		readA, readB := a.NewReader(), b.NewReader()
-		return func(block ranges.Block, out []U) { apply2(out, readA(block), readB(block), f) }
+		return func(block ranges.Block, out []U) { loop(out, readA(block), readB(block)) }
 	})
 }
 

@@ -49,13 +49,6 @@ type launch struct {
 type block struct {
 	threads  int
 	resident int // If not 0, registers are capped so that this many blocks fit on a multiprocessor.
-	overlap  overlap
-}
-
-// overlap is how a kernel uses programmatic dependent launch.
-type overlap struct {
-	startsEarly       bool // It may start up while the kernel before it runs.
-	releasesSuccessor bool // It lets the next kernel do so as soon as it has begun, not only as it ends.
 }
 
 // maxParameterSize is CUDA's limit from 12.1 on.
@@ -75,9 +68,9 @@ func (p *plan) add(kind kernelKind, b block) *launch {
 	*l = launch{kernelKind: kind, plan: p, class: l.class[:0], parameter: l.parameter[:0], decls: l.decls[:0]}
 
 	hasWait := p.target.Architecture >= 90
-	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(b.overlap.startsEarly)}
+	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
 	l.open("Launch")
-	l.constants(b.threads, b.resident, oneIf(b.overlap.releasesSuccessor))
+	l.constants(b.threads, b.resident, oneIf(p.force.EarlyRelease.Or(earlyRelease)))
 	l.open(kind.template)
 	return l
 }
@@ -132,12 +125,13 @@ func (l *launch) declared(decl *translate.Decl, err error) {
 func (l *launch) element(t reflect.Type) { l.declared(translate.Type(t)) }
 
 // operator adds f's type and the values that it holds.
-func (l *launch) operator(f any) {
+func (l *launch) operator(f any) translate.Operator {
 	op, parameter, err := translate.Translate(f, l.parameter)
 	if l.declared(op.Decl, err); err == nil {
 		l.parameter = parameter
 		l.plan.canFault = l.plan.canFault || op.CanFault
 	}
+	return op
 }
 
 // words adds members of type Index.

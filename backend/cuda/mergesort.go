@@ -51,21 +51,23 @@ type comparator struct {
 }
 
 func (l *launch) comparator(c comparator) {
-	switch {
-	case c.through != nil:
+	l.open("Comparator")
+	if c.through != nil {
 		l.open("Through")
 		l.nest(c.through, reading, nil)
-		l.comparator(comparator{f: c.f, form: c.form})
-	case c.form == ranges.ThreeWay:
-		l.open("ThreeWay")
-		l.operator(c.f)
-	case c.form == ranges.LessOnFirst:
-		l.open("OnFirst")
-		l.operator(c.f)
-	default:
-		l.operator(c.f)
-		return
 	}
+	adapter := [...]string{ranges.Less: "", ranges.ThreeWay: "ThreeWay", ranges.LessOnFirst: "OnFirst"}[c.form]
+	if adapter != "" {
+		l.open(adapter)
+	}
+	op := l.operator(c.f)
+	if adapter != "" {
+		l.close()
+	}
+	if c.through != nil {
+		l.close()
+	}
+	l.constants(oneIf(!op.CanFault && op.Spans == nil && c.through == nil)) // TOTAL
 	l.close()
 }
 
@@ -158,7 +160,7 @@ func (s *sorter) mergeMany(pass pass) {
 	if count := pass.tiles * pass.fanIn; count > s.cutsRoom {
 		s.cuts, s.cutsRoom = s.reserve(count*8), count
 	}
-	l := s.add(findCutsKernel, block{threads: findCutsThreads, overlap: s.overlap})
+	l := s.add(findCutsKernel, block{threads: findCutsThreads})
 	l.nest(s.in, reading, nil)
 	l.comparator(s.less)
 	l.constants(pass.fanIn)
@@ -174,7 +176,7 @@ func (s *sorter) mergeMany(pass pass) {
 }
 
 func (s *sorter) mergeByRanking(claims uint64, passesBefore int) {
-	l := s.addMove(rankingKernel, block{threads: rankingThreads, overlap: s.overlap})
+	l := s.addMove(rankingKernel, block{threads: rankingThreads})
 	l.words(s.n, s.runLength)
 	l.address(claims)
 	l.words(passesBefore)
@@ -198,7 +200,7 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		wave, sharedBytes = s.wave, 0
 	}
 	for first := 0; first < max(1, tiles) && s.err == nil; first += wave { // Even no tiles check the operators.
-		l := s.addMove(kind, block{shape.threads, shape.resident, s.overlap})
+		l := s.addMove(kind, block{shape.threads, shape.resident})
 		l.open("TileShape")
 		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
 		l.close()

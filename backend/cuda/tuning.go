@@ -29,9 +29,18 @@ func registerBytes(size int) int {
 // isWide is kWide in base.cuh.
 func isWide(size int) bool { return registerBytes(size) > 80 }
 
+// ---- Programmatic dependent launch, from sm_90 ----
+
+const (
+	// Every kernel gains from it at every length: a sort 10% up to 2^20 elements, and 2% at 2^24.
+	dependentLaunch = true
+	// Blocks that start early crowd onto the multiprocessors that are free first, which costs a sort up to 12%.
+	earlyRelease = false
+)
+
 // ---- Transform ----
 
-var transformBlock = block{threads: 256, overlap: overlap{startsEarly: true}}
+var transformBlock = block{threads: 256}
 
 const (
 	maxGroupBytes  = 32       // Of any stream, for one thread. Longer groups leave gaps in a warp's accesses.
@@ -83,7 +92,7 @@ const (
 	staticSharedBytes                = 4 << 10 // More than a tile kernel declares beside its tile.
 )
 
-var moveRowsBlock = block{threads: 256, overlap: overlap{startsEarly: true}}
+var moveRowsBlock = block{threads: 256}
 
 // tileShape is TileShape in tile.cuh, with block.resident.
 type tileShape struct {
@@ -108,7 +117,6 @@ type sortTuning struct {
 	maxLength        int
 	merge            force.Merge
 	sorting, merging tileShape
-	overlap          overlap
 }
 
 func (t sortTuning) levelsPerPass() int {
@@ -117,12 +125,6 @@ func (t sortTuning) levelsPerPass() int {
 
 const anyLength = math.MaxInt
 
-var (
-	// Short kernels gain about 10% from starting up behind each other.
-	short = overlap{startsEarly: true, releasesSuccessor: true}
-	long  = overlap{}
-)
-
 // sortTable is searched for the first class that holds the element, and then for the first row that holds the
 // length.
 var sortTable = []struct {
@@ -130,45 +132,45 @@ var sortTable = []struct {
 	rows             []sortTuning
 }{
 	{2, []sortTuning{ // Ranking's bit for each element would be over 5% of these.
-		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
-		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4), short},
-		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 33, 5), long},
+		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4)},
+		{anyLength, force.ManyWay, tile(256, 33, 4), tile(256, 47, 4)},
 	}},
 	{4, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
-		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
-		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4), short},
-		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 33, 5), long},
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4)},
+		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 41, 4)},
 	}},
 	{8, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
-		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4), short},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4), short},
-		{1 << 21, force.TwoWay, tile(512, 17, 2), tile(256, 17, 4), short},
-		{anyLength, force.ManyWay, tile(256, 23, 4), tile(256, 23, 4), long},
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 21, force.TwoWay, tile(512, 17, 2), tile(256, 17, 4)},
+		{anyLength, force.ManyWay, tile(256, 23, 4), tile(256, 23, 4)},
 	}},
 	{16, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4), short},
-		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4), short},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4), short},
-		{1 << 20, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4), short},
-		{anyLength, force.ManyWay, tile(256, 9, 4), tile(256, 9, 4), long},
+		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{anyLength, force.ManyWay, tile(256, 11, 4), tile(256, 11, 4)},
 	}},
 	{32, []sortTuning{
-		{1 << 19, force.TwoWay, tile(256, 5, 3), tile(256, 5, 3), short},
-		{anyLength, force.ManyWay, tile(256, 5, 3), tile(256, 5, 3), long},
+		{1 << 19, force.TwoWay, tile(256, 5, 3), tile(256, 5, 3)},
+		{anyLength, force.ManyWay, tile(256, 5, 3), tile(256, 5, 3)},
 	}},
 	{80, []sortTuning{
-		{1 << 19, force.TwoWay, tile(256, 3, 1), tile(256, 3, 1), short},
-		{anyLength, force.ManyWay, tile(256, 3, 1), tile(256, 3, 1), long},
+		{1 << 19, force.TwoWay, tile(256, 3, 1), tile(256, 3, 1)},
+		{anyLength, force.ManyWay, tile(256, 3, 1), tile(256, 3, 1)},
 	}},
 	{math.MaxInt, []sortTuning{
-		{anyLength, force.TwoWay, tile(256, 1, 1), tile(256, 1, 1), short},
+		{anyLength, force.TwoWay, tile(256, 1, 1), tile(256, 1, 1)},
 	}},
 }
 
@@ -189,12 +191,15 @@ func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	if less.through != nil || memory.SpansExist() && translate.Spans(less.f) != nil {
 		t.sorting.items, t.merging.items = min(t.sorting.items, maxItemsWhenReading), min(t.merging.items, maxItemsWhenReading)
 	}
-	t.sorting, t.merging = p.fit(t.sorting, size), p.fit(t.merging, size)
+	t.sorting, t.merging = p.fit(t.sorting, p.force.Sorting, size), p.fit(t.merging, p.force.Merging, size)
 	return t
 }
 
 // fit shrinks a tile to the target's shared memory, and makes it virtual if two warps' share is still too much.
-func (p *plan) fit(t tileShape, size int) tileShape {
+func (p *plan) fit(t tileShape, forced force.Tile, size int) tileShape {
+	if forced.Threads > 0 {
+		t = tile(forced.Threads, forced.Items, forced.Resident)
+	}
 	tooLarge := func() bool { return t.bytes(size)+staticSharedBytes > p.target.sharedLimit }
 	for t.threads > 64 && tooLarge() {
 		t.threads /= 2

@@ -83,9 +83,9 @@ struct Array {
   T* data;
   size_t n;
 
-  explicit Array(size_t n) : n(n) { check(cudaMalloc(&data, std::max<size_t>(n, 1) * sizeof(T))); }
+  explicit Array(size_t n) : n(n) { check(cudaMallocAsync(&data, std::max<size_t>(n, 1) * sizeof(T), 0)); }
   Array(const Array&) = delete;
-  ~Array() { cudaFree(data); }
+  ~Array() { cudaFreeAsync(data, 0); }
 
   void fill(int seed, int words = 1) { generate<<<(n + 255) / 256, 256>>>(data, n, seed, words); }
 };
@@ -273,7 +273,16 @@ Result argsort(int n) {
   return {time, checksum(order.data, n)};
 }
 
+// Memory that goes back to the driver slows the GPU for some milliseconds, which the other side would pay for.
+void keep_freed_memory() {
+  cudaMemPool_t pool;
+  uint64_t everything = UINT64_MAX;
+  check(cudaDeviceGetDefaultMemPool(&pool, 0));
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything));
+}
+
 int main() {
+  keep_freed_memory();
   add_streams<int8_t>("int8");
   add_streams<int16_t>("int16");
   add_streams<float>("float32");

@@ -3,15 +3,22 @@ package force
 
 // Paths lists what is overruled. Its zero value overrules nothing.
 type Paths struct {
-	Architecture      int // Compile as for this older GPU (75 is sm_75) and let the driver finish the code.
-	TuneAsForLength   int // Take a sort's tiles from the row of the table for this length.
-	Engine            Engine
+	Architecture    int // Compile as for this older GPU (75 is sm_75) and let the driver finish the code.
+	Engine          Engine
+	DependentLaunch Switch
+	EarlyRelease    Switch // Whether a kernel lets the next start as soon as it has begun, not only as it ends.
+
 	OneElementAThread bool // Transform without vector accesses, as a baseline.
-	Merge             Merge
-	DependentLaunch   Switch
-	VirtualTiles      Switch // Off holds only for tiles that fit in shared memory.
-	SortByIndex       Switch // On holds only for ranges that are plain memory.
+
+	TuneAsForLength  int  // Sort by the table's row for at least this length.
+	Sorting, Merging Tile // The tiles of a sort's first kernel, and of its passes.
+	Merge            Merge
+	VirtualTiles     Switch // Off holds only for tiles that fit in shared memory.
+	SortByIndex      Switch // On holds only for ranges that are plain memory.
 }
+
+// Tile is a block's threads, its items for each, and how many such blocks must fit on a multiprocessor.
+type Tile struct{ Threads, Items, Resident int }
 
 // Engine is how a kernel brings contiguous input from global memory.
 type Engine int

@@ -42,8 +42,12 @@ func (r Region) HostBytes() []byte {
 }
 
 // Bytes returns the memory of s, whose elements hold no pointers.
-func Bytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
+func Bytes[T any](s []T) []byte { return As[byte](s) }
+
+// As returns the memory of s as elements of another type. Neither holds pointers, and To needs no more alignment.
+func As[To, From any](s []From) []To {
+	var to To
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(to))
 }
 
 // Span returns a contiguous region as operators see it.

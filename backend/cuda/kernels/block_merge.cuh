@@ -100,12 +100,27 @@ class MergeTree {
       b = slots + first_thread(middle, 2 * j + 1) * Shape::kItems;
     }
     if (node < fan_in) {
+      slices_[node] = slice;
       inputs_[node] = {{a, middle - begin}, {b, end - middle}};
       first_thread_[node] = first_thread(begin, j);
     }
   }
 
-  // For the whole block, after a __syncthreads(). The result starts at slots[0].
+  // The rest is for the whole block, after a __syncthreads().
+
+  DEVICE Run<Ptr> slice(int i) const { return slices_[i]; }
+
+  // Whether the slices, one after another, are their own merge. Each warp works it out for itself.
+  template <class Less>
+  DEVICE bool in_order(int fan_in, Less less) const {
+    int lane = lane_id();
+    bool filled = lane < fan_in && slices_[lane].length > 0;
+    unsigned earlier = __ballot_sync(kAllLanes, filled) & ((1u << lane) - 1);
+    bool descends = filled && earlier && less(slices_[lane].begin[0], slices_[highest_bit(earlier)].end()[-1]);
+    return !__any_sync(kAllLanes, descends);
+  }
+
+  // The result starts at slots[0].
   template <class Less>
   DEVICE void merge(Ptr slots, int fan_in, Less less) const {
     int thread = threadIdx.x;
@@ -128,6 +143,7 @@ class MergeTree {
     Run<Ptr> a, b;
   };
   Inputs inputs_[kMaxSlices];
+  Run<Ptr> slices_[kMaxSlices];
   int first_thread_[kMaxSlices];
 };
 

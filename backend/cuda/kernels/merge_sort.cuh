@@ -5,8 +5,9 @@
 //   small inputs   MergeTwo              one launch a pass, since launches cost more than cached data
 //   tiny inputs    MergeByRanking        4 runs at once, one thread an element
 //
-// The comparator must give the same answer whenever it gets the same operands, and is called only on elements
-// of the input. If it is no strict weak order, the kernels still end and stay in bounds, and either the result
+// The comparator must give the same answer whenever it gets the same operands, and unless it is total is
+// called only on elements of the input.
+// If it is no strict weak order, the kernels still end and stay in bounds, and either the result
 // is a permutation of the input or they report disorder.
 #pragma once
 
@@ -83,6 +84,17 @@ struct TileKernel {
       tree.build(slots, {loader.start(tile, in, begin, length, fan_in), length}, fan_in);
     }
     loader.finish(tile, in, place.count, fan_in, faults);
+
+    if (tree.in_order(fan_in, order())) {  // Common where keys are presorted, or long stretches are equal.
+      Index to = place.begin();
+#pragma unroll 1
+      for (int run = 0; run < fan_in; to += tree.slice(run++).length) {
+        Run<Ptr> slice = tree.slice(run);
+#pragma unroll 2
+        for (int i = threadIdx.x; i < slice.length; i += Shape::kThreads) store_cell(out, to + i, slice.begin[i], faults);
+      }
+      return;
+    }
     tree.merge(slots, fan_in, order());
     store_tile<Shape>(out, place.begin(), slots, place.count, faults);
   }

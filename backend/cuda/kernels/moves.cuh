@@ -1,6 +1,6 @@
 // Conditional moves for merging. A merge step is all compares and selects, which queue for one arithmetic pipe
-// while the multiply-add pipe idles. For whole words these spell a move as a predicated `x = x * 0 + y`, with a
-// 0 and a 1 that the compiler cannot fold.
+// while the multiply-add pipe idles. These spell a move as a predicated `x = x * 0 + y`, with a 0 and a 1 that
+// the compiler cannot fold.
 #pragma once
 
 #include "base.cuh"
@@ -10,34 +10,51 @@ namespace warpvec {
 __constant__ unsigned opaque_zero;
 DEVICE unsigned opaque_one() { return blockDim.y; }
 
+// A cell with each word widened to a register, so that moving it takes no masking.
+template <class T>
+struct Held {
+  static constexpr int kWords = Cell<T>::kWords;
+  using Word = Unit<sizeof(typename Cell<T>::Word)>;
+  unsigned word[kWords];
+
+  DEVICE Held(Cell<T> cell) {
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) word[i] = same_bits<Word>(cell.word[i]);
+  }
+
+  DEVICE Cell<T> cell() const {
+    Cell<T> cell;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) cell.word[i] = same_bits<typename Cell<T>::Word>(Word(word[i]));
+    return cell;
+  }
+};
+
+// For a Cell or a Held.
+template <class Words>
+DEVICE Words either(bool take_b, Words a, Words b) {
+#pragma unroll
+  for (int i = 0; i < Words::kWords; ++i) a.word[i] = take_b ? b.word[i] : a.word[i];
+  return a;
+}
+
 // (to_b ? b : a) = value
 template <class T>
-DEVICE void assign_either(bool to_b, Cell<T>& a, Cell<T>& b, Cell<T> value) {
+DEVICE void assign_either(bool to_b, Held<T>& a, Held<T>& b, Held<T> value) {
 #pragma unroll
-  for (int i = 0; i < Cell<T>::kWords; ++i)
-    if constexpr (sizeof(T) % 4 == 0) {
-      asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p mad.lo.u32 %1, %1, %3, %4; @!p mad.lo.u32 %0, %0, %3, %4; }"
-          : "+r"(a.word[i]), "+r"(b.word[i])
-          : "r"(int(to_b)), "r"(opaque_zero), "r"(value.word[i]));
-    } else {
-      a.word[i] = to_b ? a.word[i] : value.word[i];
-      b.word[i] = to_b ? value.word[i] : b.word[i];
-    }
+  for (int i = 0; i < Held<T>::kWords; ++i)
+    asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p mad.lo.u32 %1, %1, %3, %4; @!p mad.lo.u32 %0, %0, %3, %4; }"
+        : "+r"(a.word[i]), "+r"(b.word[i])
+        : "r"(int(to_b)), "r"(opaque_zero), "r"(value.word[i]));
 }
 
 // ++(in_b ? b : a)
 template <class Ptr>
 DEVICE void advance_either(bool in_b, Ptr& a, Ptr& b) {
+  constexpr unsigned kSize = sizeof(a[0]);
   asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p mad.lo.u32 %1, %3, %4, %1; @!p mad.lo.u32 %0, %3, %4, %0; }"
       : "+r"(a.address), "+r"(b.address)
-      : "r"(int(in_b)), "r"(opaque_one()), "n"(int(sizeof(a[0]))));
-}
-
-template <class T>
-DEVICE Cell<T> either(bool take_b, Cell<T> a, Cell<T> b) {
-#pragma unroll
-  for (int i = 0; i < Cell<T>::kWords; ++i) a.word[i] = take_b ? b.word[i] : a.word[i];
-  return a;
+      : "r"(int(in_b)), "r"(opaque_one()), "r"(kSize == 1 ? opaque_one() : kSize));
 }
 
 template <class T>

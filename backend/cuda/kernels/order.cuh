@@ -35,9 +35,16 @@ struct Through {
   }
 };
 
+// What a kernel is given. A total comparator can neither fault nor hang nor touch memory, whatever it is asked.
+template <class F, bool total>
+struct Comparator : F {
+  static constexpr bool kTotal = total;
+};
+
 // A comparator on cells that reports its own faults. One that faults answers false, and the sort carries on.
 template <class F>
 struct Order {
+  static constexpr bool kTotal = F::kTotal;
   const F& less;
   Faults* faults;
 

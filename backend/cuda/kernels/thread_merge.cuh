@@ -83,11 +83,14 @@ DEVICE Cursors<Ptr> find_merge_path(Run<Ptr> a, Run<Ptr> b, int rank, Less less)
 }
 
 // Merges the next kItems outputs into `items`, ties from a first, and returns where it stopped in a. It loads
-// before it tests, so it reads up to kItems slots past a run's end; those are never compared.
+// before it tests, so it reads up to kItems slots past a run's end. Only a total comparator, which cannot
+// tell, is shown those, and its answer is dropped.
 template <bool kTestEnds, int kItems, class T, class Ptr, class Less>
 DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Cell<T> (&items)[kItems], Less less) {
   auto b_is_next = [&](const Cell<T>& a, const Cell<T>& b) {
-    return kTestEnds ? at.b < end.b && (end.a <= at.a || less(b, a)) : less(b, a);
+    if constexpr (!kTestEnds) return less(b, a);
+    else if constexpr (Less::kTotal) return bool((at.b < end.b) & ((end.a <= at.a) | less(b, a)));  // No branch.
+    else return at.b < end.b && (end.a <= at.a || less(b, a));
   };
   if constexpr (kWide<T>) {
     static_assert(kItems == 1, "wide elements are compared where they lie, and a thread holds one");
@@ -95,12 +98,12 @@ DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Cell<T> (&items)[kI
     items[0] = (from_b ? at.b : at.a)[0];
     return at.a + !from_b;
   } else {
-    Cell<T> head_a = at.a[0], head_b = at.b[0];
+    Held<T> head_a = at.a[0], head_b = at.b[0];
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
-      bool from_b = b_is_next(head_a, head_b);
-      items[i] = either(from_b, head_a, head_b);
-      Cell<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
+      bool from_b = b_is_next(head_a.cell(), head_b.cell());
+      items[i] = either(from_b, head_a, head_b).cell();
+      Held<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
       advance_either(from_b, at.a, at.b);
       assign_either(from_b, head_a, head_b, next);
     }
