@@ -1,6 +1,7 @@
 package translate_test
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"reflect"
@@ -15,6 +16,7 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -47,6 +49,121 @@ func TestOperatorsThatCannotPanicHaveNoChecks(t *testing.T) {
 	}
 }
 
+func TestWhichOperatorsAreTotal(t *testing.T) {
+	span := device.Span[int]{}
+	for i, c := range []struct {
+		f     any
+		total bool
+	}{
+		{ops.Less[float32], true},
+		{ops.Random{}.Uint64, true},
+		{func(a, b [9]int) bool { return a == b }, true},
+		{func(n uint8) (sum int) {
+			for i := 0; i < int(n); i++ {
+				sum += i
+			}
+			return sum
+		}, true},
+		{func(n int) (sum int) {
+			for i := range n {
+				sum += i
+			}
+			return sum
+		}, false},
+		{func(n uint8) (sum uint8) {
+			for i := uint8(0); i <= n; i++ {
+				sum += i
+			}
+			return sum
+		}, false},
+		{func(a, b uint8) bool { return a > 0 && collatz(int(b)) > 3 }, false},
+		{labels, false},
+		{ops.Divides[int], false},
+		{func(int) int { return span.Len() }, false},
+	} {
+		operator, _, err := translate.Translate(c.f, nil)
+		require.NoError(t, err)
+		assert.Equal(t, c.total, operator.Total, "operator %d", i)
+	}
+}
+
+func collatz(n int) (steps int) {
+	for ; n != 1; steps++ {
+		n = [2]int{n / 2, 3*n + 1}[n&1]
+	}
+	return steps
+}
+
+type record struct {
+	group int32
+	score float32
+	id    int64
+}
+
+// Comparators as people write them.
+var (
+	byLogic = func(a, b record) bool {
+		return a.group < b.group || a.group == b.group && (a.score > b.score || a.score == b.score && a.id < b.id)
+	}
+	byReturns = func(a, b record) bool {
+		if a.group != b.group {
+			return a.group < b.group
+		} else if a.score != b.score {
+			return a.score > b.score
+		}
+		return a.id < b.id
+	}
+	byCompare = func(a, b record) int {
+		if c := cmp.Compare(a.group, b.group); c != 0 {
+			return c
+		}
+		c := cmp.Compare(b.score, a.score)
+		switch c {
+		default:
+			return c
+		case 0:
+			return cmp.Compare(a.id, b.id)
+		}
+	}
+	byOr = func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
+	}
+)
+
+func TestComparatorsDoNotBranch(t *testing.T) {
+	ptx := compile(t, ops.Less[float32], ops.Int128.Less, ops.Int128.Cmp, ops.Equal[record], byLogic, byReturns, byThreeWay(byCompare), byThreeWay(byOr))
+	assert.Zero(t, count(ptx, "(@|bra|call)"), ptx)
+}
+
+func TestCodeWithoutBranches(t *testing.T) {
+	agree(t,
+		trial.Of("logic", byLogic), trial.Of("returns", byReturns), trial.Of("compare", byCompare), trial.Of("or", byOr),
+		trial.Of("what can panic stays behind its condition", func(a [3]int, i int) int {
+			if uint(i) < 3 && a[i] > 0 {
+				return 1
+			}
+			if i == 0 {
+				return 0
+			}
+			return a[0] / i
+		}),
+		trial.Of("so does what may not end", func(n int8, _ int) int {
+			if n < 1 || collatz(int(n)) < 3 {
+				return 0
+			}
+			return collatz(int(n))
+		}),
+		trial.Of("and what assigns", func(a, b int) int {
+			c := a
+			if a < b {
+				return c
+			}
+			c, d := b, 1
+			return c + d
+		}),
+	)
+}
+
 func count(ptx, instruction string) int {
 	return len(regexp.MustCompile(`(?m)^\s*`+instruction).FindAllString(ptx, -1))
 }
@@ -72,14 +189,14 @@ func TestSinglePrecisionStaysSingle(t *testing.T) {
 }
 
 func TestHugeElementsAreNotCopied(t *testing.T) {
-	type record struct {
+	type huge struct {
 		Key  [4000]int32
 		Rest [384]byte
 	}
 	var table [4096]int32
 	ptx := compile(t,
-		func(a, b record) bool { return a.Key == b.Key || a == b },
-		func(a, b record) bool {
+		func(a, b huge) bool { return a.Key == b.Key || a == b },
+		func(a, b huge) bool {
 			key := b.Key
 			for i, x := range a.Key {
 				if x != key[i] {

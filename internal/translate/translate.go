@@ -27,6 +27,9 @@ type Operator struct {
 	Decl     *Decl            // The functor's type.
 	CanFault bool             // False if no path can panic.
 	Spans    []memory.SpanUse // Every Span that it holds, at any depth.
+
+	// Total says that it is harmless to call it on any bytes: it cannot panic, holds no Span, and its loops are short.
+	Total bool
 }
 
 // CheckElement returns an error that wraps errs.ElementType if t holds pointers.
@@ -72,7 +75,8 @@ func Translate(f any, state []byte) (Operator, []byte, error) {
 	if p.err != nil {
 		return Operator{}, state, p.err
 	}
-	return Operator{p.functor.Decl, p.functor.CanFault, p.spansIn(bases)}, p.appendState(state, bases), nil
+	total := !p.functor.CanFault && !p.functor.Roams && len(p.spans) == 0
+	return Operator{p.functor.Decl, p.functor.CanFault, p.spansIn(bases), total}, p.appendState(state, bases), nil
 }
 
 // Spans returns the Spans that the func f holds, as far as they can be found, even if it cannot be translated.

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/cxx"
 	"github.com/warpvec/warpvec/internal/translate/shape"
@@ -32,6 +33,9 @@ func (f *frame) callExpr(call *ast.CallExpr) []value {
 		callee = f.expr(fun)
 	}
 	args := f.exprs(call.Args)
+	if c, ok := callee.typ.Callee.(*closure); ok && c.fn.Path() == "cmp" && c.fn.Name == "Or" && len(args) > 0 && !call.Ellipsis.IsValid() {
+		return []value{f.firstNonZero(args, callee.typ.Results[0], call.Pos())}
+	}
 	if signature, ok := f.fn.TypeOf(fun).Underlying().(*types.Signature); ok && signature.Variadic() && !call.Ellipsis.IsValid() {
 		last := len(callee.typ.Params) - 1
 		rest := f.zero(callee.typ.Params[last], call.Pos())
@@ -74,6 +78,9 @@ func (f *frame) preludeCall(fn *source.Function, args []value) value {
 			singles = append(singles, value{code: arg.single})
 		}
 		v.single, v.singleExact = f.helper(pkg, pkg+"::"+fn.Name, float32Type, singles...).code, exact
+	}
+	if pkg == "math" && fn.Name != "Abs" && !strings.HasSuffix(fn.Name, "bits") {
+		f.cost += dear
 	}
 	if pkg == "bits" && v.typ.Kind == shape.Int {
 		v.within = between(0, 8*args[0].typ.Size) // It counts bits.

@@ -52,6 +52,7 @@ func (f *frame) panicIf(condition string, pos token.Pos, cause string) {
 
 // giveUp returns the statement that leaves the function after a fault.
 func (f *frame) giveUp() string {
+	f.cost += dear
 	if f.faults = true; len(f.results) == 0 {
 		return "return;"
 	}

@@ -16,6 +16,8 @@ import (
 type effects struct {
 	faults bool
 	writes bool // Through a Span.
+	roams  bool // Whether the number of times that it loops depends on its input without a small bound.
+	cost   int  // A rough time to run it: see select.go.
 }
 
 // frame is the state of compiling one function.
@@ -76,7 +78,7 @@ func (f *frame) position(pos token.Pos) token.Pos {
 
 // enter counts a node against the limits. The caller defers what it returns.
 func (f *frame) enter(node ast.Node) (leave func()) {
-	f.nodes, f.weight, f.nesting = f.nodes+1, f.weight+1, f.nesting+1
+	f.nodes, f.weight, f.cost, f.nesting = f.nodes+1, f.weight+1, f.cost+1, f.nesting+1
 	if f.nodes > maxNodes {
 		f.refuse(node.Pos(), sizeAdvice, "the operator has more than %d statements and expressions", maxNodes)
 	}

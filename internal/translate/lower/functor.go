@@ -35,6 +35,7 @@ type Functor struct {
 	Size     int // Its state comes first, and zeros after that.
 	CanFault bool
 	Writes   bool // Through some Span.
+	Roams    bool // Whether some input may keep it looping for long.
 }
 
 // compilation is the work for one operator.
@@ -97,7 +98,7 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	f.lines = nil
 	f.braces(fmt.Sprintf("GO_INLINE %s operator()(%s) const", result, strings.Join(params, ", ")), body)
 	fmt.Fprintf(&text, "%s\n};\nstatic_assert(sizeof(%s) == %d);\n", strings.Join(indent(f.lines), "\n"), cxx.Self, size)
-	return Functor{cxx.Define("operator", text.String(), f.deps...), size, f.faults, f.writes}
+	return Functor{cxx.Define("operator", text.String(), f.deps...), size, f.faults, f.writes, f.roams}
 }
 
 func (f *frame) checkSignature(t *shape.Type, pos token.Pos) {

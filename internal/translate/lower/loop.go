@@ -30,7 +30,7 @@ func (f *frame) forStatement(s *ast.ForStmt, label string) {
 		if len(post) == 1 && isExpressionStatement(post[0]) {
 			step, post = strings.TrimSuffix(post[0], ";"), nil
 		}
-		f.boundCounter(s)
+		f.noteLoop(f.boundCounter(s))
 		f.loop(fmt.Sprintf("for (; %s; %s)", condition.code, step), label, prelude, func() { f.statements(s.Body.List) }, post)
 	})
 }
@@ -73,18 +73,19 @@ func (f *frame) loop(head, label string, before []string, body func(), after []s
 }
 
 // boundCounter notes the range that i has in the body of for i := a; i < b; i++, and of loops like it.
-func (f *frame) boundCounter(s *ast.ForStmt) {
+// It returns that range, or nil.
+func (f *frame) boundCounter(s *ast.ForStmt) *interval {
 	init, _ := s.Init.(*ast.AssignStmt)
 	test, _ := s.Cond.(*ast.BinaryExpr)
 	post, _ := s.Post.(*ast.IncDecStmt)
 	if init == nil || test == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 {
-		return
+		return nil
 	}
 	v, _ := f.fn.Defs[init.Lhs[0].(*ast.Ident)].(*types.Var)
 	is := func(e ast.Expr) bool { name, _ := e.(*ast.Ident); return v != nil && f.fn.Uses[name] == v }
 	counter, use := f.vars[v], f.usage.Of(v)
 	if !is(test.X) || !is(post.X) || use.Assignments != 1 || use.Addressed || !counter.typ.IsInteger() {
-		return
+		return nil
 	}
 	var first, end *interval
 	f.aside(func() { first, end = f.expr(init.Rhs[0]).bounds(), f.expr(test.Y).bounds() })
@@ -102,6 +103,16 @@ func (f *frame) boundCounter(s *ast.ForStmt) {
 	if counter.within != nil && counter.within.lo.Cmp(counter.within.hi) <= 0 {
 		f.vars[v] = counter
 	}
+	return counter.within
+}
+
+// shortLoop is the most iterations that a loop can have and not roam.
+var shortLoop = big.NewInt(1 << 16)
+
+// noteLoop accounts for a loop with a counter in this range, which is nil if there is none.
+func (f *frame) noteLoop(counter *interval) {
+	f.cost += dear
+	f.roams = f.roams || counter == nil || new(big.Int).Sub(counter.hi, counter.lo).Cmp(shortLoop) >= 0
 }
 
 func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
@@ -123,6 +134,7 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 
 	index := value{code: f.names.Fresh("i"), typ: count.typ, frozen: true}
 	index.within = &interval{new(big.Int), greater(nil, new(big.Int), predecessor(count.bounds().hi))}
+	f.noteLoop(index.within)
 	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, count.operand())
 	f.loop(head, label, nil, func() {
 		switch {

@@ -47,7 +47,11 @@ func narrow(v value) value {
 // logical returns x && y or x || y.
 func (f *frame) logical(op token.Token, x value, right func() value) value {
 	var y value
-	prelude := f.aside(func() { y = right() })
+	var prelude []string
+	if f.costing(func() { prelude = f.aside(func() { y = right() }) }) <= cheapOperand {
+		f.lines = append(f.lines, prelude...)
+		return eager(op, x, y)
+	}
 	if len(prelude) == 0 && !f.aliased {
 		return infix(x.typ, x, op, y)
 	}
@@ -84,6 +88,9 @@ func (f *frame) binary(op token.Token, x, y value, pos token.Pos) value {
 	}
 	if x.typ.Kind == shape.Complex {
 		f.deps = append(f.deps, cxx.Header("complex"))
+	}
+	if (op == token.QUO || op == token.REM) && (y.constant == nil || !x.typ.IsInteger()) {
+		f.cost += dear
 	}
 	switch op {
 	case token.EQL, token.NEQ:
@@ -152,7 +159,7 @@ func (f *frame) equality(op token.Token, x, y value, pos token.Pos) value {
 		x, y = value{code: x.operand() + ".at"}, value{code: y.operand() + ".at"}
 	case t.IsAggregate():
 		equal := f.equalFunction(t, pos)
-		f.deps = append(f.deps, equal)
+		f.deps, f.cost = append(f.deps, equal), f.cost+t.Size
 		v := value{code: equal.Short + "(" + joinCode([]value{x, y}) + ")", typ: shape.GoBool}
 		if op == token.NEQ {
 			return prefix("!", v)
@@ -171,12 +178,18 @@ func (f *frame) equalFunction(t *shape.Type, pos token.Pos) *cxx.Decl {
 			differ := g.equality(token.NEQ, elementOf(a, "i"), elementOf(b, "i"), pos)
 			g.emit("for (int32 i = 0; i < %d; i++) if (%s) return false;", t.Len, differ.code)
 		}
+		result := value{code: "true"}
 		for i, field := range t.Fields {
-			if field.Name != "_" && field.Type.Size > 0 {
-				g.emit("if (%s) return false;", g.equality(token.NEQ, g.field(a, i, pos), g.field(b, i, pos), pos).code)
+			if field.Name == "_" || field.Type.Size == 0 {
+				continue
+			}
+			if same := g.equality(token.EQL, g.field(a, i, pos), g.field(b, i, pos), pos); t.Size <= cheapOperand {
+				result = eager(token.LAND, result, same)
+			} else {
+				g.emit("if (%s) return false;", prefix("!", same).code)
 			}
 		}
-		g.emit("return true;")
+		g.emit("return %s;", result.code)
 	})
 	g.braces(fmt.Sprintf("GO_INLINE bool %s(const %s& a, const %[2]s& b)", cxx.Self, g.typeName(t, pos)), body)
 	return cxx.Define("equal", strings.Join(g.lines, "\n")+"\n", g.deps...)

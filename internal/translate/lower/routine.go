@@ -34,7 +34,8 @@ func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []va
 		return results
 	}
 	r := f.routine(c, self.typ, args, pos)
-	f.deps, f.weight, f.writes = append(f.deps, r.decl), f.weight+r.weight, f.writes || r.writes
+	f.deps, f.weight, f.cost = append(f.deps, r.decl), f.weight+r.weight, f.cost+min(r.cost, dear)
+	f.writes, f.roams = f.writes || r.writes, f.roams || r.roams
 
 	args = slices.DeleteFunc(slices.Insert(args, 0, self), func(arg value) bool { return arg.typ.Size == 0 })
 	var holds shape.Contents
@@ -193,7 +194,8 @@ func (f *frame) declareResults() {
 func (f *frame) declareLabels() {
 	ast.Inspect(f.fn.Body, func(node ast.Node) bool {
 		if branch, ok := node.(*ast.BranchStmt); ok && branch.Tok == token.GOTO && f.labels[branch.Label.Name] == "" {
-			f.labels[branch.Label.Name] = f.names.User(branch.Label.Name)
+			f.labels[branch.Label.Name], f.roams = f.names.User(branch.Label.Name), true
+			f.cost += dear
 		}
 		_, isLiteral := node.(*ast.FuncLit)
 		return !isLiteral

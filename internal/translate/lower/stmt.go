@@ -9,7 +9,10 @@ import (
 )
 
 func (f *frame) statements(list []ast.Stmt) {
-	for _, s := range list {
+	for i, s := range list {
+		if f.returnWithoutBranches(list[i:]) {
+			return
+		}
 		f.statement(s, "")
 	}
 }

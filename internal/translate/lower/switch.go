@@ -9,17 +9,10 @@ import (
 
 // switchStatement emits a chain of ifs, since cases need not be constants. The C++ compiler finds the jump tables.
 func (f *frame) switchStatement(s *ast.SwitchStmt, label string) {
-	var clauses []*ast.CaseClause
-	for _, clause := range s.Body.List {
-		clauses = append(clauses, clause.(*ast.CaseClause))
-	}
+	clauses := clausesOf(s)
 	f.breakable(&target{label: label}, func() {
 		f.scoped(func() {
-			f.statement(s.Init, "")
-			var tag *value
-			if s.Tag != nil {
-				tag = new(f.snapshot(f.expr(s.Tag), s.Pos()))
-			}
+			tag := f.switchHead(s)
 			if !slices.ContainsFunc(clauses, fallsThrough) {
 				f.choose(tag, clauses, func(i int) { f.statements(clauses[i].Body) })
 				return
@@ -37,6 +30,23 @@ func (f *frame) switchStatement(s *ast.SwitchStmt, label string) {
 			}
 		})
 	})
+}
+
+func clausesOf(s *ast.SwitchStmt) []*ast.CaseClause {
+	var clauses []*ast.CaseClause
+	for _, clause := range s.Body.List {
+		clauses = append(clauses, clause.(*ast.CaseClause))
+	}
+	return clauses
+}
+
+// switchHead emits the initial statement, and returns the tag if there is one.
+func (f *frame) switchHead(s *ast.SwitchStmt) *value {
+	f.statement(s.Init, "")
+	if s.Tag == nil {
+		return nil
+	}
+	return new(f.snapshot(f.expr(s.Tag), s.Pos()))
 }
 
 func fallsThrough(clause *ast.CaseClause) bool {

@@ -35,6 +35,12 @@ template <class T> struct Span { T* at; int64 len; uint64 host_only[2]; };
 // Where a thread would have panicked, or zero.
 struct Fault { unsigned site = 0; };
 
+// Like &&, || and ?:, but without a branch.
+GO_INLINE bool both(bool a, bool b) { return a & b; }
+GO_INLINE bool either(bool a, bool b) { return a | b; }
+GO_INLINE bool choose(bool first, bool a, bool b) { return (first & a) | (!first & b); }
+template <class T> GO_INLINE T choose(bool first, T a, T b) { return first ? a : b; }
+
 // Go has no const: the translator itself refuses writes to what is read-only.
 template <class T> GO_INLINE T* address(const T& x) { return const_cast<T*>(&x); }
 
