@@ -37,12 +37,7 @@ func (a Int128) Mul(b Int128) Int128 {
 func (a Int128) Neg() Int128 { return Int128{}.Sub(a) }
 
 // Less reports whether a < b.
-func (a Int128) Less(b Int128) bool {
-	if a.Hi == b.Hi {
-		return a.Lo < b.Lo
-	}
-	return a.Hi < b.Hi
-}
+func (a Int128) Less(b Int128) bool { return a.Hi < b.Hi || a.Hi == b.Hi && a.Lo < b.Lo }
 
 // Cmp returns -1 if a < b, 0 if a == b, and +1 if a > b.
 func (a Int128) Cmp(b Int128) int {

@@ -64,6 +64,9 @@ func (g *generator) generate() string {
 		g.body(1, variable{name: "x", goType: f.param}, variable{name: "r", goType: f.result})
 		g.functions = append(g.functions, f)
 	}
+	if g.chance(2) {
+		g.chooser()
+	}
 	g.line("func random%s(a, b, c uint64) (h uint64) {", g.suffix)
 	g.body(3)
 	return "random" + g.suffix
@@ -77,6 +80,23 @@ func (g *generator) body(depth int, variables ...variable) {
 	g.line("{")
 	g.block(depth, variables...)
 	g.line("}\nreturn\n}")
+}
+
+// chooser writes a function that only chooses what to return, as comparators do, and a helper that calls it.
+func (g *generator) chooser() {
+	name, f := g.fresh("chooser"), &function{g.fresh("helper"), g.anyType(), pick(g, scalars...)}
+	g.scope = []variable{{name: "x", goType: f.param}}
+	g.line("func %s(a, b, c uint64, x %s) %s {", name, f.param.name, f.result.name)
+	for range 1 + g.IntN(2) {
+		v := variable{name: g.fresh("v"), goType: pick(g, integers...)}
+		g.line("%s := %s", v.name, g.expr(v.goType, 1))
+		g.scope = append(g.scope, v)
+		opening := pick(g, "if %s > 1 || %s {", "switch {\ncase %s != 0 && %s:", "switch %s &1 == 0 {\ncase %s:")
+		g.line(opening+"\nreturn %s\n}", v.name, g.expr(boolType, 1), g.expr(f.result, 1))
+	}
+	g.line("return %s\n}", g.expr(f.result, 1))
+	g.line("func %s(a, b, c uint64, x %s) (%s, uint64) { return %s(a, b, c, x), b }", f.name, f.param.name, f.result.name, name)
+	g.functions = append(g.functions, f)
 }
 
 // function returns a helper with this result, or nil.

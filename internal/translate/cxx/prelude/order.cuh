@@ -5,10 +5,10 @@ template <class T> GO_INLINE T min(T a, T b) { return b < a ? b : a; }
 template <class T> GO_INLINE T max(T a, T b) { return a < b ? b : a; }
 
 template <class Bits, class T> GO_INLINE T float_min(T a, T b) {
-  return a == b ? bit_cast<T>(bit_cast<Bits>(a) | bit_cast<Bits>(b)) : a < b || a != a ? a : b;
+  return choose(a == b, bit_cast<T>(bit_cast<Bits>(a) | bit_cast<Bits>(b)), choose(either(a < b, a != a), a, b));
 }
 template <class Bits, class T> GO_INLINE T float_max(T a, T b) {
-  return a == b ? bit_cast<T>(bit_cast<Bits>(a) & bit_cast<Bits>(b)) : a > b || a != a ? a : b;
+  return choose(a == b, bit_cast<T>(bit_cast<Bits>(a) & bit_cast<Bits>(b)), choose(either(a > b, a != a), a, b));
 }
 template <> GO_INLINE float32 min(float32 a, float32 b) { return float_min<uint32>(a, b); }
 template <> GO_INLINE float32 max(float32 a, float32 b) { return float_max<uint32>(a, b); }
