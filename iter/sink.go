@@ -24,9 +24,13 @@ func sink[T any](window memory.Window, f func(int, T)) *ranges.View[T] {
 		Node:   ranges.Derive[T](ranges.Sink, window.Len),
 		Narrow: func(w memory.Window) *ranges.View[T] { return sink(window.Narrow(w), f) },
 		NewWriter: func() ranges.Writer[T] {
+			if f == nil {
+				return func(ranges.Block, []T) {}
+			}
+			var positions []int
 			return func(b ranges.Block, values []T) {
-				for i := 0; f != nil && i < len(values); i++ {
-					f(window.At(b.At(i)), values[i])
+				for i, position := range b.Positions(window, &positions) {
+					f(position, values[i])
 				}
 			}
 		},

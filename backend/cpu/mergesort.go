@@ -130,16 +130,25 @@ func merge[T any](out, keys []T, p piece, less func(a, b T) bool) {
 		copy(out[copy(out, keys[a:p.aEnd]):], keys[b:p.bEnd])
 		return
 	}
-	// With two elements left in each run, the chains cannot take the same one.
+	// With two elements left in each run, the chains cannot take the same one. The ifs compile to no branch.
 	for a < aLast && b < bLast {
-		bFirst := oneIf(less(keys[b], keys[a]))
-		aLater := oneIf(less(keys[bLast], keys[aLast]))
-		out[front], out[back] = keys[a+(b-a)&-bFirst], keys[bLast+(aLast-bLast)&-aLater]
+		var bFirst, aLater int
+		if less(keys[b], keys[a]) {
+			bFirst = 1
+		}
+		out[front] = keys[a+(b-a)&-bFirst]
 		a, b, front = a+1-bFirst, b+bFirst, front+1
+		if less(keys[bLast], keys[aLast]) {
+			aLater = 1
+		}
+		out[back] = keys[bLast+(aLast-bLast)&-aLater]
 		aLast, bLast, back = aLast-aLater, bLast-1+aLater, back-1
 	}
 	for ; a <= aLast && b <= bLast; front++ {
-		bFirst := oneIf(less(keys[b], keys[a]))
+		var bFirst int
+		if less(keys[b], keys[a]) {
+			bFirst = 1
+		}
 		out[front] = keys[a+(b-a)&-bFirst]
 		a, b = a+1-bFirst, b+bFirst
 	}
@@ -147,11 +156,4 @@ func merge[T any](out, keys []T, p piece, less func(a, b T) bool) {
 		a, aLast = b, bLast
 	}
 	copy(out[front:], keys[a:aLast+1])
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

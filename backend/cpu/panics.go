@@ -28,8 +28,7 @@ func runOperators(fail func(error), work func()) {
 
 // builtIn starts the names of the functions that panic on behalf of their caller.
 var builtIn = []string{
-	"runtime.", "math/bits.",
-	"github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/internal/", "github.com/warpvec/warpvec/backend/cpu.",
+	"runtime.", "math/bits.", "github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/backend/cpu.",
 }
 
 func panicSite() string {

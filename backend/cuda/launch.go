@@ -43,6 +43,9 @@ type launch struct {
 	decls     []*translate.Decl
 	grid      driver.Grid
 	kernel    driver.Kernel
+
+	lastElement reflect.Type
+	lastDecl    *translate.Decl
 }
 
 // block is the tuning that every kernel has.
@@ -65,7 +68,7 @@ func (p *plan) add(kind kernelKind, b block) *launch {
 	}
 	p.launches = p.launches[:n+1]
 	l := p.launches[n]
-	*l = launch{kernelKind: kind, plan: p, class: l.class[:0], parameter: l.parameter[:0], decls: l.decls[:0]}
+	l.kernelKind, l.plan, l.class, l.parameter, l.decls = kind, p, l.class[:0], l.parameter[:0], l.decls[:0]
 
 	hasWait := p.target.Architecture >= 90
 	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
@@ -122,7 +125,15 @@ func (l *launch) declared(decl *translate.Decl, err error) {
 	l.decls = append(l.decls, decl)
 }
 
-func (l *launch) element(t reflect.Type) { l.declared(translate.Type(t)) }
+// element adds an element type. A call names the same one again and again, and a look-up takes 50 ns.
+func (l *launch) element(t reflect.Type) {
+	var err error
+	if t != l.lastElement || l.lastDecl == nil {
+		l.lastElement = t
+		l.lastDecl, err = translate.Type(t)
+	}
+	l.declared(l.lastDecl, err)
+}
 
 // operator adds f's type and the values that it holds.
 func (l *launch) operator(f any) translate.Operator {

@@ -67,7 +67,7 @@ func (l *launch) comparator(c comparator) {
 	if c.through != nil {
 		l.close()
 	}
-	l.constants(oneIf(!op.CanFault && op.Spans == nil && c.through == nil)) // TOTAL
+	l.constants(oneIf(op.Total && c.through == nil))
 	l.close()
 }
 

@@ -110,7 +110,7 @@ func (t tileShape) slots() int { return t.threads * t.items }
 // bytes is TileShape::kBytes.
 func (t tileShape) bytes(size int) int {
 	const maxSlices = 16
-	return roundUp((t.slots()+t.threads/32+t.items)*size, chunk) + (2*maxSlices+1)*chunk
+	return roundUp((t.slots()+t.threads/32+t.items)*size+t.threads/8, chunk) + (2*maxSlices+1)*chunk
 }
 
 type sortTuning struct {
@@ -131,12 +131,20 @@ var sortTable = []struct {
 	maxRegisterBytes int
 	rows             []sortTuning
 }{
-	{2, []sortTuning{ // Ranking's bit for each element would be over 5% of these.
+	// Ranking's bit for each element would be over 5% of the first two. Even numbers of items are packed.
+	{1, []sortTuning{
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
-		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4)},
-		{anyLength, force.ManyWay, tile(256, 33, 4), tile(256, 47, 4)},
+		{1 << 22, force.TwoWay, tile(512, 36, 2), tile(256, 20, 4)},
+		{anyLength, force.ManyWay, tile(256, 36, 4), tile(256, 60, 5)},
+	}},
+	{2, []sortTuning{
+		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 22, force.TwoWay, tile(512, 34, 2), tile(256, 18, 4)},
+		{anyLength, force.ManyWay, tile(256, 34, 4), tile(256, 62, 5)},
 	}},
 	{4, []sortTuning{
 		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},

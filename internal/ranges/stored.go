@@ -16,26 +16,28 @@ func Store[T any](region memory.Region) *View[T] {
 		NewReader: func() Reader[T] {
 			elements := memory.Elements[T](region.Buffer)
 			var buffer []T
+			var positions []int
 			return func(b Block) []T {
 				if region.Step == 1 && b.Indices == nil {
 					return elements[region.At(b.First):][:b.Len]
 				}
 				values := Resized(&buffer, b.Len)
-				for i := range values {
-					values[i] = elements[region.At(b.At(i))]
+				for i, position := range b.Positions(region.Window, &positions) {
+					values[i] = elements[position]
 				}
 				return values
 			}
 		},
 		NewWriter: func() Writer[T] {
 			elements := memory.Elements[T](region.Buffer)
+			var positions []int
 			return func(b Block, values []T) {
 				if region.Step == 1 && b.Indices == nil {
 					copy(elements[region.At(b.First):], values)
 					return
 				}
-				for i := range values {
-					elements[region.At(b.At(i))] = values[i]
+				for i, position := range b.Positions(region.Window, &positions) {
+					elements[position] = values[i]
 				}
 			}
 		},
@@ -57,13 +59,7 @@ func Count(window memory.Window) *View[int] {
 		Narrow: func(w memory.Window) *View[int] { return Count(window.Narrow(w)) },
 		NewReader: func() Reader[int] {
 			var buffer []int
-			return func(b Block) []int {
-				positions := Resized(&buffer, b.Len)
-				for i := range positions {
-					positions[i] = window.At(b.At(i))
-				}
-				return positions
-			}
+			return func(b Block) []int { return b.Positions(window, &buffer) }
 		},
 	}
 }

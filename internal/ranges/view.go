@@ -35,12 +35,18 @@ type Block struct {
 	Indices    []int
 }
 
-// At returns the index of the block's i-th element.
-func (b Block) At(i int) int {
-	if b.Indices != nil {
-		return b.Indices[i]
+// Positions returns where in a window the block's elements lie. It reuses *buffer.
+func (b Block) Positions(w memory.Window, buffer *[]int) []int {
+	positions := Resized(buffer, b.Len)
+	if b.Indices == nil {
+		for i := range positions {
+			positions[i] = w.At(b.First + i)
+		}
 	}
-	return b.First + i
+	for i, index := range b.Indices {
+		positions[i] = w.At(index)
+	}
+	return positions
 }
 
 // Reader returns a block's elements, on the host. They are valid until its next call, and not to be changed.

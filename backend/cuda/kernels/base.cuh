@@ -44,6 +44,11 @@ DEVICE To same_bits(const From& from) {
   return to;
 }
 
+// Keeps the first `kept` bytes of a word, and puts `bytes` after them.
+DEVICE void append_bytes(unsigned& word, int kept, unsigned bytes) {
+  word = kept == 0 ? bytes : __byte_perm(word, bytes, kept == 1 ? 0x6540 : kept == 2 ? 0x5410 : 0x4210);
+}
+
 template <class T>
 constexpr int kWordBytes = least(4, alignment_for(sizeof(T)));
 

@@ -19,7 +19,7 @@ DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope
   constexpr int kItems = Shape::kItems;
   __shared__ Ptr starts[Shape::kThreads];
   int remaining = a.length + b.length - rank;
-  Cell<T> items[kItems];
+  Results<T, kItems> results;
   Ptr stop;
 
   synchronize(scope);
@@ -29,7 +29,8 @@ DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope
     // The end tests are a large part of a step only when the elements are small.
     bool far_from_ends = sizeof(T) <= 4 && kItems > 17 &&
                          __all_sync(__activemask(), at.a + kItems <= end.a && at.b + kItems <= end.b);
-    stop = far_from_ends ? merge_serially<false>(at, end, items, less) : merge_serially<true>(at, end, items, less);
+    stop = far_from_ends ? merge_serially<false>(at, end, results, less)
+                         : merge_serially<true>(at, end, results, less);
   }
   synchronize(scope);
 
@@ -37,7 +38,7 @@ DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope
     // The first thread starts at the runs' beginnings and the last takes all that is left. So if each thread
     // stopped where the next one started, every element was taken exactly once.
     Ptr next_start = remaining > kItems ? starts[threadIdx.x + 1] : stop;
-    store_items(slots, items);
+    results.store(slots);
     if (stop != next_start) less.faults->report_disorder();
   }
 }
@@ -48,17 +49,18 @@ DEVICE void sort_tile(Ptr slots, Ptr input, int count, Less less) {
   constexpr int kItems = Shape::kItems;
   int thread = threadIdx.x, own = count - thread * kItems;
 
-  // Warps do not wait for each other until a run outgrows one. Until then an unused slot follows each warp's
+  // Warps do not wait for each other until a run outgrows one. Until then a gap follows each warp's
   // slots, so that reading just past a run does not race with the next warp's writes.
   auto slots_of = [&](unsigned t, int threads_per_run) {
-    return slots + (t * kItems + (threads_per_run <= kWarpSize ? t / kWarpSize : 0));
+    return slots + (t * kItems + (threads_per_run <= kWarpSize ? t / kWarpSize * kPacking<T, kItems> : 0));
   };
 
   {
     Cell<T> items[kItems];
     if constexpr (kItems > 1)
       if (own < kItems) sort_by_insertion(input + thread * kItems, own, less);
-    load_items(items, input + thread * kItems);
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) items[i] = input[thread * kItems + i];
     __syncthreads();
     if constexpr (kItems > 1)
       if (own >= kItems) sort_in_registers(items, less);

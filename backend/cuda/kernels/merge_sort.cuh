@@ -65,7 +65,7 @@ struct TileKernel {
   DEVICE void merge_tile(const Place& place, int fan_in, CutsOf cuts_of) const {
     __shared__ SliceLoader<Shape, In> loader;
     __shared__ MergeTree<Shape, T> tree;
-    Ptr tile = wave.open_tile<Shape, T>(), slots = slots_for(tile, out, place.begin());
+    Ptr tile = wave.open_tile<Shape, T>(), slots = slots_for<Shape>(tile, out, place.begin());
 
     if (threadIdx.x < kWarpSize) {
       int run = threadIdx.x;
@@ -88,11 +88,8 @@ struct TileKernel {
     if (tree.in_order(fan_in, order())) {  // Common where keys are presorted, or long stretches are equal.
       Index to = place.begin();
 #pragma unroll 1
-      for (int run = 0; run < fan_in; to += tree.slice(run++).length) {
-        Run<Ptr> slice = tree.slice(run);
-#pragma unroll 2
-        for (int i = threadIdx.x; i < slice.length; i += Shape::kThreads) store_cell(out, to + i, slice.begin[i], faults);
-      }
+      for (int run = 0; run < fan_in; to += tree.slice(run++).length)
+        store_elements<Shape>(out, to, tree.slice(run).begin, tree.slice(run).length, faults);
       return;
     }
     tree.merge(slots, fan_in, order());
@@ -121,7 +118,7 @@ struct SortTiles : TileKernel<Out, In, F, Shape> {
     if (claims && threadIdx.x * 32 < count) claims[begin / 32 + threadIdx.x] = 0;
     loader.finish(tile, this->in, count, 1, this->faults);
 
-    auto slots = slots_for(tile, this->out, begin);
+    auto slots = slots_for<Shape>(tile, this->out, begin);
     sort_tile<Shape, T>(slots, input, count, this->order());
     store_tile<Shape>(this->out, begin, slots, count, this->faults);
   }

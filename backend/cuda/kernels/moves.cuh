@@ -13,8 +13,8 @@ DEVICE unsigned opaque_one() { return blockDim.y; }
 // A cell with each word widened to a register, so that moving it takes no masking.
 template <class T>
 struct Held {
-  static constexpr int kWords = Cell<T>::kWords;
-  using Word = Unit<sizeof(typename Cell<T>::Word)>;
+  static constexpr int kWords = sizeof(T) / kWordBytes<T>;
+  using Word = Unit<kWordBytes<T>>;
   unsigned word[kWords];
 
   DEVICE Held(Cell<T> cell) {

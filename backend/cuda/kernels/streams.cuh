@@ -71,10 +71,8 @@ class Group {
     if constexpr (kInRegisters) {
       Parts parts = same_bits<Parts>(value);
 #pragma unroll
-      for (int i = 0, at = item * sizeof(T); i < kParts; ++i, at += sizeof(Part)) {
-        constexpr unsigned kAppend[] = {0x7654, 0x6540, 0x5410, 0x4210};  // Keeps so many bytes, then adds a part.
-        words_[at / 4] = at % 4 ? __byte_perm(words_[at / 4], parts.part[i], kAppend[at % 4]) : parts.part[i];
-      }
+      for (int i = 0, at = item * sizeof(T); i < kParts; ++i, at += sizeof(Part))
+        append_bytes(words_[at / 4], at % 4, parts.part[i]);
     } else {
       cells_[item].set(value);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "moves.cuh"
+#include "tile.cuh"
 
 namespace warpvec {
 
@@ -18,16 +19,45 @@ struct Cursors {
   Ptr a, b;
 };
 
-template <int kItems, class Item, class Ptr>
-DEVICE void load_items(Item (&items)[kItems], Ptr slots) {
-#pragma unroll
-  for (int i = 0; i < kItems; ++i) items[i] = slots[i];
-}
+// One thread's results, on their way to its slots.
+template <class T, int kItems>
+class Results {
+  static constexpr int kPack = kPacking<T, kItems>, kStores = kItems / kPack;
+  static_assert(kItems % kPack == 0 && kStores % 2 == 1, "an odd stride puts the threads' slots in different banks");
+  using Store = Choose<kPack == 1, Cell<T>, unsigned>;
 
-template <int kItems, class Item, class Ptr>
-DEVICE void store_items(Ptr slots, const Item (&items)[kItems]) {
+ public:
+  // Items must be set in order.
+  DEVICE void set(int i, const Cell<T>& item) {
+    if constexpr (kPack == 1) stores_[i] = item;
+    else set(i, Held<T>(item));
+  }
+
+  DEVICE void set(int i, Held<T> item) {
+    if constexpr (kPack == 1) stores_[i] = item.cell();
+    else append_bytes(stores_[i / kPack], i % kPack * sizeof(T), item.word[0]);
+  }
+
+  template <class Ptr>
+  DEVICE void store(Ptr slots) const {
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) slots[i] = items[i];
+    for (int i = 0; i < kStores; ++i) (Store&)slots[i * kPack] = stores_[i];
+  }
+
+ private:
+  Store stores_[kStores];
+};
+
+template <class Ptr, class T, int kItems>
+DEVICE void store_items(Ptr slots, const Cell<T> (&items)[kItems]) {
+  if constexpr (kWide<T>) {
+    slots[0] = items[0];
+  } else {
+    Results<T, kItems> results;
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) results.set(i, items[i]);
+    results.store(slots);
+  }
 }
 
 // Odd-even transposition. Faster networks exist, but only swapping neighbours is stable.
@@ -82,11 +112,11 @@ DEVICE Cursors<Ptr> find_merge_path(Run<Ptr> a, Run<Ptr> b, int rank, Less less)
   return at;
 }
 
-// Merges the next kItems outputs into `items`, ties from a first, and returns where it stopped in a. It loads
+// Merges the next kItems outputs into `results`, ties from a first, and returns where it stopped in a. It loads
 // before it tests, so it reads up to kItems slots past a run's end. Only a total comparator, which cannot
 // tell, is shown those, and its answer is dropped.
 template <bool kTestEnds, int kItems, class T, class Ptr, class Less>
-DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Cell<T> (&items)[kItems], Less less) {
+DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Results<T, kItems>& results, Less less) {
   auto b_is_next = [&](const Cell<T>& a, const Cell<T>& b) {
     if constexpr (!kTestEnds) return less(b, a);
     else if constexpr (Less::kTotal) return bool((at.b < end.b) & ((end.a <= at.a) | less(b, a)));  // No branch.
@@ -95,14 +125,14 @@ DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Cell<T> (&items)[kI
   if constexpr (kWide<T>) {
     static_assert(kItems == 1, "wide elements are compared where they lie, and a thread holds one");
     bool from_b = b_is_next(at.a[0], at.b[0]);
-    items[0] = (from_b ? at.b : at.a)[0];
+    results.set(0, (from_b ? at.b : at.a)[0]);
     return at.a + !from_b;
   } else {
     Held<T> head_a = at.a[0], head_b = at.b[0];
 #pragma unroll
     for (int i = 0; i < kItems; ++i) {
       bool from_b = b_is_next(head_a.cell(), head_b.cell());
-      items[i] = either(from_b, head_a, head_b).cell();
+      results.set(i, either(from_b, head_a, head_b));
       Held<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
       advance_either(from_b, at.a, at.b);
       assign_either(from_b, head_a, head_b, next);

@@ -8,10 +8,14 @@ namespace warpvec {
 
 constexpr int kMaxSlices = 16;  // Of the input, in one tile.
 
+// How many items go to the tile in one store. An even number of small ones is packed into words, which takes
+// fewer registers and less of shared memory's time; slots must then start on a word.
+template <class T, int items>
+constexpr int kPacking = sizeof(T) <= 2 && items % 2 == 0 ? 4 / sizeof(T) : 1;
+
 // A block's tuning. Thread t's results go to its own kItems adjacent slots of the tile.
 template <int engine, int threads, int items, bool is_virtual>
 struct TileShape {
-  static_assert(items % 2 == 1, "an odd stride puts the threads' slots in different banks");
   static_assert(engine == kLoads || !is_virtual, "asynchronous copies go to shared memory");
   static constexpr int kEngine = engine, kThreads = threads, kItems = items;
   static constexpr bool kVirtual = is_virtual;
@@ -20,7 +24,7 @@ struct TileShape {
   // The slots; room for sort_tile's gaps and merge_serially's reads past a run; and room to widen each slice to
   // chunks and to shift the slots within one. tileShape.bytes in tuning.go agrees.
   template <class T>
-  static constexpr int kBytes = round_up((kSlots + threads / 32 + items) * sizeof(T), kChunk) +
+  static constexpr int kBytes = round_up((kSlots + threads / 32 + items) * sizeof(T) + threads / 8, kChunk) +
                                 (2 * kMaxSlices + 1) * kChunk;
   template <class T>
   static constexpr int kSharedBytes = is_virtual ? 0 : kBytes<T>;

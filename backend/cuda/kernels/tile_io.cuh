@@ -110,40 +110,54 @@ class SliceLoader<Shape, Dense<T>, kBulkCopy> {
   Arrivals arrivals_;
 };
 
-// Where in a tile to put what store_tile will send to range[begin...]: as it will lie within its chunks.
-template <class Ptr, class Range>
-DEVICE Ptr slots_for(Ptr tile, const Range& range, Index begin) {
-  if constexpr (kDense<Range>) return tile.plus_bytes(Address(range.cells + begin) % kChunk);
-  else return tile;
+// Whether a tile can go to range[begin...] in chunks. For that its slots must lie as the elements will within
+// their chunks, which packed ones cannot unless those start on a word.
+template <class Shape, class T>
+DEVICE bool stores_chunks(const Dense<T>& range, Index begin) {
+  return kPacking<T, Shape::kItems> == 1 || Address(range.cells + begin) % 4 == 0;
 }
 
-// The whole block copies slots[0, count) to range[begin...].
-template <class Shape, class Range, class Ptr>
-DEVICE void store_tile(const Range& range, Index begin, Ptr slots, int count, Faults* faults) {
-  constexpr bool kBulk = kDense<Range> && Shape::kEngine == kBulkCopy;
-  if constexpr (kBulk) prepare_bulk_store();
-  __syncthreads();
+// Where in a tile to put what store_tile will send to range[begin...].
+template <class Shape, class Ptr, class Range>
+DEVICE Ptr slots_for(Ptr tile, const Range& range, Index begin) {
+  if constexpr (kDense<Range>)
+    if (stores_chunks<Shape>(range, begin)) return tile.plus_bytes(Address(range.cells + begin) % kChunk);
+  return tile;
+}
 
-  if constexpr (kDense<Range>) {
-    char* to = (char*)(range.cells + begin);
-    const char* from = (const char*)&slots[0];
-    int bytes = count * sizeof(slots[0]), head = min(bytes, int(-Address(to) % kChunk));
-    int body = (bytes - head) & -kChunk;
-    if (int i = threadIdx.x; i < bytes - body) {
-      if (i >= head) i += body;
-      to[i] = from[i];
-    }
-    if constexpr (kBulk) {
-      if (threadIdx.x == 0 && body > 0) bulk_store(to + head, slots.address + head, body);
-    } else {
-#pragma unroll 4
-      for (int i = head + threadIdx.x * kChunk; i < head + body; i += Shape::kThreads * kChunk)
-        *(uint4*)(to + i) = *(const uint4*)(from + i);
-    }
+template <class Shape, class Ptr>
+DEVICE void store_chunks(char* to, Ptr slots, int bytes) {
+  const char* from = (const char*)&slots[0];
+  int head = min(bytes, int(-Address(to) % kChunk)), body = (bytes - head) & -kChunk;
+  if (int i = threadIdx.x; i < bytes - body) {
+    if (i >= head) i += body;
+    to[i] = from[i];
+  }
+  if constexpr (Shape::kEngine == kBulkCopy) {
+    if (threadIdx.x == 0 && body > 0) bulk_store(to + head, slots.address + head, body);
   } else {
 #pragma unroll 4
-    for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, slots[i], faults);
+    for (int i = head + threadIdx.x * kChunk; i < head + body; i += Shape::kThreads * kChunk)
+      *(uint4*)(to + i) = *(const uint4*)(from + i);
   }
+}
+
+// The whole block copies from[0, count) to range[begin...], one element a thread.
+template <class Shape, class Range, class Ptr>
+DEVICE void store_elements(const Range& range, Index begin, Ptr from, int count, Faults* faults) {
+#pragma unroll 4
+  for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, from[i], faults);
+}
+
+// The whole block copies slots[0, count), which it has just written, to range[begin...].
+template <class Shape, class Range, class Ptr>
+DEVICE void store_tile(const Range& range, Index begin, Ptr slots, int count, Faults* faults) {
+  if constexpr (kDense<Range> && Shape::kEngine == kBulkCopy) prepare_bulk_store();
+  __syncthreads();
+  if constexpr (kDense<Range>)
+    if (stores_chunks<Shape>(range, begin))
+      return store_chunks<Shape>((char*)(range.cells + begin), slots, count * sizeof(slots[0]));
+  store_elements<Shape>(range, begin, slots, count, faults);
 }
 
 }  // namespace warpvec
