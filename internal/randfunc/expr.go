@@ -42,7 +42,8 @@ func (g *generator) leaf(t *goType) string {
 func (g *generator) place(acceptable func(variable) bool) (variable, bool) {
 	var found []variable
 	for _, v := range g.scope {
-		for ; !acceptable(v) && v.class >= array; v = g.part(v) {
+		for !acceptable(v) && v.class >= array {
+			v = g.part(v)
 		}
 		if acceptable(v) {
 			found = append(found, v)

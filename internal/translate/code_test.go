@@ -211,6 +211,16 @@ func TestHugeElementsAreNotCopied(t *testing.T) {
 	assert.NotContains(t, ptx, ".local")
 }
 
+// Left to itself, NVRTC 13.0 takes the omitted parts for undefined, and folds these sums to NaN.
+func TestOmittedPartsOfNestedLiteralsAreZero(t *testing.T) {
+	type inner struct{ given, omitted float32 }
+	type outer struct{ inner }
+	ofStructs := func(x, y float32) float32 { return outer{inner{given: x}}.omitted + y }
+	ofArrays := func(x, y float32) float32 { a := [2][3]float32{{x}, {x, x, x}}; return a[0][2] + y }
+	agree(t, trial.Of("structs", ofStructs), trial.Of("arrays", ofArrays))
+	t.Run("ptx", func(t *testing.T) { assert.Equal(t, 2, count(compile(t, ofStructs, ofArrays), `add\S*f32.*0f00000000`)) })
+}
+
 func TestSpansAreReadWithPlainLoads(t *testing.T) {
 	assert.NotContains(t, compile(t, device.Span[float32]{}.At), ".nc")
 }
@@ -228,7 +238,7 @@ func TestElementTypes(t *testing.T) {
 		"[2][]int holds a pointer":              reflect.TypeFor[[2][]int](),
 		"func() holds a pointer":                reflect.TypeFor[func()](),
 		"device.Span[int] holds a pointer":      reflect.TypeFor[device.Span[int]](),
-		"field next of translate_test.chain is": reflect.TypeFor[chain](),
+		"field Next of translate_test.chain is": reflect.TypeFor[chain](),
 		"field B.Name of": reflect.TypeFor[struct {
 			A int
 			B [1]inner
@@ -238,7 +248,11 @@ func TestElementTypes(t *testing.T) {
 		assert.ErrorIs(t, err, errs.ElementType)
 		assert.ErrorContains(t, err, want)
 	}
-	assert.NoError(t, translate.CheckElement(reflect.TypeFor[padded]()))
+	assert.NoError(t, translate.CheckElement(reflect.TypeFor[struct {
+		_ [0]func() // A way to forbid ==.
+		padded
+	}]()))
+	assert.Zero(t, testing.AllocsPerRun(10, func() { _ = translate.CheckElement(reflect.TypeFor[padded]()) }))
 }
 
 // Names are keys of kernel caches, so they must not depend on the process or on what it translated before.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+	"math/cmplx"
 	"reflect"
 	"slices"
 	"testing"
@@ -122,6 +123,38 @@ func TestFloatsAndComplexNumbers(t *testing.T) {
 	)
 }
 
+func genericConstants[U constraints.Unsigned, F constraints.Float](u U, f F) (r struct {
+	U [3]U
+	F [5]F
+}) {
+	r.U = [...]U{u + U(255.0), u * 2.0, ^U(0) >> 1}
+	// Rounding the first of these twice would give another float32.
+	r.F = [...]F{F(1 + 0x1p-24 + 0x1p-60), f * (1 + 0x1p-24 + 0x1p-60), F(1<<62 + 1<<38 + 1), F(1) / 3, F(float32(0.1))}
+	return
+}
+
+func largeGenericConstant[U ~uint64](a, b U) U { return a&(1<<63) | b&(1<<64-1) }
+
+func TestConstants(t *testing.T) {
+	agree(t,
+		trial.Of("generic float32", genericConstants[uint8, float32]), trial.Of("generic float64", genericConstants[uint64, float64]),
+		trial.Of("past int", largeGenericConstant[uint64]),
+		trial.Of("package math", func(_, _ bool) (r struct {
+			Floats   [11]float64
+			Signed   [11]int64
+			Unsigned [5]uint64
+		}) {
+			r.Floats = [...]float64{math.E, math.Pi, math.Phi, math.Sqrt2, math.SqrtE, math.SqrtPi, math.SqrtPhi, math.Ln2, math.Log2E, math.Ln10, math.Log10E}
+			r.Signed = [...]int64{
+				math.MaxInt, math.MaxInt8, math.MaxInt16, math.MaxInt32, math.MaxInt64,
+				math.MinInt, math.MinInt8, math.MinInt16, math.MinInt32, math.MinInt64, bits.UintSize,
+			}
+			r.Unsigned = [...]uint64{math.MaxUint, math.MaxUint8, math.MaxUint16, math.MaxUint32, math.MaxUint64}
+			return
+		}),
+	)
+}
+
 func TestExactMathFunctions(t *testing.T) {
 	agree(t,
 		trial.Of("rounding", func(x, y float64) [12]float64 {
@@ -147,6 +180,13 @@ func TestExactMathFunctions(t *testing.T) {
 		}),
 		trial.Of("bits", func(x uint32, y uint64) [2]float64 {
 			return [2]float64{float64(math.Float32frombits(x)), math.Float64frombits(y)}
+		}),
+		trial.Of("cmplx", func(z complex128, _ bool) (r struct {
+			Is        [4]bool
+			Conjugate complex128
+		}) {
+			r.Is, r.Conjugate = [...]bool{cmplx.IsNaN(z), cmplx.IsInf(z), cmplx.IsNaN(cmplx.NaN()), z == cmplx.Inf()}, cmplx.Conj(z)
+			return
 		}),
 		trial.Of("as an operator", math.Max),
 	)

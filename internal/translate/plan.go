@@ -125,7 +125,7 @@ func find(f any, bases []pointer) (*plan, []pointer) {
 		return p, bases
 	}
 	r := reader{library: source.Registered(), bases: []pointer{words[1]}}
-	p := r.plan(r.function(0, shape.Of(v.Type())))
+	p := r.plan(func() held { return r.function(0, shape.Of(v.Type())) })
 	remember(key, r.path, p)
 	return p, r.bases
 }

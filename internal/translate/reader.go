@@ -36,12 +36,21 @@ type held struct {
 	onlyReads func(param int, path []int) bool
 }
 
-func (r *reader) plan(operator held) *plan {
+// plan returns the plan for the operator that read returns.
+func (r *reader) plan(read func() held) (p *plan) {
+	defer func() {
+		// Source that resolved only in part can break what the translator takes for granted. The CPU must not suffer.
+		if problem := recover(); problem != nil {
+			r.refuse("simplify it, and please report this", "the translator failed on this operator: %v", problem)
+			p = &plan{spans: r.spans, err: r.err, library: r.library}
+		}
+	}()
+	operator := read()
 	if operator.typ.Size > maxStateSize {
 		r.refuse("keep large tables in a vector, and use a device.Span",
 			"the operator holds %d bytes, where the limit is %d", operator.typ.Size, maxStateSize)
 	}
-	p := &plan{moves: operator.moves, spans: r.spans, err: r.err, library: r.library}
+	p = &plan{moves: operator.moves, spans: r.spans, err: r.err, library: r.library}
 	if p.err == nil {
 		p.functor, p.err = lower.Compile(operator.typ, r.pos)
 	}
@@ -159,12 +168,13 @@ func (r *reader) captures(base int, signature *shape.Type, fn *source.Function) 
 	var parts []held
 	for _, slot := range slots {
 		r.pos = slot.Use
-		at, ok := location{base, slot.Offset}, true
+		at := location{base, slot.Offset}
 		if slot.ByAddress {
-			if at.base, ok = r.load(step{from: at}, "capture"); !ok {
+			target, ok := r.load(step{from: at}, "capture")
+			if !ok {
 				return signature, nil
 			}
-			at.offset = 0
+			at = location{target, 0}
 		}
 		part, holding := r.variable(at, slot.Type, "the captured variable "+slot.Var.Name(),
 			func(path []int) bool { return capture.OnlyReads(fn, slot.Var, path) })

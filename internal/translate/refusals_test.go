@@ -1,3 +1,4 @@
+//nolint:gocritic,ineffassign,revive,staticcheck,unparam // These functions are meant to be refused, not to be good.
 package translate_test
 
 import (
@@ -63,7 +64,7 @@ func adder(k int) func(int) int { // Refused: returns a func
 }
 
 type chain struct {
-	next *chain
+	Next *chain
 }
 
 func TestWhatStaysOutIsRefused(t *testing.T) {
@@ -186,18 +187,20 @@ func TestDoubtfulCapturesAreRefused(t *testing.T) {
 
 	operators := []any{
 		ofResult,
-		func(x int) int { return x + changed },              // Refused: changed is assigned after its declaration; capture a copy that is declared just before the literal, or pass the value in with ops.Bind
-		func(x int) int { return x + addressed },            // Refused: addressed may have its address taken
-		func(x int) int { return slice[x] },                 // Refused: slice is or holds a slice or a pointer; use an array, or copy it to a vector and use a device.Span
-		func(x int) int { return len(text) },                // Refused: text is or holds a string
-		func(x int) int { return vector.Len() },             // Refused: vector is a vector; call its Span method
-		func(x int) int { return x + unknown },              // Refused: declare it with its type
-		func(x int) int { return missing(x) },               // Refused: nil func
-		func(x int) int8 { return nowhere.slope },           // Refused: nil pointer
-		func(x int) byte { return tooLarge[x] },             // Refused: 20481 bytes, where the limit is 20480
-		func(x int) { large[0] = 1 },                        // Refused: assignment to a captured or bound value
-		func(x int) { clear(large[:]) },                     // Refused: assignment to a captured or bound value
-		func(x int) int8 { return *[1]*int8{&large[0]}[0] }, // Refused: could be written through
+		func(x int) int { return x + changed },                              // Refused: changed is assigned after its declaration; capture a copy that is declared just before the literal, or pass the value in with ops.Bind
+		func(x int) int { return x + addressed },                            // Refused: addressed may have its address taken
+		func(x int) int { return slice[x] },                                 // Refused: slice is or holds a slice or a pointer; use an array, or copy it to a vector and use a device.Span
+		func(x int) int { return len(text) },                                // Refused: text is or holds a string
+		func(x int) int { return vector.Len() },                             // Refused: vector is a vector; call its Span method
+		func(x int) int { return x + unknown },                              // Refused: declare it with its type
+		func(x int) int { return missing(x) },                               // Refused: nil func
+		func(x int) int8 { return nowhere.slope },                           // Refused: nil pointer
+		func(x int) byte { return tooLarge[x] },                             // Refused: 20481 bytes, where the limit is 20480
+		func(x int) { large[0] = 1 },                                        // Refused: assignment to a captured or bound value
+		func(x int) { clear(large[:]) },                                     // Refused: assignment to a captured or bound value
+		func(x int) int8 { return *[1]*int8{&large[0]}[0] },                 // Refused: could be written through
+		func(x int) { p := &large; pp := &p; (*pp)[0] = 1 },                 // Refused: could be written through
+		func(x int) { var local [200]int8; p := &large; p = &local; _ = p }, // Refused: could be written through
 		func(x int) int {
 			if debug {
 				x += a // Refused: a is first used in code that a constant condition

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -35,12 +36,12 @@ var closuresAreAsExpected = sync.OnceValue(func() bool {
 
 // contents returns what the closure f holds after its code.
 func contents[T, F any](f F) T {
-	escaped = f // A closure that stays on the stack need not look like one that is passed to an algorithm.
 	closure := *(*unsafe.Pointer)(unsafe.Pointer(&f))
+	escaped.Store(closure) // One that stays on the stack need not look like one that is passed to an algorithm.
 	return *(*T)(unsafe.Add(closure, unsafe.Sizeof(closure)))
 }
 
-var escaped any
+var escaped atomic.Value
 
 func holds[T comparable, F any](f F, want T) bool { return contents[T](f) == want }
 

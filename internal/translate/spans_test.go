@@ -177,9 +177,9 @@ func TestWhichSpansAreWritten(t *testing.T) {
 	v, err := device.New[int](openCPU(t), 3)
 	require.NoError(t, err)
 	// Their lengths tell them apart.
-	var one, two, three device.Span[int] = v.Slice(0, 1).Span(), v.Slice(0, 2).Span(), v.Span()
+	one, two, three := v.Slice(0, 1).Span(), v.Slice(0, 2).Span(), v.Span()
 	type pair struct{ in, out device.Span[int] }
-	read := func(i int) int { return one.At(i) }
+	read := func(i int) int { return one.At(i) + 1 }
 	name := "no GPU can hold this"
 
 	for description, c := range map[string]struct {
@@ -194,8 +194,8 @@ func TestWhichSpansAreWritten(t *testing.T) {
 		"copied":          {func(i int) { s := two; s.Set(i, 0) }, nil, []int{2}},
 		"never written":   {func(i int) int { s := two; return s.At(i) }, []int{2}, nil},
 		"method value":    {three.Set, nil, []int{3}},
-		"untranslatable":  {ops.BindFor(two, func(s device.Span[int], i int) { setThrough(s, len(name)) }), nil, []int{2}},
-		"beside a string": {func(i int) { three.Set(len(name), one.At(0)) }, []int{1}, []int{3}},
+		"untranslatable":  {ops.BindFor(two, func(s device.Span[int], i int) { setThrough(s, i+len(name)) }), nil, []int{2}},
+		"beside a string": {func(i int) { three.Set(len(name), one.At(i)) }, []int{1}, []int{3}},
 	} {
 		var read, written []int
 		for _, use := range translate.Spans(c.f) {

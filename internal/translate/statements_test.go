@@ -1,3 +1,4 @@
+//nolint:gocritic,ineffassign,revive,staticcheck // Odd but valid Go is what these tests are made of.
 package translate_test
 
 import (

@@ -36,7 +36,7 @@ type (
 	}
 	alarm struct {
 		timer
-		armed bool
+		Armed bool
 	}
 )
 
@@ -144,8 +144,8 @@ func TestMethodsAndGenerics(t *testing.T) {
 			return s.pop()[0] - s.pop()[0]*2
 		}),
 		trial.Of("method of a type parameter", least[geometry.Vec[int16]]),
-		trial.Of("method of a type parameter, inferred", func(a, b ops.Int128) ops.Int128 { return least(a, b) }),
-		trial.Of("pointer type parameter", func(a alarm, k int32) alarm { return addTwice(a, k) }),
+		trial.Of("method of a type parameter, inferred", func(a, b ops.Int128) ops.Int128 { return least(b, a) }),
+		trial.Of("pointer type parameter", func(a alarm, k int32) alarm { return addTwice(a, -k) }),
 		trial.Of("pairs", swapped[int8, plain.Reading]),
 		trial.Of("another package", func(v geometry.Vec[float64], k float64) float64 {
 			return geometry.Norm(*v.Scale(k).Scale(geometry.Third))

@@ -11,9 +11,11 @@ func Vet(library *source.Library, symbol source.Symbol, signature *shape.Type, b
 	translating.Lock()
 	defer translating.Unlock()
 	r := reader{library: library}
-	operator := r.written(0, symbol, signature)
-	for i, param := range signature.Params[:bound] {
-		operator = r.partial(shape.FuncOf(signature.Params[i+1:], signature.Results), location{}, param, operator)
-	}
-	return r.plan(operator).err
+	return r.plan(func() held {
+		operator := r.written(0, symbol, signature)
+		for i, param := range signature.Params[:bound] {
+			operator = r.partial(shape.FuncOf(signature.Params[i+1:], signature.Results), location{}, param, operator)
+		}
+		return operator
+	}).err
 }

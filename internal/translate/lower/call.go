@@ -57,7 +57,7 @@ func (f *frame) intrinsic(fn *source.Function, args []value, pos token.Pos) ([]v
 	switch {
 	case fn.Standard() && fn.Body == nil:
 		return []value{f.inTurn(f.preludeCall(fn, args), pos)}, true
-	case fn.Path() == shape.DevicePackage && len(args) > 0 && args[0].typ.Kind == shape.Span:
+	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:
 		return f.spanCall(fn.Name, args[0], args[1:], pos), true
 	}
 	return nil, false
@@ -88,9 +88,11 @@ func (f *frame) preludeCall(fn *source.Function, args []value) value {
 	return v
 }
 
-// spanCall compiles the methods of device.Span and the atomic functions.
+var spanFunctions = []string{"Len", "At", "Set", "AtomicAdd", "AtomicMin", "AtomicMax", "AtomicCompareAndSwap"}
+
+// spanCall compiles a call of one of the spanFunctions.
 func (f *frame) spanCall(name string, span value, args []value, pos token.Pos) []value {
-	if span.compound || !span.frozen {
+	if !span.frozen {
 		span = f.checked(span, pos)
 	}
 	length := value{code: span.operand() + ".len", typ: shape.GoInt, within: lengths}

@@ -12,7 +12,8 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// omitted stands for a field or element that a literal leaves zero.
+// omitted stands for a field or element that a literal leaves zero. It is written out even at the end of a list:
+// NVRTC 13.0 leaves what is missing there uninitialised, if the literal is inside another.
 var omitted = value{code: "{}"}
 
 func (f *frame) composite(e *ast.CompositeLit) value {
@@ -99,9 +100,6 @@ func (f *frame) structOf(t *shape.Type, fields []value, pos token.Pos) value {
 			members = append(members, f.initializer(&v, fields[member.Field], t.Fields[member.Field].Type, pos))
 		}
 	}
-	for len(members) > 0 && members[len(members)-1] == omitted.code {
-		members = members[:len(members)-1]
-	}
 	v.code = fmt.Sprintf("%s{%s}", f.typeName(t, pos), strings.Join(members, ", "))
 	return v
 }
@@ -111,7 +109,7 @@ func (f *frame) arrayOf(t *shape.Type, elements []value, pos token.Pos) value {
 	if len(elements) == 0 || t.Size == 0 {
 		return v
 	}
-	codes := make([]string, len(elements))
+	codes := slices.Repeat([]string{omitted.code}, t.Len)
 	for i, element := range elements {
 		codes[i] = f.initializer(&v, element, t.Elem, pos)
 	}

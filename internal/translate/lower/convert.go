@@ -18,11 +18,17 @@ func (f *frame) coerce(v value, t *shape.Type, pos token.Pos) value {
 		return f.literal(v.constant, t, pos)
 	case v.typ.Decl != t.Decl:
 		f.refuse(pos, "give the types involved names that no other type has", "a value is not of the type that its source suggests")
-	case v.typ.ReadOnly && !t.ReadOnly && t.Holds&shape.References != 0:
-		f.refuse(pos, "copy what it points to into a local variable first", "a pointer to a captured or bound value is stored where it could be written through")
+	case !equallyReadOnly(v.typ, t):
+		f.refuse(pos, "copy what it points to into a local variable first",
+			"a pointer into a captured or bound value is mixed with pointers that could be written through")
 	}
 	v.typ = t
 	return v
+}
+
+func equallyReadOnly(a, b *shape.Type) bool {
+	isReference := a.Kind == b.Kind && (a.Kind == shape.Pointer || a.Kind == shape.Slice)
+	return !isReference || a.ReadOnly == b.ReadOnly && equallyReadOnly(a.Elem, b.Elem)
 }
 
 // initial is coerce for the first value of a variable. The variable's type keeps what is known about that value and

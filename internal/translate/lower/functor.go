@@ -53,8 +53,7 @@ func Compile(t *shape.Type, pos token.Pos) (functor Functor, err error) {
 		case *source.Refusal:
 			err = problem
 		default:
-			// Source that resolved only in part can break what the compiler takes for granted.
-			err = source.Refuse(pos, "simplify it, and please report this", "the translator failed on this operator: %v", problem)
+			panic(problem)
 		}
 	}()
 	c := &compilation{routines: map[string]*routine{}}

@@ -74,10 +74,10 @@ func (f *frame) allocate(v value, pos token.Pos) value {
 }
 
 func (f *frame) index(base, index value, pos token.Pos) value {
-	switch {
-	case base.typ.Kind == shape.Pointer:
+	switch base.typ.Kind {
+	case shape.Pointer:
 		base = f.dereference(base, pos)
-	case base.typ.Kind == shape.Slice:
+	case shape.Slice:
 		base = f.checked(base, pos)
 	}
 	index = f.inRange(index, f.length(base, "len"), pos)

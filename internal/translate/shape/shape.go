@@ -170,6 +170,10 @@ func around(t Type, template string, constants ...string) *Type {
 // ArrayOf returns [n]elem.
 func ArrayOf(n int, elem *Type) *Type {
 	t := Type{Kind: Array, Size: n * elem.Size, Align: elem.Align, Holds: elem.Holds, Elem: elem, Len: n}
+	if n == 0 && elem.Holds&Unknown == 0 { // It holds nothing, even as [0]func().
+		t.Holds = 0
+		return finish(t)
+	}
 	return around(t, "Array", strconv.Itoa(n))
 }
 

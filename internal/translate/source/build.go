@@ -53,7 +53,7 @@ func (d *Directory) selectFiles() ([]string, error) {
 	context := buildContext()
 	context.OpenFile = func(name string) (io.ReadCloser, error) { return d.Files.Open(name) }
 	// A command under test is compiled under its import path, which is otherwise "main".
-	tested := strings.TrimSuffix(buildInfo().Path, ".test") == d.Path
+	tested := d.Path != "main" && strings.TrimSuffix(buildInfo().Path, ".test") == d.Path
 	all, _ := fs.Glob(d.Files, "*.go") // It fails only for a malformed pattern.
 	var names []string
 	for _, name := range all {

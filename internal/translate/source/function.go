@@ -131,7 +131,7 @@ func (w *World) checkEmbedded(t *shape.Type, method string, use token.Pos) error
 	if t.Kind == shape.Pointer {
 		t = t.Elem
 	}
-	if p, _ := w.library.find(t.Name.Package); t.Name.Package != "" && p == nil || t.Holds&shape.Unknown != 0 {
+	if p, _ := w.library.find(t.Name.Package); t.Name.Package != "" && (p == nil || p.directory.standard) || t.Holds&shape.Unknown != 0 {
 		return Refuse(use, "name the embedded field", "the promoted method %s, which a type without source may hide", method)
 	}
 	for _, field := range t.Fields {
