@@ -221,6 +221,33 @@ func TestOmittedPartsOfNestedLiteralsAreZero(t *testing.T) {
 	t.Run("ptx", func(t *testing.T) { assert.Equal(t, 2, count(compile(t, ofStructs, ofArrays), `add\S*f32.*0f00000000`)) })
 }
 
+// The assembler of CUDA 13.0 gets the comparison in these wrong if it is given a 16-bit min or max.
+func TestClampedSmallIntegers(t *testing.T) {
+	after := func(clamped int16, n int) int {
+		for i := int(clamped); i != 3; i++ {
+			n = n*n + i
+		}
+		return n
+	}
+	cases := []trial.Case{
+		trial.Of("built in", func(x int16, n int) int { return after(min(max(x, 0), 3), n) }),
+		trial.Of("through int", func(x int8, n int) int { return after(int16(min(max(int(x), 0), 3)), n) }),
+		trial.Of("written out", func(x, y uint16) (r [2]uint16) {
+			if x > 255 {
+				x = 255
+			}
+			if r[0] = x; x == 255 {
+				r[1] = y
+			}
+			return r
+		}),
+	}
+	agree(t, cases...)
+	t.Run("ptx", func(t *testing.T) {
+		assert.Zero(t, count(compile(t, cases[0].Func, cases[1].Func, cases[2].Func), `(min|max)\.[su]16`))
+	})
+}
+
 func TestSpansAreReadWithPlainLoads(t *testing.T) {
 	assert.NotContains(t, compile(t, device.Span[float32]{}.At), ".nc")
 }

@@ -73,12 +73,13 @@ func (f *frame) extreme(which string, t *shape.Type, args []value, pos token.Pos
 	if which == "max" {
 		pick = greater
 	}
-	result := f.coerce(args[0], t, pos)
+	result := wide(f.coerce(args[0], t, pos))
 	for _, arg := range args[1:] {
-		a, b := result, f.coerce(arg, t, pos)
-		if result = f.helper("order", which, t, a, b); t.IsInteger() {
+		a, b := result, wide(f.coerce(arg, t, pos))
+		if result = f.helper("order", which, a.typ, a, b); t.IsInteger() {
 			result.within = corners(a.bounds(), b.bounds(), pick)
 		}
 	}
-	return result
+	result.typ = t
+	return narrow(result)
 }

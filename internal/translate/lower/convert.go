@@ -63,6 +63,9 @@ func (f *frame) convert(v value, t *shape.Type, pos token.Pos) value {
 	case t.Kind == shape.Float && v.single != "":
 		return value{code: v.single, typ: t}
 	}
+	if t.Size > v.typ.Size {
+		v = wide(v)
+	}
 	converted := value{code: name + "(" + v.code + ")", typ: t}
 	if t.IsInteger() {
 		converted.within = v.bounds().as(t)

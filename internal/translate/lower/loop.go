@@ -135,7 +135,7 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 	index := value{code: f.names.Fresh("i"), typ: count.typ, frozen: true}
 	index.within = &interval{new(big.Int), greater(nil, new(big.Int), predecessor(count.bounds().hi))}
 	f.noteLoop(index.within)
-	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, count.operand())
+	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, wide(count).operand())
 	f.loop(head, label, nil, func() {
 		switch {
 		case wantsElements:

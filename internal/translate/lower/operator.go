@@ -44,6 +44,18 @@ func narrow(v value) value {
 	return v
 }
 
+// wide returns a small integer as an int32, to be ordered or converted: see the prelude. Other values stay as they are.
+func wide(v value) value {
+	if !v.typ.IsInteger() || v.typ.Size >= 4 {
+		return v
+	}
+	widened := value{code: "wide(" + v.code + ")", typ: int32Type, within: v.bounds()}
+	if v.constant != nil {
+		widened.code = v.constant.ExactString()
+	}
+	return widened
+}
+
 // logical returns x && y or x || y.
 func (f *frame) logical(op token.Token, x value, right func() value) value {
 	var y value
@@ -72,7 +84,7 @@ func (f *frame) rightOperand(op token.Token, e ast.Expr) value {
 		if !exact {
 			count = 64
 		}
-		return f.literal(constant.MakeUint64(min(count, 64)), shape.Scalar(shape.Int, 4), e.Pos())
+		return f.literal(constant.MakeUint64(min(count, 64)), int32Type, e.Pos())
 	}
 	return f.expr(e)
 }
@@ -96,7 +108,7 @@ func (f *frame) binary(op token.Token, x, y value, pos token.Pos) value {
 	case token.EQL, token.NEQ:
 		return f.equality(op, x, y, pos)
 	case token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return infix(shape.GoBool, x, op, y)
+		return infix(shape.GoBool, wide(x), op, wide(y))
 	}
 	if !x.typ.IsInteger() {
 		return infix(x.typ, x, op, y)

@@ -102,7 +102,10 @@ func (f *frame) inTurn(v value, pos token.Pos) value {
 	return result
 }
 
-var float32Type = shape.Scalar(shape.Float, 4)
+var (
+	int32Type   = shape.Scalar(shape.Int, 4)
+	float32Type = shape.Scalar(shape.Float, 4)
+)
 
 func (f *frame) integer(n int) value {
 	return f.literal(constant.MakeInt64(int64(n)), shape.GoInt, token.NoPos)

@@ -41,6 +41,15 @@ GO_INLINE bool either(bool a, bool b) { return a | b; }
 GO_INLINE bool choose(bool first, bool a, bool b) { return (first & a) | (!first & b); }
 template <class T> GO_INLINE T choose(bool first, T a, T b) { return first ? a : b; }
 
+// Returns a small integer in 32 bits, hiding from the optimiser where it came from. For sm_90 and later, the assembler of
+// CUDA 13.0 miscompiles a 16-bit min or max whose result is tested for equality, so none must be formed.
+GO_INLINE int32 wide(int32 x) {
+#if __CUDA_ARCH__ >= 900
+  asm("" : "+r"(x));
+#endif
+  return x;
+}
+
 // Go has no const: the translator itself refuses writes to what is read-only.
 template <class T> GO_INLINE T* address(const T& x) { return const_cast<T*>(&x); }
 
