@@ -64,20 +64,21 @@ func run() error {
 		return err
 	}
 
-	fmt.Printf("%v, CUB %s\n", m.dev, peer.version)
+	setting := fmt.Sprintf("%v, CUB %s", m.dev, peer.version)
+	fmt.Println(setting)
 	var results []result
 	for _, c := range cells {
 		r, err := m.compare(c, peer)
 		if err != nil {
 			return fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err)
 		}
-		r.print(os.Stdout)
+		fmt.Println(r)
 		results = append(results, r)
 	}
 	if *outDir == "" {
 		return nil
 	}
-	return writeReport(*outDir, fmt.Sprintf("%v, CUB %s", m.dev, peer.version), results)
+	return writeReport(*outDir, setting, results)
 }
 
 func chosenCells() ([]cell, error) {

@@ -22,6 +22,7 @@ import (
 
 // workload is a call that can be timed at any length.
 type workload struct {
+	algorithm   string
 	name        string
 	peerName    string // The peer's name for the same work, if that differs.
 	elementSize int
@@ -48,8 +49,10 @@ type cell struct {
 	power int
 }
 
-// fits leaves out the longest ranges of wide elements, each of which would take CUB seconds.
-func (c cell) fits() bool { return c.elementSize <= 16 || c.power <= 20 }
+// fits leaves out the longest ranges of wide elements, which would take too much memory or time.
+func (c cell) fits() bool {
+	return c.elementSize <= 16 || c.elementSize < 256 && c.power <= 24 || c.power <= 20
+}
 
 func (c cell) bytes() int { return c.elementSize << c.power }
 

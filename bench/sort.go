@@ -54,7 +54,7 @@ func sorts[T any](name string, element maker[T], less func(a, b T) bool) (worklo
 			}
 		}
 		workloads = append(workloads, workload{
-			name: "sort/" + name + "/" + entropy, elementSize: int(reflect.TypeFor[T]().Size()),
+			algorithm: "MergeSort", name: "sort/" + name + "/" + entropy, elementSize: int(reflect.TypeFor[T]().Size()),
 			variants: sortVariants, prepare: prepare,
 		})
 	}
@@ -73,7 +73,7 @@ func pairs[T int32 | int64](name string) workload {
 		}
 	}
 	return workload{
-		name: "pairs/" + name + "/random", elementSize: 2 * int(reflect.TypeFor[T]().Size()),
+		algorithm: "MergeSort", name: "pairs/" + name + "/random", elementSize: 2 * int(reflect.TypeFor[T]().Size()),
 		variants: sortVariants, prepare: prepare,
 	}
 }
@@ -90,7 +90,7 @@ func argsort() workload {
 			checksum: func() (uint64, error) { return checksum(w.dev, indices) },
 		}
 	}
-	return workload{name: "argsort/int32/random", elementSize: 4, variants: sortVariants, prepare: prepare}
+	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, variants: sortVariants, prepare: prepare}
 }
 
 func withTiles(w workload) workload {

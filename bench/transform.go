@@ -65,7 +65,7 @@ func placed[T any](name string, element maker[T], k kernel[T]) (workloads []work
 			}
 		}
 		workloads = append(workloads, workload{
-			name: name + "/" + placement, elementSize: int(reflect.TypeFor[T]().Size()),
+			algorithm: "Transform", name: name + "/" + placement, elementSize: int(reflect.TypeFor[T]().Size()),
 			variants: transformVariants, prepare: prepare,
 		})
 	}
@@ -101,16 +101,43 @@ func int128Stream() []workload {
 		ops.Bind3(s, func(s, a, b, c ops.Int128) ops.Int128 { return a.Add(b).Add(s.Mul(c)) }))
 }
 
-// chained does mul's work through three Maps: two that cancel, and one that multiplies.
-func chained[T int8 | float32](name string, element maker[T]) workload {
-	times := func(s T) func(T) T { return ops.Bind(s, ops.Multiplies[T]) }
-	negate, double := times(-1), times(-2)
-	w := placed("three-maps/"+name, element, kernel[T]{1, false,
-		func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
-			return algo.Transform(dev, dst, iter.Map(iter.Map(iter.Map(src[0], negate), negate), double), same[T])
-		}})[0]
-	w.peerName = "mul/" + name + "/aligned"
-	return w
+// chained does mul's work in three steps, two of which cancel: as three Maps, and as one operator.
+func chained[T int8 | float32](name string, element maker[T]) []workload {
+	factors := [3]T{-1, -1, -2}
+	times := func(i int) func(T) T { return ops.Bind(factors[i], ops.Multiplies[T]) }
+	f, g, h := times(0), times(1), times(2)
+	maps := func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+		return algo.Transform(dev, dst, iter.Map(iter.Map(iter.Map(src[0], f), g), h), same[T])
+	}
+	fused := ops.Bind(factors, func(s [3]T, x T) T { return s[2] * (s[1] * (s[0] * x)) })
+	workloads := []workload{
+		placed("three-maps/"+name, element, kernel[T]{1, false, maps})[0],
+		placed("three-steps/"+name, element, unary(fused))[0],
+	}
+	for i := range workloads {
+		workloads[i].peerName = "three-steps/" + name + "/aligned"
+	}
+	return workloads
+}
+
+// floats is an element that is no power of two in size.
+type floats interface {
+	[3]float32 | [6]float32 | [22]float32
+}
+
+func addFloats[T floats](name string) workload {
+	element := func(x ops.Int128) (v T) {
+		for i := range len(v) {
+			v[i] = makeFloat[float32](x)
+		}
+		return v
+	}
+	return placed("add/"+name, element, binary(func(a, b T) T {
+		for i := range len(a) {
+			a[i] += b[i]
+		}
+		return a
+	}))[0]
 }
 
 type market struct{ rate, volatility float64 }
@@ -144,9 +171,12 @@ func transformWorkloads() []workload {
 		numberStream("float32", makeFloat[float32]),
 		numberStream("float64", makeFloat[float64]),
 		int128Stream(),
+		chained("int8", makeInteger[int8]),
+		chained("float32", makeFloat[float32]),
 		[]workload{
-			chained("int8", makeInteger[int8]),
-			chained("float32", makeFloat[float32]),
+			addFloats[[3]float32]("12-byte"),
+			addFloats[[6]float32]("24-byte"),
+			addFloats[[22]float32]("88-byte"),
 			options,
 			placed("mandelbrot/float32", makeFloat[float32], binary(mandelbrot))[0],
 		})

@@ -57,7 +57,8 @@ func TestValuesCrossesChunks(t *testing.T) {
 				got = append(got, x)
 			}
 			require.Equal(t, want, got)
-			for range v.Values() {
+			for _, err := range v.Values() {
+				require.NoError(t, err)
 				require.NoError(t, dev.Sync(), "the body may use the device")
 				break
 			}

@@ -1,5 +1,6 @@
-// Package iter builds lazy, random-access ranges. They nest to any depth and cost no memory: an algorithm
-// computes their elements inside its own kernel or loop.
+// Package iter builds lazy, random-access ranges. They nest freely and cost no memory: an algorithm computes
+// their elements inside its own kernel or loop. One range may be made of fewer than 10,000 others, on a GPU up
+// to 150 deep; Slice, Stride and Reverse do not count.
 //
 // A range made from a vector refers to the elements that the vector had at the time. A range built from bad
 // arguments carries the error to the call that uses it.

@@ -68,3 +68,19 @@ func TestARangeKeepsTheElementsThatItsVectorHad(t *testing.T) {
 		assert.Equal(t, []int{2, 1}, collect(t, dev, r))
 	})
 }
+
+func TestLimitsOnNesting(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		v := rig.Vector(t, dev, 0, 1)
+		var deep, bushy iter.Range[int] = v, v
+		for range 150 {
+			deep = iter.Reverse(iter.Map(deep, func(x int) int { return x + 1 }))
+			bushy = iter.Permute(bushy, bushy)
+		}
+		assert.Equal(t, []int{150, 151}, collect(t, dev, deep))
+		assert.ErrorIs(t, algo.Transform(dev, iter.Discard[int](2), bushy, same), device.ErrTooLarge)
+		if rig.Backend(dev) != nil {
+			assert.ErrorIs(t, algo.Transform(dev, v, iter.Map(deep, same), same), device.ErrTooLarge)
+		}
+	})
+}

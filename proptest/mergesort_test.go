@@ -107,7 +107,7 @@ func TestMergeSortWithLongTiles(t *testing.T) {
 	t.Parallel()
 	for name, forced := range map[string]force.Paths{"tuned": {}, "sm_75": {Architecture: 75}, "sm_80": {Architecture: 80}} {
 		forced.TuneAsForLength = 1 << 28
-		options := []Option{upTo(12, 200_000), around(23*256, 33*256, 34*256, 36*256, 16*23*256), on(path{name, forced}), gpuOnly}
+		options := []Option{upTo(12, 200_000), around(23*256, 33*256, 34*256, 36*256, 16*23*256, 36*512), on(path{name, forced}), gpuOnly}
 		parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], options...) })
 		parallel(t, "2 bytes", func(t *testing.T) { MergeSort[bytes2](t, lessRecord, options...) })
 		parallel(t, "int32", func(t *testing.T) { MergeSort(t, lessHighBits[int32], options...) })

@@ -175,7 +175,7 @@ func overShapes(t *testing.T, shapes int, paths []path, test func(b *bench, buil
 
 func TestTransformOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	overShapes(t, 45, engines, func(b *bench, build func(readable, writable bool) nested) error {
+	overShapes(t, 60, engines, func(b *bench, build func(readable, writable bool) nested) error {
 		dst, x, y := build(false, true), build(true, false), build(true, false)
 		return b.compare(algo.Transform2(b.dev, dst.Range, x.Range, y.Range, ops.Minus), func() {
 			for i := range b.Length {
@@ -187,7 +187,7 @@ func TestTransformOverNestedRanges(t *testing.T) {
 
 func TestTransformInPlaceOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	overShapes(t, 15, engines, func(b *bench, build func(readable, writable bool) nested) error {
+	overShapes(t, 20, engines, func(b *bench, build func(readable, writable bool) nested) error {
 		r := build(true, true)
 		return b.compare(algo.Transform(b.dev, r.Range, r.Range, scramble), func() {
 			for i := range b.Length {

@@ -20,10 +20,11 @@ func stampAligned[R any](a, b aligned[R]) aligned[R] { return aligned[R]{a.Key ^
 func TestTransformElements(t *testing.T) {
 	t.Parallel()
 	all := []Option{on(engines...), upTo(40, 20_000), around(1, 16, 256, 512, 1024, 2048, 4096, 8192)}
-	old := append([]Option{}, all[1], all[2], on(loads, async, bulk, turing, ampere))
+	old := append([]Option{}, all[1], all[2], on(tuned, loads, async, bulk, turing, ampere))
 	few := []Option{on(engines...), upTo(6, 600)}
 
 	parallel(t, "int8", func(t *testing.T) { Transform2(t, triad[int8], old...) })
+	parallel(t, "long int8", func(t *testing.T) { Transform2(t, triad[int8], upTo(20, 400_000), on(tuned, turing, ampere)) })
 	parallel(t, "int16", func(t *testing.T) { Transform2(t, triad[int16], all...) })
 	parallel(t, "float32", func(t *testing.T) { Transform2(t, triad[float32], old...) })
 	parallel(t, "float64", func(t *testing.T) { Transform2(t, triad[float64], all...) })

@@ -56,7 +56,7 @@ var (
 	bulk    = path{"bulk copy", force.Paths{Engine: force.BulkCopy}}
 	turing  = path{"sm_75", force.Paths{Architecture: 75}}
 	ampere  = path{"sm_80", force.Paths{Architecture: 80}}
-	engines = []path{loads, async, bulk}
+	engines = []path{tuned, loads, async, bulk}
 )
 
 func on(paths ...path) Option { return Option{func(s *suite) { s.paths = paths }} }

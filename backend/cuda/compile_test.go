@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"maps"
@@ -108,9 +109,11 @@ func TestKernelsCompile(t *testing.T) {
 		}, "Transform", ""},
 		{"long sort", force.Paths{}, sorting(vector[int32](long), ranges.Less, lessInt32),
 			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
+		{"packed sort", force.Paths{}, sorting(vector[int16](1<<20), ranges.Less, ops.Less[int16]),
+			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"short sort", force.Paths{}, sorting(vector[rgb](1<<17), ranges.Less, lessRGB),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
-		{"tiny sort", force.Paths{}, sorting(vector[ops.Int128](1<<14), ranges.ThreeWay, ops.Int128.Cmp),
+		{"tiny sort", force.Paths{}, sorting(vector[float64](1<<14), ranges.ThreeWay, cmp.Compare[float64]),
 			"MergeByRanking SortTiles", "SortTiles"},
 		{"sort by key", force.Paths{Merge: force.ManyWay},
 			sorting(iter.Zip(iter.Reverse(vector[int32](4000)), iter.Stride(vector[int8](8000), 2)), ranges.LessOnFirst, lessInt32),

@@ -53,7 +53,7 @@ func (p *plan) engine(tuned force.Engine) force.Engine {
 	return min(cmp.Or(p.force.Engine, tuned), newest)
 }
 
-func divideUp(a, b int) int { return (a + b - 1) / b }
+func divideUp(a, b int) int { return a/b + min(a%b, 1) }
 
 // roundUp takes a power of two.
 func roundUp(n, to int) int { return (n + to - 1) &^ (to - 1) }

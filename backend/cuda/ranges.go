@@ -1,8 +1,10 @@
 package cuda
 
 import (
+	"fmt"
 	"reflect"
 
+	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -21,8 +23,15 @@ const (
 	writing direction = true
 )
 
+// maxDepth stays within how deeply NVRTC nests templates.
+const maxDepth = 150
+
 // nest adds a range, as the templates of ranges.cuh. If s is not nil, contiguous leaves become streams.
 func (l *launch) nest(n *ranges.Node, dir direction, s *streams) {
+	if n.Depth > maxDepth {
+		l.plan.fail(fmt.Errorf("%w: ranges are nested %d deep, and a GPU takes %d", errs.TooLarge, n.Depth, maxDepth))
+		return
+	}
 	switch n.Kind {
 	case ranges.Stored:
 		l.stored(n, dir, s)

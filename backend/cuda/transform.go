@@ -45,22 +45,20 @@ func (p *plan) transform(call ranges.Call) {
 	l.close()
 
 	head := 0
-	if s.outputs > 0 {
+	switch {
+	case shape.items*shape.groups > transformBlock.threads && p.transformsSingly(n):
+		head = n
+	case s.outputs > 0:
 		head = min(n, unalignedHead(s.leaves[0], shape.items))
 	}
-	groups := (n - head) / shape.items
+	groups, tail := (n-head)/shape.items, (n-head)%shape.items
 	l.address(p.faults)
-	l.words(head, groups, (n-head)%shape.items)
+	l.words(head, groups, tail)
 	for _, leaf := range s.leaves {
 		l.address(leaf.Region.Address() + uint64(head*leaf.Size()))
 	}
 	l.address(0)
-
-	blocks := 0
-	if n > 0 {
-		blocks = max(0, groups-1)/shape.groups + 1
-	}
-	l.finish(blocks, shape.sharedBytes(s))
+	l.finish(max(divideUp(groups, shape.groups), divideUp(head+tail, transformBlock.threads)), shape.sharedBytes(s))
 }
 
 // unalignedHead returns how many elements come before the first that starts an aligned group.
@@ -84,7 +82,7 @@ func (shape transformShape) sharedBytes(s *streams) int {
 	}
 	bytes := 0
 	for _, input := range s.leaves[s.outputs:] {
-		bytes += roundUp(shape.groups*shape.items*input.Size()+chunk, 128)
+		bytes += roundUp(shape.groups*shape.items*input.Size(), line) + line
 	}
 	return bytes
 }

@@ -13,7 +13,7 @@ import (
 
 // Every tuning choice is in this file. The figures come from an H100.
 
-const chunk = 16 // kChunk in base.cuh.
+const chunk, line = 16, 128 // kChunk and kLine in the kernels.
 
 // alignmentFor is alignment_for in base.cuh.
 func alignmentFor(bytes int) int { return min(chunk, bytes&-bytes) }
@@ -51,7 +51,7 @@ const (
 
 // tuneTransform aims at one 16-byte access to each stream by each thread.
 func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
-	if valueSize == 0 || p.force.OneElementAThread { // With no destination, the operator does its own accesses.
+	if valueSize == 0 { // With no destination, the operator does its own accesses.
 		return transformShape{force.Loads, 1, transformBlock.threads}
 	}
 	narrowest, widest, items := valueSize, valueSize, 1
@@ -66,8 +66,14 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 	loads := transformShape{force.Loads, items, rounds * transformBlock.threads}
 
 	staged := loads
-	if staged.engine = p.engine(force.BulkCopy); widest > maxStagedSize {
+	switch {
+	case widest > maxStagedSize:
 		staged.engine = p.engine(force.Loads)
+	case p.target.Architecture >= 90 && items*widest <= chunk:
+		// From sm_90 one access a thread keeps memory as busy as staging does, and starts sooner.
+		staged.engine = p.engine(force.Loads)
+	default:
+		staged.engine = p.engine(force.BulkCopy)
 	}
 	for staged.groups > 0 && staged.sharedBytes(s) > maxStagedBytes {
 		staged.groups /= 2
@@ -76,6 +82,11 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 		return loads
 	}
 	return staged
+}
+
+// transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
+func (p *plan) transformsSingly(n int) bool {
+	return p.force.OneElementAThread || p.force.Engine == 0 && n <= 1024*p.target.multiprocessors
 }
 
 // ---- MergeSort ----
@@ -135,19 +146,19 @@ var sortTable = []struct {
 	{1, []sortTuning{
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 20, 2), tile(256, 12, 4)},
 		{1 << 22, force.TwoWay, tile(512, 36, 2), tile(256, 20, 4)},
-		{anyLength, force.ManyWay, tile(256, 36, 4), tile(256, 60, 5)},
+		{anyLength, force.ManyWay, tile(512, 36, 2), tile(256, 60, 5)},
 	}},
 	{2, []sortTuning{
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 18, 2), tile(256, 10, 4)},
 		{1 << 22, force.TwoWay, tile(512, 34, 2), tile(256, 18, 4)},
-		{anyLength, force.ManyWay, tile(256, 34, 4), tile(256, 62, 5)},
+		{anyLength, force.ManyWay, tile(256, 34, 4), tile(256, 78, 4)},
 	}},
 	{4, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 16, force.Ranking, tile(512, 9, 1), tile(256, 5, 4)},
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
@@ -163,7 +174,7 @@ var sortTable = []struct {
 		{anyLength, force.ManyWay, tile(256, 23, 4), tile(256, 23, 4)},
 	}},
 	{16, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 16, force.TwoWay, tile(256, 5, 4), tile(256, 3, 4)},
 		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},

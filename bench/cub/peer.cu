@@ -32,6 +32,15 @@ struct alignas(16) Record {
   __device__ bool operator<(const Record& o) const { return word[0] < o.word[0]; }
 };
 
+template <int n>
+struct Floats {
+  float x[n];
+  __device__ Floats operator+(Floats o) const {
+    for (int i = 0; i < n; ++i) o.x[i] += x[i];
+    return o;
+  }
+};
+
 struct alignas(16) Order {
   int32_t day, customer;
   double price;
@@ -57,6 +66,10 @@ __device__ void make(float& x, uint64_t lo, uint64_t) { x = float(unit(lo)); }
 __device__ void make(double& x, uint64_t lo, uint64_t) { x = unit(lo); }
 __device__ void make(Complex& x, uint64_t lo, uint64_t hi) { x = {float(unit(lo)), float(unit(hi))}; }
 __device__ void make(Order& x, uint64_t lo, uint64_t hi) { x = {int32_t(lo % 365), int32_t(lo >> 52), unit(hi)}; }
+template <int n>
+__device__ void make(Floats<n>& v, uint64_t lo, uint64_t) {
+  for (float& x : v.x) x = float(unit(lo));
+}
 template <int bytes>
 __device__ void make(Record<bytes>& x, uint64_t lo, uint64_t hi) {
   for (uint64_t& word : x.word) word = hi;
@@ -161,6 +174,12 @@ template <class T>
 struct NStream {
   T s;
   __device__ T operator()(T a, T b, T c) const { return a + b + s * c; }
+};
+
+template <class T>
+struct ThreeSteps {
+  T s[3];
+  __device__ T operator()(T x) const { return s[2] * T(s[1] * T(s[0] * x)); }
 };
 
 struct BlackScholes {
@@ -288,6 +307,11 @@ int main() {
   add_streams<float>("float32");
   add_streams<double>("float64");
   add_streams<__int128>("Int128");
+  add_transform<int8_t, 1>("three-steps/int8", false, ThreeSteps<int8_t>{{-1, -1, -2}});
+  add_transform<float, 1>("three-steps/float32", false, ThreeSteps<float>{{-1, -1, -2}});
+  add_transform<Floats<3>, 2>("add/12-byte", false, Add<Floats<3>>{});
+  add_transform<Floats<6>, 2>("add/24-byte", false, Add<Floats<6>>{});
+  add_transform<Floats<22>, 2>("add/88-byte", false, Add<Floats<22>>{});
   add_transform<double, 3>("black-scholes/float64", false, BlackScholes{0.02, 0.3});
   add_transform<float, 2>("mandelbrot/float32", false, Mandelbrot{});
 

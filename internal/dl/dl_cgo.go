@@ -43,7 +43,7 @@ func Open(name string) (Library, error) {
 	cName := C.CString(name)
 	defer C.free(unsafe.Pointer(cName))
 	var failure *C.char
-	library := C.open_library(cName, &failure)
+	library := C.open_library(cName, &failure) //nolint:gocritic // It sees cgo's generated check.
 	if library == 0 {
 		defer C.free(unsafe.Pointer(failure))
 		return 0, errors.New(C.GoString(failure))

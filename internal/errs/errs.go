@@ -5,6 +5,8 @@ package errs
 import "errors"
 
 // The kinds of failure.
+//
+//nolint:revive // The package's name is their prefix.
 var (
 	Aliasing       = errors.New("ranges overlap")
 	Argument       = errors.New("invalid argument")

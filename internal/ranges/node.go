@@ -31,6 +31,8 @@ type Node struct {
 	Region      memory.Region // Its Len is the length of a node of any kind.
 	Read, Write any           // Operators, or nil.
 	Children    []*Node
+	Depth       int // Levels below this node.
+	descendants int
 	Err         error // From bad arguments, here or below. Nothing else is then meaningful.
 }
 
@@ -43,11 +45,19 @@ func (n *Node) Size() int { return int(n.Element.Size()) }
 // Contiguous reports whether the node is adjacent elements in memory, in order.
 func (n *Node) Contiguous() bool { return n.Kind == Stored && n.Region.Step == 1 }
 
+// maxParts stops a range that uses another twice, again and again, from taking for ever to walk.
+const maxParts = 10_000
+
 // Derive returns a node of the given length over children. It carries the first error among them.
 func Derive[T any](kind Kind, length int, children ...*Node) Node {
 	n := Node{Kind: kind, Element: reflect.TypeFor[T](), Children: children}
 	for _, child := range children {
 		n.Refuse(child.Err)
+		n.Depth = max(n.Depth, child.Depth+1)
+		n.descendants = min(n.descendants+child.descendants+1, maxParts)
+	}
+	if n.descendants == maxParts {
+		n.Refuse(fmt.Errorf("%w: a range is made of %d others or more", errs.TooLarge, maxParts))
 	}
 	n.Refuse(CheckElement(n.Element))
 	n.Region.Window = memory.Whole(length)

@@ -15,6 +15,8 @@ DEVICE char* dynamic_shared() {
   return memory;
 }
 
+constexpr int kLine = 128;  // Of the caches. Copies that straddle lines are up to 10% slower.
+
 // The chunks that cover some bytes of global memory.
 struct alignas(16) Chunks {
   const char* from;
@@ -25,6 +27,8 @@ struct alignas(16) Chunks {
     int lead = bytes > 0 ? int(Address(begin) % kChunk) : 0;
     return {(const char*)begin - lead, round_up(lead + bytes, kChunk), lead};
   }
+
+  DEVICE int offset_in_line() const { return int(Address(from) % kLine); }
 };
 
 // ---- cp.async, from sm_80: each thread copies some chunks ----
@@ -32,8 +36,9 @@ struct alignas(16) Chunks {
 template <int kThreads>
 DEVICE void start_async_copy(unsigned to, Chunks chunks) {
 #pragma unroll 1
-  for (int i = threadIdx.x * kChunk; i < chunks.size; i += kThreads * kChunk)
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + i), "l"(chunks.from + i) : "memory");
+  for (int i = threadIdx.x * kChunk - chunks.offset_in_line(); i < chunks.size; i += kThreads * kChunk)
+    if (i >= 0)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + i), "l"(chunks.from + i) : "memory");
 }
 
 // Afterwards the whole block sees all its copies.

@@ -29,31 +29,32 @@ struct Transform<Dst, Src, Streams<Out...>, Streams<In...>, Shape> {
   template <class Leaf>
   static constexpr int kGroupBytes = kItems * sizeof(typename Leaf::Value);
   template <class Leaf>
-  static constexpr int kStageBytes = round_up(Shape::kGroups * kGroupBytes<Leaf> + kChunk, 128);
+  static constexpr int kStageBytes = round_up(Shape::kGroups * kGroupBytes<Leaf>, kLine) + kLine;
   static constexpr int kSharedBytes = Shape::kEngine == kLoads ? 0 : (0 + ... + kStageBytes<In>);
 
   Dst dst;
   Src src;
   Faults* faults;
-  // The elements are a head that aligns the first output, whole groups, and a tail.
+  // The elements are a head, whole groups, and a tail. The head aligns the first output, or is all of a short range.
   Index head, groups, tail;
   const char* streams[kStreams + 1];  // Each stream's first group, and a null.
 
   DEVICE void run() const {
     Index first_group = Index(blockIdx.x) * Shape::kGroups;
-    int count = int(min(Index(Shape::kGroups), groups - first_group));
+    int count = int(min(Index(Shape::kGroups), max(Index(0), groups - first_group)));
     const char* tiles[kStreams + 1];
     ((tiles[Out::kNumber] = streams[Out::kNumber] + first_group * kGroupBytes<Out>), ...);
     ((tiles[In::kNumber] = streams[In::kNumber] + first_group * kGroupBytes<In>), ...);
-    if constexpr (Shape::kEngine != kLoads) stage(tiles, count);
+    if constexpr (Shape::kEngine != kLoads)
+      if (count > 0) stage(tiles, count);
 
     go::Fault fault;
     if (int(threadIdx.x) < count) copy_groups(fault, tiles, head + first_group * kItems, count);
-    if (kItems > 1 && blockIdx.x == 0) copy_edges(fault);
+    if constexpr (kItems * kRounds > 1) copy_edges(fault);
     faults->report(fault);
   }
 
-  // Brings the input tiles into shared memory, as they lie within their chunks, and points `tiles` there.
+  // Brings the input tiles into shared memory, as they lie within their lines, and points `tiles` there.
   DEVICE void stage(const char** tiles, int count) const {
     __shared__ Arrivals arrivals;
     constexpr int kRoom[] = {kStageBytes<In>...};
@@ -62,9 +63,10 @@ struct Transform<Dst, Src, Streams<Out...>, Streams<In...>, Shape> {
     if constexpr (kBulk)
       if (threadIdx.x == 0) arrivals.expect((chunks[In::kNumber - sizeof...(Out)].size + ...));
 
-    char* to = dynamic_shared();
+    char* room = dynamic_shared();
 #pragma unroll
-    for (int i = 0; i < sizeof...(In); to += kRoom[i++]) {
+    for (int i = 0; i < sizeof...(In); room += kRoom[i++]) {
+      char* to = room + chunks[i].offset_in_line();
       if constexpr (!kBulk) start_async_copy<Shape::kThreads>(shared_address(to), chunks[i]);
       else if (threadIdx.x == 0) arrivals.start_bulk_copy(shared_address(to), chunks[i]);
       tiles[sizeof...(Out) + i] = to + chunks[i].lead;
@@ -108,8 +110,9 @@ struct Transform<Dst, Src, Streams<Out...>, Streams<In...>, Shape> {
     });
   }
 
+  // One element a thread.
   DEVICE void copy_edges(go::Fault& fault) const {
-    Index i = threadIdx.x;
+    Index i = Index(blockIdx.x) * Shape::kThreads + threadIdx.x;
     if (i >= head + tail || fault.site) return;
     if (i >= head) i += groups * kItems;
     const Value& value = src.load(fault, i);

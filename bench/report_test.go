@@ -1,0 +1,34 @@
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestReport(t *testing.T) {
+	const µs = time.Microsecond
+	sort := workload{algorithm: "MergeSort", name: "a<b", variants: []variant{{name: "other"}}}
+	directory := t.TempDir()
+	require.NoError(t, writeReport(directory, "some GPU", []result{
+		{cell: cell{sort, 16}, peer: 30 * µs, ours: 20 * µs, wall: 25 * µs, others: []time.Duration{21 * µs}},
+		{cell: cell{sort, 20}, peer: 500 * µs, ours: 200 * µs, wall: 210 * µs, others: []time.Duration{300 * µs}},
+	}))
+
+	tables, err := os.ReadFile(filepath.Join(directory, "tables.md"))
+	require.NoError(t, err)
+	require.Contains(t, string(tables), "| a<b | **1.50** (20.0, 25.0) | **2.50** (200, 210) |")
+	require.Contains(t, string(tables), "| a<b | 2^20 | 500 | 200 | 300 |")
+
+	chart, err := os.ReadFile(filepath.Join(directory, "mergesort.svg"))
+	require.NoError(t, err)
+	var svg struct {
+		Dots []struct{} `xml:"circle"`
+	}
+	require.NoError(t, xml.Unmarshal(chart, &svg))
+	require.Len(t, svg.Dots, 2+2, "the legend's and the results'")
+}
