@@ -33,9 +33,6 @@ const BindAdvice = "pass the value in with ops.Bind"
 // Layout returns what the closures of a literal hold.
 func Layout(fn *source.Function) ([]Slot, error) {
 	variables := fn.FreeVariables()
-	if err := checkOrder(fn, variables); err != nil {
-		return nil, err
-	}
 	var slots []Slot
 	end := shape.Word
 	for _, v := range variables {
@@ -56,7 +53,7 @@ func Layout(fn *source.Function) ([]Slot, error) {
 		slot.Offset = shape.AlignUp(end, align)
 		slots, end = append(slots, slot), slot.Offset+size
 	}
-	return slots, nil
+	return slots, checkOrder(fn, variables)
 }
 
 func firstUse(fn *source.Function, v *types.Var) token.Pos {

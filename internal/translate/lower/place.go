@@ -106,7 +106,7 @@ func (f *frame) slice(e *ast.SliceExpr) value {
 	var given [3]*value
 	for i, bound := range []ast.Expr{e.Low, e.High, e.Max} {
 		if bound != nil {
-			given[i] = new(f.expr(bound))
+			given[i] = new(wide(f.expr(bound)))
 		}
 	}
 	switch base.typ.Kind {
