@@ -15,7 +15,6 @@ import (
 )
 
 var (
-	twoWay        = path{"two-way", force.Paths{Merge: force.TwoWay}}
 	manyWay       = path{"many-way", force.Paths{Merge: force.ManyWay}}
 	manyWayAsync  = path{"many-way async copy", force.Paths{Merge: force.ManyWay, Engine: force.AsyncCopy}}
 	manyWayLoads  = path{"many-way loads", force.Paths{Merge: force.ManyWay, Engine: force.Loads}}
@@ -28,8 +27,8 @@ var (
 
 func TestMergeSortElements(t *testing.T) {
 	t.Parallel()
-	some := []Option{upTo(20, 40_000), on(tuned, twoWay, manyWay)}
-	most := []Option{upTo(20, 40_000), on(tuned, twoWay, manyWay, manyWayAsync, manyWayLoads, virtual, byIndex)}
+	some := []Option{upTo(20, 40_000), on(tuned, manyWay)}
+	most := []Option{upTo(20, 40_000), on(tuned, manyWay, manyWayAsync, manyWayLoads, virtual, byIndex)}
 	wide := []Option{upTo(12, 3000), on(tuned, direct, directTuring, virtual, byIndex)}
 
 	parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], most...) })
@@ -67,7 +66,7 @@ func tiles() (lengths []int) {
 
 func TestMergeSortAroundTiles(t *testing.T) {
 	t.Parallel()
-	for _, p := range []path{tuned, twoWay, manyWay, independently} {
+	for _, p := range []path{tuned, manyWay, independently} {
 		parallel(t, p.name, func(t *testing.T) {
 			options := []Option{upTo(1, 1), around(tiles()...), on(p)}
 			if p != tuned {
@@ -136,7 +135,7 @@ func byKey[K, V any](t *testing.T, less func(a, b K) bool, options ...Option) {
 func TestMergeSortByKey(t *testing.T) {
 	t.Parallel()
 	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	options := []Option{upTo(20, 40_000), on(tuned, twoWay, long, byIndex)}
+	options := []Option{upTo(20, 40_000), on(tuned, long, byIndex)}
 	parallel(t, "int32 and int32", func(t *testing.T) { byKey[int32, int32](t, lessHighBits, options...) })
 	parallel(t, "int8 and float64", func(t *testing.T) { byKey[int8, float64](t, ops.Less, options...) })
 	parallel(t, "uint8 and uint8", func(t *testing.T) { byKey[uint8, uint8](t, ops.Less, options...) })
@@ -182,7 +181,7 @@ func TestArgsort(t *testing.T) {
 	const bias = 1 << 20 // So that neither a zero nor a guard passes for an index.
 	less := func(keys device.Span[int16], a, b int32) bool { return keys.At(int(a-bias)) < keys.At(int(b-bias)) }
 	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, twoWay, manyWay, long)})
+	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, manyWay, long)})
 	s.run(t, onBench(s, func(b *bench) error {
 		keys, keyModel := vector(b, ops.Less[int16])
 		order, model := vector[int32](b, nil)
@@ -214,7 +213,7 @@ func broken(kind int, a, b int32) bool {
 func TestBrokenComparatorsGiveAPermutationOrAnError(t *testing.T) {
 	t.Parallel()
 	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, twoWay, manyWay, manyWayLoads, long, byIndex)})
+	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, manyWay, manyWayLoads, long, byIndex)})
 	s.run(t, onBench(s, func(b *bench) error {
 		keys, model := vector(b, ops.Less[int32])
 		err := cmp.Or(algo.MergeSort(b.dev, keys, ops.Bind2(int(b.Seed%5), broken)), b.dev.Sync())

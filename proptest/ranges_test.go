@@ -8,7 +8,6 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -212,7 +211,7 @@ func sortModel(dst, src nested) func() {
 
 func TestMergeSortOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	paths := []path{tuned, twoWay, manyWay, {"by index", force.Paths{SortByIndex: force.On, Merge: force.TwoWay}}}
+	paths := []path{tuned, manyWay, virtual, byIndex}
 	parallel(t, "in place", func(t *testing.T) {
 		overShapes(t, 16, paths, func(b *bench, build func(readable, writable bool) nested) error {
 			r := build(true, true)

@@ -53,7 +53,6 @@ func (p *plan) moveRows(to, from *ranges.Node, order uint64) {
 		l.words(rows.Region.Step)
 	}
 	l.address(order)
-	l.address(p.faults)
 	l.words(to.Len())
 	l.finish(divideUp(to.Len()*(size/alignmentFor(size)), moveRowsBlock.threads), 0)
 }

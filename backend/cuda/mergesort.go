@@ -17,7 +17,6 @@ var (
 	findCutsKernel  = kernelKind{"merge_sort.cuh", "FindCuts"}
 	mergeManyKernel = kernelKind{"merge_sort.cuh", "MergeMany"}
 	mergeTwoKernel  = kernelKind{"merge_sort.cuh", "MergeTwo"}
-	rankingKernel   = kernelKind{"merge_sort.cuh", "MergeByRanking"}
 )
 
 // maxSortLength keeps a sort's sizes in bytes from overflowing.
@@ -108,28 +107,16 @@ func (p *plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ran
 		return sides[passesLeft%2]
 	}
 	s.reserveVirtualTiles()
-	var claims uint64
-	if s.merge == force.Ranking && passes > 0 {
-		claims = p.reserve(divideUp(s.n, 32) * 4)
-	}
 
 	s.out = target(passes)
-	s.launchTiles(sortTilesKernel, s.sorting, divideUp(s.n, s.runLength), func(l *launch) {
-		l.words(s.n)
-		l.address(claims)
-	})
-	for done := range passes {
-		s.in, s.out = s.out, target(passes-done-1)
-		share := divideUp(levels, passes-done) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
-		switch s.merge {
-		case force.Ranking:
-			share = 2
-			s.mergeByRanking(claims, done)
-		case force.TwoWay:
-			pass := s.divide(2)
+	s.launchTiles(sortTilesKernel, s.sorting, divideUp(s.n, s.runLength), func(l *launch) { l.words(s.n) })
+	for ; passes > 0; passes-- {
+		s.in, s.out = s.out, target(passes-1)
+		share := divideUp(levels, passes) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
+		if pass := s.divide(1 << share); s.merge == force.ManyWay {
+			s.mergeMany(pass)
+		} else {
 			s.launchTiles(mergeTwoKernel, s.merging, pass.tiles, pass.addTo)
-		case force.ManyWay:
-			s.mergeMany(s.divide(1 << share))
 		}
 		levels -= share
 		s.runLength <<= share
@@ -175,24 +162,6 @@ func (s *sorter) mergeMany(pass pass) {
 	})
 }
 
-func (s *sorter) mergeByRanking(claims uint64, passesBefore int) {
-	l := s.addMove(rankingKernel, block{threads: rankingThreads})
-	l.words(s.n, s.runLength)
-	l.address(claims)
-	l.words(passesBefore)
-	l.finish(divideUp(s.n, rankingThreads), 0)
-}
-
-// addMove starts a kernel that moves the elements from in to out.
-func (s *sorter) addMove(kind kernelKind, b block) *launch {
-	l := s.add(kind, b)
-	l.nest(s.out, writing, nil)
-	l.nest(s.in, reading, nil)
-	l.comparator(s.less)
-	l.address(s.faults)
-	return l
-}
-
 // launchTiles adds a TileKernel, in waves if its tiles are virtual. rest adds the kernel's own members.
 func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest func(*launch)) {
 	wave, sharedBytes := max(1, tiles), shape.bytes(s.in.Size())
@@ -200,7 +169,11 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		wave, sharedBytes = s.wave, 0
 	}
 	for first := 0; first < max(1, tiles) && s.err == nil; first += wave { // Even no tiles check the operators.
-		l := s.addMove(kind, block{shape.threads, shape.resident})
+		l := s.add(kind, block{shape.threads, shape.resident})
+		l.nest(s.out, writing, nil)
+		l.nest(s.in, reading, nil)
+		l.comparator(s.less)
+		l.address(s.faults)
 		l.open("TileShape")
 		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
 		l.close()

@@ -19,7 +19,7 @@ func (b *Backend) Transform(call ranges.Call, slot int) (queue.Effect, error) {
 func (p *plan) transform(call ranges.Call) {
 	n, s := call.Src[0].Len(), &p.streams
 	*s = streams{leaves: s.leaves[:0]}
-	l := p.add(transformKernel, transformBlock)
+	l := p.add(transformKernel, block{threads: p.transformThreads()})
 	valueSize := 0
 	if call.Dst == nil {
 		l.open("Visitor")
@@ -41,12 +41,12 @@ func (p *plan) transform(call ranges.Call) {
 	}
 	shape := p.tuneTransform(s, valueSize)
 	l.open("TransformShape")
-	l.constants(int(shape.engine), transformBlock.threads, shape.items, shape.groups)
+	l.constants(int(shape.engine), p.transformThreads(), shape.items, shape.groups)
 	l.close()
 
 	head := 0
 	switch {
-	case shape.items*shape.groups > transformBlock.threads && p.transformsSingly(n):
+	case shape.items*shape.groups > p.transformThreads() && p.transformsSingly(n):
 		head = n
 	case s.outputs > 0:
 		head = min(n, unalignedHead(s.leaves[0], shape.items))
@@ -58,7 +58,7 @@ func (p *plan) transform(call ranges.Call) {
 		l.address(leaf.Region.Address() + uint64(head*leaf.Size()))
 	}
 	l.address(0)
-	l.finish(max(divideUp(groups, shape.groups), divideUp(head+tail, transformBlock.threads)), shape.sharedBytes(s))
+	l.finish(max(divideUp(groups, shape.groups), divideUp(head+tail, p.transformThreads())), shape.sharedBytes(s))
 }
 
 // unalignedHead returns how many elements come before the first that starts an aligned group.

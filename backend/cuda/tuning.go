@@ -40,7 +40,7 @@ const (
 
 // ---- Transform ----
 
-var transformBlock = block{threads: 256}
+func (p *plan) transformThreads() int { return cmp.Or(p.force.Transforming.Threads, 256) }
 
 const (
 	maxGroupBytes  = 32       // Of any stream, for one thread. Longer groups leave gaps in a warp's accesses.
@@ -52,7 +52,7 @@ const (
 // tuneTransform aims at one 16-byte access to each stream by each thread.
 func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 	if valueSize == 0 { // With no destination, the operator does its own accesses.
-		return transformShape{force.Loads, 1, transformBlock.threads}
+		return transformShape{force.Loads, 1, p.transformThreads()}
 	}
 	narrowest, widest, items := valueSize, valueSize, 1
 	for _, leaf := range s.leaves {
@@ -63,14 +63,15 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 		items /= 2
 	}
 	rounds := max(1, min(chunk/(items*narrowest), 2*maxGroupBytes/(items*widest), maxRounds))
-	loads := transformShape{force.Loads, items, rounds * transformBlock.threads}
+	rounds = cmp.Or(p.force.Transforming.Items, rounds)
+	loads := transformShape{force.Loads, items, rounds * p.transformThreads()}
 
 	staged := loads
 	switch {
 	case widest > maxStagedSize:
 		staged.engine = p.engine(force.Loads)
-	case p.target.Architecture >= 90 && items*widest <= chunk:
-		// From sm_90 one access a thread keeps memory as busy as staging does, and starts sooner.
+	case p.target.Architecture >= 90 && widest <= maxGroupBytes:
+		// From sm_90 loads keep memory as busy as staging does, and start sooner.
 		staged.engine = p.engine(force.Loads)
 	default:
 		staged.engine = p.engine(force.BulkCopy)
@@ -93,7 +94,6 @@ func (p *plan) transformsSingly(n int) bool {
 
 const (
 	findCutsThreads = 128
-	rankingThreads  = 256
 
 	// From this size an index is under 5% of an element, and sorting indices is faster.
 	minIndexSortSize = 96
@@ -131,7 +131,7 @@ type sortTuning struct {
 }
 
 func (t sortTuning) levelsPerPass() int {
-	return [...]int{force.Ranking: 2, force.TwoWay: 1, force.ManyWay: 4}[t.merge]
+	return [...]int{force.TwoWay: 1, force.ManyWay: 4}[t.merge]
 }
 
 const anyLength = math.MaxInt
@@ -142,7 +142,7 @@ var sortTable = []struct {
 	maxRegisterBytes int
 	rows             []sortTuning
 }{
-	// Ranking's bit for each element would be over 5% of the first two. Even numbers of items are packed.
+	// In the first two classes, even numbers of items are packed into words.
 	{1, []sortTuning{
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
@@ -158,7 +158,7 @@ var sortTable = []struct {
 		{anyLength, force.ManyWay, tile(256, 34, 4), tile(256, 78, 4)},
 	}},
 	{4, []sortTuning{
-		{1 << 16, force.Ranking, tile(512, 9, 1), tile(256, 5, 4)},
+		{1 << 16, force.TwoWay, tile(512, 9, 2), tile(256, 3, 4)},
 		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
@@ -166,7 +166,7 @@ var sortTable = []struct {
 		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 41, 4)},
 	}},
 	{8, []sortTuning{
-		{1 << 16, force.Ranking, tile(256, 5, 4), tile(256, 5, 4)},
+		{1 << 16, force.TwoWay, tile(256, 9, 4), tile(256, 3, 4)},
 		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
@@ -204,7 +204,7 @@ func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	}
 	rows := sortTable[class].rows
 	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return max(n, p.force.TuneAsForLength) <= row.maxLength })]
-	if !isWide(size) && n < 1<<30 { // The other ways count in 32 bits.
+	if !isWide(size) && n < 1<<30 { // Two-way passes count them in 32 bits.
 		t.merge = cmp.Or(p.force.Merge, t.merge)
 	}
 	if less.through != nil || memory.SpansExist() && translate.Spans(less.f) != nil {

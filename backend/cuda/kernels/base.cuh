@@ -59,9 +59,8 @@ constexpr bool kWide = sizeof(T) / kWordBytes<T> > 20;
 // An element in transit: it moves in the widest accesses, whatever its fields are.
 template <class T, bool = kWide<T>>
 struct alignas(alignment_for(sizeof(T))) Cell {
-  using Word = Choose<sizeof(T) <= 2, T, Unit<kWordBytes<T>>>;  // T itself lets a load extend the sign.
-  static constexpr int kWords = sizeof(T) / sizeof(Word);
-  Word word[kWords];
+  static constexpr int kWords = sizeof(T) / kWordBytes<T>;
+  Unit<kWordBytes<T>> word[kWords];
 
   DEVICE T get() const { return same_bits<T>(*this); }
   DEVICE void set(const T& value) { *this = same_bits<Cell>(value); }

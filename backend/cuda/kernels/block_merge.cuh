@@ -1,7 +1,7 @@
 // Sorting and merging by one block, within its tile.
 #pragma once
 
-#include "thread_merge.cuh"
+#include "thread_sort.cuh"
 #include "tile.cuh"
 #include "warp.cuh"
 
@@ -47,7 +47,7 @@ DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope
 template <class Shape, class T, class Ptr, class Less>
 DEVICE void sort_tile(Ptr slots, Ptr input, int count, Less less) {
   constexpr int kItems = Shape::kItems;
-  int thread = threadIdx.x, own = count - thread * kItems;
+  int thread = threadIdx.x;
 
   // Warps do not wait for each other until a run outgrows one. Until then a gap follows each warp's
   // slots, so that reading just past a run does not race with the next warp's writes.
@@ -55,18 +55,7 @@ DEVICE void sort_tile(Ptr slots, Ptr input, int count, Less less) {
     return slots + (t * kItems + (threads_per_run <= kWarpSize ? t / kWarpSize * kPacking<T, kItems> : 0));
   };
 
-  {
-    Cell<T> items[kItems];
-    if constexpr (kItems > 1)
-      if (own < kItems) sort_by_insertion(input + thread * kItems, own, less);
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) items[i] = input[thread * kItems + i];
-    __syncthreads();
-    if constexpr (kItems > 1)
-      if (own >= kItems) sort_in_registers(items, less);
-    store_items(slots_of(thread, 1), items);
-  }
-
+  sort_own_items<kItems, T>(slots_of(thread, 1), input + thread * kItems, count - thread * kItems, less);
 #pragma unroll 1
   for (int width = 1; width * kItems < count; width *= 2) {  // A run fills the slots of `width` threads.
     int first = thread & -(2 * width), rest = count - first * kItems;

@@ -3,12 +3,10 @@
 //
 //   large inputs   FindCuts, MergeMany   up to 16 runs at once, for the fewest trips through DRAM
 //   small inputs   MergeTwo              one launch a pass, since launches cost more than cached data
-//   tiny inputs    MergeByRanking        4 runs at once, one thread an element
 //
-// The comparator must give the same answer whenever it gets the same operands, and unless it is total is
-// called only on elements of the input.
-// If it is no strict weak order, the kernels still end and stay in bounds, and either the result
-// is a permutation of the input or they report disorder.
+// The comparator must give the same answer whenever it gets the same operands, and unless it is total is called
+// only on elements of the input. If it is no strict weak order, the kernels still end, stay in bounds and write
+// only elements of the input, and either the result is a permutation or they report disorder.
 #pragma once
 
 #include "block_merge.cuh"
@@ -97,11 +95,10 @@ struct TileKernel {
   }
 };
 
-// Sorts each Shape::kSlots elements; `out` may be `in`. Zeroes MergeByRanking's claims, if there are any.
+// Sorts each Shape::kSlots elements; `out` may be `in`.
 template <class Out, class In, class F, class Shape>
 struct SortTiles : TileKernel<Out, In, F, Shape> {
   Index n;
-  unsigned* claims;
 
   DEVICE void run() const {
     using T = typename In::Value;
@@ -115,7 +112,6 @@ struct SortTiles : TileKernel<Out, In, F, Shape> {
       auto landing = loader.start(tile, this->in, begin, threadIdx.x == 0 ? count : 0, 1);
       if (threadIdx.x == 0) input = landing;
     }
-    if (claims && threadIdx.x * 32 < count) claims[begin / 32 + threadIdx.x] = 0;
     loader.finish(tile, this->in, count, 1, this->faults);
 
     auto slots = slots_for<Shape>(tile, this->out, begin);
@@ -182,54 +178,6 @@ struct MergeTwo : TileKernel<Out, In, F, Shape> {
     }
     __syncthreads();
     this->merge_tile(place, 2, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
-  }
-};
-
-// Each thread counts what precedes its element in the group's other runs, which says where the element goes.
-// Far more work than merging, but no step waits for another thread.
-template <class Out, class In, class F>
-struct MergeByRanking {
-  static constexpr int kSharedBytes = 0, kFanIn = 4, kOthers = kFanIn - 1;
-  Out out;
-  In in;
-  F less;
-  Faults* faults;
-  Index n, run_length;
-  unsigned* claims;  // A bit for each place, which each pass flips.
-  Index passes_before;
-
-  DEVICE void run() const {
-    const int length = int(run_length), index = blockIdx.x * blockDim.x + threadIdx.x;
-    const int own_run = index / length % kFanIn, group_begin = (index / length - own_run) * length;
-    // A pass that met disorder left holes in `in`.
-    if (index >= n || faults->disorder) return;
-    Cell<typename In::Value> element, probes[kOthers];
-    load_cell(element, in, index, faults);
-
-    // For each other run, the last position known to precede the element, and the run's last position.
-    int place = index - own_run * length, preceding[kOthers], last[kOthers];
-#pragma unroll
-    for (int i = 0; i < kOthers; ++i) {
-      preceding[i] = group_begin + (i + (i >= own_run)) * length - 1;
-      last[i] = min(preceding[i] + length, int(n) - 1);
-      place -= preceding[i];
-    }
-#pragma unroll 1
-    for (int step = 1 << highest_bit(length); step > 0; step >>= 1) {
-#pragma unroll  // Loaded first and unconditionally, so that the searches' round trips overlap.
-      for (int i = 0; i < kOthers; ++i) load_cell(probes[i], in, min(preceding[i] + step, last[i]), faults);
-#pragma unroll
-      for (int i = 0; i < kOthers; ++i)
-        if (preceding[i] + step <= last[i] && precedes(probes[i], element, i < own_run, Order<F>{less, faults}))
-          preceding[i] += step;
-    }
-#pragma unroll
-    for (int i = 0; i < kOthers; ++i) place += preceding[i];
-
-    // n elements in n places are a permutation unless two claim the same one.
-    store_cell(out, place, element, faults);
-    unsigned before = atomicXor(claims + place / 32, 1u << place % 32) >> place % 32;
-    if ((before ^ passes_before) & 1) faults->report_disorder();
   }
 };
 

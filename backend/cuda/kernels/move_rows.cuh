@@ -15,14 +15,12 @@ struct MoveRows {
   const Row* from;
   Index from_step;
   const unsigned* order;
-  Faults* faults;
   Index n;
 
   DEVICE void run() const {
     Address id = Address(blockIdx.x) * blockDim.x + threadIdx.x;
     Index row = id / kUnits, unit = id % kUnits;
-    if (row >= n || faults->disorder) return;  // After disorder, `order` may have holes.
-    to[row * to_step][unit] = from[(order ? order[row] : row) * from_step][unit];
+    if (row < n) to[row * to_step][unit] = from[(order ? order[row] : row) * from_step][unit];
   }
 };
 

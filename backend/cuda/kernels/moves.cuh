@@ -10,22 +10,22 @@ namespace warpvec {
 __constant__ unsigned opaque_zero;
 DEVICE unsigned opaque_one() { return blockDim.y; }
 
-// A cell with each word widened to a register, so that moving it takes no masking.
+// A cell with each word widened to a register, so that moving it takes no masking. The spare bits start at 0.
 template <class T>
 struct Held {
-  static constexpr int kWords = sizeof(T) / kWordBytes<T>;
-  using Word = Unit<kWordBytes<T>>;
+  static constexpr int kWords = Cell<T>::kWords;
   unsigned word[kWords];
 
+  Held() = default;
   DEVICE Held(Cell<T> cell) {
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) word[i] = same_bits<Word>(cell.word[i]);
+    for (int i = 0; i < kWords; ++i) word[i] = cell.word[i];
   }
 
   DEVICE Cell<T> cell() const {
     Cell<T> cell;
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) cell.word[i] = same_bits<typename Cell<T>::Word>(Word(word[i]));
+    for (int i = 0; i < kWords; ++i) cell.word[i] = word[i];
     return cell;
   }
 };
@@ -58,18 +58,13 @@ DEVICE void advance_either(bool in_b, Ptr& a, Ptr& b) {
 }
 
 template <class T>
-DEVICE void swap_if(bool swap, Cell<T>& a, Cell<T>& b) {
-  Cell<T> first;
-  if constexpr (sizeof(T) % 4 == 0) {
+DEVICE void swap_if(bool swap, Held<T>& a, Held<T>& b) {
+  Held<T> first;
 #pragma unroll
-    for (int i = 0; i < Cell<T>::kWords; ++i)
-      asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; selp.b32 %0, %1, %4, p; @p mad.lo.u32 %1, %1, %3, %4; }"
-          : "=&r"(first.word[i]), "+r"(b.word[i])
-          : "r"(int(swap)), "r"(opaque_zero), "r"(a.word[i]));
-  } else {
-    first = either(swap, a, b);
-    b = either(swap, b, a);
-  }
+  for (int i = 0; i < Held<T>::kWords; ++i)
+    asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; selp.b32 %0, %1, %4, p; @p mad.lo.u32 %1, %1, %3, %4; }"
+        : "=&r"(first.word[i]), "+r"(b.word[i])
+        : "r"(int(swap)), "r"(opaque_zero), "r"(a.word[i]));
   a = first;
 }
 

@@ -1,4 +1,4 @@
-// Sorting and merging by one thread, in registers and in a tile.
+// Merging by one thread, from a tile into registers.
 #pragma once
 
 #include "moves.cuh"
@@ -28,13 +28,9 @@ class Results {
 
  public:
   // Items must be set in order.
-  DEVICE void set(int i, const Cell<T>& item) {
-    if constexpr (kPack == 1) stores_[i] = item;
-    else set(i, Held<T>(item));
-  }
-
-  DEVICE void set(int i, Held<T> item) {
-    if constexpr (kPack == 1) stores_[i] = item.cell();
+  DEVICE void set(int i, const Choose<kWide<T>, Cell<T>, Held<T>>& item) {
+    if constexpr (kWide<T>) stores_[i] = item;
+    else if constexpr (kPack == 1) stores_[i] = item.cell();
     else append_bytes(stores_[i / kPack], i % kPack * sizeof(T), item.word[0]);
   }
 
@@ -47,41 +43,6 @@ class Results {
  private:
   Store stores_[kStores];
 };
-
-template <class Ptr, class T, int kItems>
-DEVICE void store_items(Ptr slots, const Cell<T> (&items)[kItems]) {
-  if constexpr (kWide<T>) {
-    slots[0] = items[0];
-  } else {
-    Results<T, kItems> results;
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) results.set(i, items[i]);
-    results.store(slots);
-  }
-}
-
-// Odd-even transposition. Faster networks exist, but only swapping neighbours is stable.
-template <int kItems, class Item, class Less>
-DEVICE void sort_in_registers(Item (&items)[kItems], Less less) {
-#pragma unroll
-  for (int round = 0; round < kItems; ++round)
-#pragma unroll
-    for (int i = round % 2; i + 1 < kItems; i += 2) swap_if(less(items[i + 1], items[i]), items[i], items[i + 1]);
-}
-
-// For the one thread of a sort whose slots are partly filled. It could pad them with its largest item, but a
-// broken comparator could then swap the padding for a real element, unnoticed.
-template <class Ptr, class Less>
-DEVICE void sort_by_insertion(Ptr slots, int count, Less less) {
-#pragma unroll 1
-  for (int i = 1; i < count; ++i) {
-    auto item = slots[i];
-    int hole = i;
-#pragma unroll 1
-    for (; hole > 0 && less(item, slots[hole - 1]); --hole) slots[hole] = slots[hole - 1];
-    slots[hole] = item;
-  }
-}
 
 constexpr int power_of_two_within(int n) { return n < 2 ? n : 2 * power_of_two_within(n / 2); }
 
