@@ -131,17 +131,17 @@ func TestKernelsCompile(t *testing.T) {
 				kernels, compiled := map[string]bool{}, map[string]bool{}
 				for _, l := range p.launches {
 					assert.False(t, l.grid.Dependent && on.Architecture < 90, "an early start without a wait")
-					if kernels[l.template] = true; compiled[string(l.class)] {
+					if kernels[l.template.name()] = true; compiled[l.String()] {
 						continue
 					}
-					compiled[string(l.class)] = true
+					compiled[l.String()] = true
 					output, err := l.compile(compiler, on.Target)
 					require.NoError(t, err)
 					checkWait(t, output.PTX, on.Architecture)
-					copies := slices.Contains(strings.Fields(call.copying), l.template)
-					assert.Equal(t, copies && on.Architecture == 80, strings.Contains(output.PTX, "cp.async.cg"), l.template)
+					copies := slices.Contains(strings.Fields(call.copying), l.template.name())
+					assert.Equal(t, copies && on.Architecture == 80, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())
 					assert.Equal(t, copies && on.Architecture == 90,
-						strings.Contains(output.PTX, "cp.async.bulk.shared::cluster.global.mbarrier"), l.template)
+						strings.Contains(output.PTX, "cp.async.bulk.shared::cluster.global.mbarrier"), l.template.name())
 				}
 				assert.Equal(t, strings.Fields(call.kernels), slices.Sorted(maps.Keys(kernels)))
 			})

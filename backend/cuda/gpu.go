@@ -92,7 +92,7 @@ func (g *gpu) load(p *plan) error {
 	var missing []*launch
 	g.mu.RLock()
 	for _, l := range p.launches {
-		if l.kernel = g.kernels[kernelKey{p.target.Target, string(l.class)}]; l.kernel == 0 {
+		if l.kernel = g.kernels[kernelKey{p.target.Target, string(l.key())}]; l.kernel == 0 {
 			missing = append(missing, l)
 		}
 	}
@@ -112,8 +112,8 @@ func (g *gpu) load(p *plan) error {
 
 // loadOnce lets goroutines that need the same kernel share one compilation.
 func (g *gpu) loadOnce(l *launch, target nvrtc.Target) (driver.Kernel, error) {
-	key := kernelKey{target, string(l.class)}
-	kernel, err, _ := g.loading.Do(fmt.Sprint(key), func() (any, error) {
+	key := kernelKey{target, string(l.key())}
+	kernel, err, _ := g.loading.Do(fmt.Sprint(key.target)+key.class, func() (any, error) {
 		output, err := l.compile(g.compiler, target)
 		if err != nil {
 			return driver.Kernel(0), err

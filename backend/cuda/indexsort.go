@@ -8,7 +8,7 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-var moveRowsKernel = kernelKind{"move_rows.cuh", "MoveRows"}
+var moveRowsKernel = kernelKind{"move_rows.cuh", template("MoveRows")}
 
 func (p *plan) sortsByIndex(dst, src *ranges.Node) bool {
 	return p.force.SortByIndex.Or(dst.Size() >= minIndexSortSize) &&

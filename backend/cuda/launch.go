@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"reflect"
-	"strconv"
 	"sync"
 
 	"github.com/warpvec/warpvec/internal/driver"
@@ -30,17 +29,21 @@ var headers = sync.OnceValue(func() map[string]string {
 })
 
 // kernelKind names a kernel template and its header.
-type kernelKind struct{ header, template string }
+type kernelKind struct {
+	header   string
+	template token
+}
+
+var launchTemplate = template("Launch")
 
 // launch is one kernel with its arguments. A kernel is a C++ class, and its one parameter is an object of that
 // class. The two are built side by side: types go into class, which identifies the compiled code, and values
 // into parameter, in the order of the class's members.
 type launch struct {
 	kernelKind
-	plan      *plan
-	class     []byte
+	plan *plan
+	class
 	parameter []byte
-	decls     []*translate.Decl
 	grid      driver.Grid
 	kernel    driver.Kernel
 
@@ -68,11 +71,12 @@ func (p *plan) add(kind kernelKind, b block) *launch {
 	}
 	p.launches = p.launches[:n+1]
 	l := p.launches[n]
-	l.kernelKind, l.plan, l.class, l.parameter, l.decls = kind, p, l.class[:0], l.parameter[:0], l.decls[:0]
+	l.kernelKind, l.plan, l.parameter = kind, p, l.parameter[:0]
+	l.reset()
 
 	hasWait := p.target.Architecture >= 90
 	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
-	l.open("Launch")
+	l.open(launchTemplate)
 	l.constants(b.threads, b.resident, oneIf(p.force.EarlyRelease.Or(earlyRelease)))
 	l.open(kind.template)
 	return l
@@ -94,54 +98,28 @@ func (l *launch) finish(blocks, sharedBytes int) {
 	}
 }
 
-// open starts a template's arguments.
-func (l *launch) open(template string) {
-	l.term(template)
-	l.class = append(l.class, '<')
-}
-
-func (l *launch) close() { l.class = append(l.class, '>') }
-
-func (l *launch) term(name string) {
-	if n := len(l.class); n > 0 && l.class[n-1] != '<' {
-		l.class = append(l.class, ',')
-	}
-	l.class = append(l.class, name...)
-}
-
-func (l *launch) constants(values ...int) {
-	for _, value := range values {
-		l.term("")
-		l.class = strconv.AppendInt(l.class, int64(value), 10)
-	}
-}
-
-func (l *launch) declared(decl *translate.Decl, err error) {
-	if err != nil {
-		l.plan.fail(err)
-		return
-	}
-	l.term(decl.Name)
-	l.decls = append(l.decls, decl)
-}
-
-// element adds an element type. A call names the same one again and again, and a look-up takes 50 ns.
+// element adds an element type. Calls name the same one again and again, and a look-up takes 50 ns.
 func (l *launch) element(t reflect.Type) {
-	var err error
-	if t != l.lastElement || l.lastDecl == nil {
-		l.lastElement = t
-		l.lastDecl, err = translate.Type(t)
+	if t != l.lastElement {
+		decl, err := translate.Type(t)
+		if err != nil {
+			l.plan.fail(err)
+			return
+		}
+		l.lastElement, l.lastDecl = t, decl
 	}
-	l.declared(l.lastDecl, err)
+	l.declared(l.lastDecl)
 }
 
 // operator adds f's type and the values that it holds.
 func (l *launch) operator(f any) translate.Operator {
 	op, parameter, err := translate.Translate(f, l.parameter)
-	if l.declared(op.Decl, err); err == nil {
-		l.parameter = parameter
-		l.plan.canFault = l.plan.canFault || op.CanFault
+	if err != nil {
+		l.plan.fail(err)
+		return op
 	}
+	l.declared(op.Decl)
+	l.parameter, l.plan.canFault = parameter, l.plan.canFault || op.CanFault
 	return op
 }
 
@@ -157,7 +135,7 @@ func (l *launch) address(address uint64) {
 }
 
 // entry is the kernel's name in a profiler.
-func (l *launch) entry() string { return "warpvec_" + l.template }
+func (l *launch) entry() string { return "warpvec_" + l.template.name() }
 
 func (l *launch) source() string {
 	return fmt.Sprintf(`%s
@@ -171,13 +149,13 @@ static_assert(decltype(Entry::kernel)::kSharedBytes == %d, "the host and the ker
 extern "C" __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBlocks)
     %s(const __grid_constant__ Entry entry) { entry.enter(); }
 }
-`, translate.Source(l.decls...), l.header, l.class, len(l.parameter), l.grid.SharedBytes, l.entry())
+`, translate.Source(l.decls...), l.header, &l.class, len(l.parameter), l.grid.SharedBytes, l.entry())
 }
 
 func (l *launch) compile(compiler *nvrtc.Compiler, target nvrtc.Target) (nvrtc.Output, error) {
 	output, err := compiler.Compile(l.source(), headers(), target)
 	if err != nil {
-		return output, fmt.Errorf("compiling %s for sm_%d: %w", l.class, target.Architecture, err)
+		return output, fmt.Errorf("compiling %s for sm_%d: %w", &l.class, target.Architecture, err)
 	}
 	return output, nil
 }

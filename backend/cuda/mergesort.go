@@ -11,12 +11,20 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
+var (
+	comparatorTemplate = template("Comparator")
+	throughTemplate    = template("Through")
+	tileShapeTemplate  = template("TileShape")
+	threeWayTemplate   = template("ThreeWay")
+	onFirstTemplate    = template("OnFirst")
+)
+
 // The kernels of merge_sort.cuh, which explains how they fit together.
 var (
-	sortTilesKernel = kernelKind{"merge_sort.cuh", "SortTiles"}
-	findCutsKernel  = kernelKind{"merge_sort.cuh", "FindCuts"}
-	mergeManyKernel = kernelKind{"merge_sort.cuh", "MergeMany"}
-	mergeTwoKernel  = kernelKind{"merge_sort.cuh", "MergeTwo"}
+	sortTilesKernel = kernelKind{"merge_sort.cuh", template("SortTiles")}
+	findCutsKernel  = kernelKind{"merge_sort.cuh", template("FindCuts")}
+	mergeManyKernel = kernelKind{"merge_sort.cuh", template("MergeMany")}
+	mergeTwoKernel  = kernelKind{"merge_sort.cuh", template("MergeTwo")}
 )
 
 // maxSortLength keeps a sort's sizes in bytes from overflowing.
@@ -50,17 +58,17 @@ type comparator struct {
 }
 
 func (l *launch) comparator(c comparator) {
-	l.open("Comparator")
+	l.open(comparatorTemplate)
 	if c.through != nil {
-		l.open("Through")
+		l.open(throughTemplate)
 		l.nest(c.through, reading, nil)
 	}
-	adapter := [...]string{ranges.Less: "", ranges.ThreeWay: "ThreeWay", ranges.LessOnFirst: "OnFirst"}[c.form]
-	if adapter != "" {
+	adapter := [...]token{ranges.ThreeWay: threeWayTemplate, ranges.LessOnFirst: onFirstTemplate}[c.form]
+	if c.form != ranges.Less {
 		l.open(adapter)
 	}
 	op := l.operator(c.f)
-	if adapter != "" {
+	if c.form != ranges.Less {
 		l.close()
 	}
 	if c.through != nil {
@@ -174,7 +182,7 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		l.nest(s.in, reading, nil)
 		l.comparator(s.less)
 		l.address(s.faults)
-		l.open("TileShape")
+		l.open(tileShapeTemplate)
 		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
 		l.close()
 		l.words(first)

@@ -22,7 +22,8 @@ type plan struct {
 }
 
 func (p *plan) reset(target target, forced force.Paths, faults uint64) {
-	*p = plan{target, forced, faults, p.allocate, p.launches[:0], p.scratch[:0], false, nil, p.streams}
+	p.target, p.force, p.faults = target, forced, faults
+	p.launches, p.scratch, p.canFault, p.err = p.launches[:0], p.scratch[:0], false, nil
 }
 
 func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }

@@ -38,7 +38,7 @@ func TestValuesDoNotChangeTheKernel(t *testing.T) {
 	class := func(lo, hi int, factor float32) string {
 		v := iter.Slice(vector[float32](1<<20), lo, hi)
 		p, _ := planned(t, hopper, force.Paths{}, transforming(v, v, ops.Bind(factor, ops.Multiplies[float32])))
-		return string(p.launches[0].class)
+		return p.launches[0].String()
 	}
 	assert.Equal(t, class(0, 1<<20, 2), class(3, 77, 5))
 }
@@ -53,7 +53,7 @@ func TestDependentLaunchCanBeTurnedOff(t *testing.T) {
 			p, _ := planned(t, hopper, force.Paths{DependentLaunch: setting}, build)
 			assert.NotEmpty(t, p.launches)
 			for _, l := range p.launches {
-				assert.Equal(t, want, l.grid.Dependent, l.template)
+				assert.Equal(t, want, l.grid.Dependent, l.template.name())
 			}
 		}
 	}

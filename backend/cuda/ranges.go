@@ -8,6 +8,19 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
+var (
+	positionsTemplate    = template("Positions")
+	discardTemplate      = template("Discard")
+	sinkTemplate         = template("Sink")
+	mappedOutputTemplate = template("MappedOutput")
+	zippedTemplate       = template("Zipped")
+	permutedTemplate     = template("Permuted")
+	mappedTemplate       = template("Mapped")
+	stridedTemplate      = template("Strided")
+	denseTemplate        = template("Dense")
+	streamTemplate       = template("Stream")
+)
+
 // streams collects the leaves that a kernel moves in groups: see streams.cuh.
 type streams struct {
 	leaves    []*ranges.Node
@@ -37,16 +50,17 @@ func (l *launch) nest(n *ranges.Node, dir direction, s *streams) {
 		l.stored(n, dir, s)
 		return
 	case ranges.Positions:
-		l.open("Positions")
+		l.open(positionsTemplate)
 		l.element(n.Element)
 		l.words(n.Region.First, n.Region.Step)
 	case ranges.Sink:
 		if n.Write == nil {
-			l.term("Discard")
+			l.open(discardTemplate)
+			l.element(n.Element)
 			l.words(0)
-			return
+			break
 		}
-		l.open("Sink")
+		l.open(sinkTemplate)
 		l.words(n.Region.First, n.Region.Step)
 		l.operator(n.Write)
 	case ranges.Mapped:
@@ -54,18 +68,18 @@ func (l *launch) nest(n *ranges.Node, dir direction, s *streams) {
 			l.mapped(n.Element, n.Read, n.Children, s)
 			return
 		}
-		l.open("MappedOutput")
+		l.open(mappedOutputTemplate)
 		l.operator(n.Write)
 		l.nest(n.Children[0], writing, s)
 	case ranges.Zipped:
-		l.open("Zipped")
+		l.open(zippedTemplate)
 		l.element(n.Element)
 		for _, column := range n.Children {
 			l.nest(column, dir, s)
 		}
 	case ranges.Permuted:
 		values, indices := n.Children[0], n.Children[1]
-		l.open("Permuted")
+		l.open(permutedTemplate)
 		l.element(n.Element)
 		l.nest(values, dir, nil)
 		if dir == writing && s != nil { // Inputs may not come among the outputs.
@@ -79,7 +93,7 @@ func (l *launch) nest(n *ranges.Node, dir direction, s *streams) {
 }
 
 func (l *launch) mapped(result reflect.Type, f any, sources []*ranges.Node, s *streams) {
-	l.open("Mapped")
+	l.open(mappedTemplate)
 	l.element(result)
 	l.operator(f)
 	for _, source := range sources {
@@ -92,13 +106,13 @@ func (l *launch) stored(n *ranges.Node, dir direction, s *streams) {
 	l.address(n.Region.Address())
 	switch {
 	case !n.Contiguous():
-		l.open("Strided")
+		l.open(stridedTemplate)
 		l.words(n.Region.Step)
 		if s != nil && dir == writing {
 			s.scattered = true
 		}
 	case s == nil:
-		l.open("Dense")
+		l.open(denseTemplate)
 	default:
 		l.stream(len(s.leaves), n)
 		s.leaves = append(s.leaves, n)
@@ -112,7 +126,7 @@ func (l *launch) stored(n *ranges.Node, dir direction, s *streams) {
 }
 
 func (l *launch) stream(number int, n *ranges.Node) {
-	l.open("Stream")
+	l.open(streamTemplate)
 	l.constants(number)
 	l.element(n.Element)
 	l.close()

@@ -6,7 +6,13 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-var transformKernel = kernelKind{"transform.cuh", "Transform"}
+var (
+	visitorTemplate        = template("Visitor")
+	streamsTemplate        = template("Streams")
+	transformShapeTemplate = template("TransformShape")
+)
+
+var transformKernel = kernelKind{"transform.cuh", template("Transform")}
 
 // Transform queues the call's operator on each element of its sources. If the call has no destination, the
 // operator has no result.
@@ -22,7 +28,7 @@ func (p *plan) transform(call ranges.Call) {
 	l := p.add(transformKernel, block{threads: p.transformThreads()})
 	valueSize := 0
 	if call.Dst == nil {
-		l.open("Visitor")
+		l.open(visitorTemplate)
 		l.operator(call.Operator)
 		l.close()
 		l.nest(call.Src[0], reading, nil)
@@ -33,14 +39,14 @@ func (p *plan) transform(call ranges.Call) {
 	}
 
 	for _, bounds := range [][2]int{{0, s.outputs}, {s.outputs, len(s.leaves)}} {
-		l.open("Streams")
+		l.open(streamsTemplate)
 		for i := bounds[0]; i < bounds[1]; i++ {
 			l.stream(i, s.leaves[i])
 		}
 		l.close()
 	}
 	shape := p.tuneTransform(s, valueSize)
-	l.open("TransformShape")
+	l.open(transformShapeTemplate)
 	l.constants(int(shape.engine), p.transformThreads(), shape.items, shape.groups)
 	l.close()
 
@@ -64,7 +70,7 @@ func (p *plan) transform(call ranges.Call) {
 // unalignedHead returns how many elements come before the first that starts an aligned group.
 func unalignedHead(leaf *ranges.Node, items int) int {
 	size, head := leaf.Size(), 0
-	for (leaf.Region.Address()+uint64(head*size))%uint64(alignmentFor(items*size)) != 0 {
+	for (leaf.Region.Address()+uint64(head*size))&uint64(alignmentFor(items*size)-1) != 0 {
 		head++
 	}
 	return head

@@ -108,5 +108,7 @@ func (r Region) Overwritten(outcome *Outcome) {
 }
 
 func (b *Buffer) forgetGoodOutcomes() {
-	b.doubts = slices.DeleteFunc(b.doubts, func(d doubt) bool { return d.outcome.settled && d.outcome.err == nil })
+	if len(b.doubts) > 0 {
+		b.doubts = slices.DeleteFunc(b.doubts, func(d doubt) bool { return d.outcome.settled && d.outcome.err == nil })
+	}
 }

@@ -48,6 +48,9 @@ func (r Region) Overlaps(other Region) bool {
 	if r.Buffer != other.Buffer || r.Len == 0 || other.Len == 0 {
 		return false
 	}
+	if r.First == other.First {
+		return true
+	}
 	sparse, dense := r.ascending(), other.ascending()
 	if sparse.Step < dense.Step {
 		sparse, dense = dense, sparse

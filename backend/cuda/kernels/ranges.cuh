@@ -47,10 +47,10 @@ struct Positions {
   DEVICE T load(go::Fault&, Index i) const { return T(first + i * step); }
 };
 
+template <class T>
 struct Discard {
   Index unused;
 
-  template <class T>
   DEVICE void store(go::Fault&, Index, const T&) const {}
 };
 
