@@ -25,6 +25,11 @@ func scaled[T ops.Number](k T, f func(a, b T) T) func(a, b T) T {
 	return func(a, b T) T { return k * f(a, b) }
 }
 
+// The type B is in the signatures of the captured operators alone.
+func compose[A, B, C any](f func(a, b A) B, g func(B) C) func(a, b A) C {
+	return func(a, b A) C { return g(f(a, b)) }
+}
+
 type line struct {
 	slope int8
 	base  float64
@@ -61,6 +66,7 @@ func TestCaptures(t *testing.T) {
 		trial.Of("a large table", func(i, j uint8) uint16 { return table[i] + total(table[:j%4]...) + uint16(small) }),
 		trial.Of("a pointer", func(x, y float64) float64 { return l.base * l.through(x, y) }),
 		trial.Of("operators", scaled(3, scaled(-2, ops.Plus[int16]))),
+		trial.Of("composed operators", compose(math.Max, math.IsNaN)),
 		trial.Of("a method value", line{-1, 7}.at),
 		trial.Of("a method value of a pointer", l.through),
 		trial.Of("a generic method value", func(v geometry.Vec[int32], k int32) int32 { return k + dot(v) }),

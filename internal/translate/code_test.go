@@ -218,7 +218,9 @@ func TestOmittedPartsOfNestedLiteralsAreZero(t *testing.T) {
 	ofStructs := func(x, y float32) float32 { return outer{inner{given: x}}.omitted + y }
 	ofArrays := func(x, y float32) float32 { a := [2][3]float32{{x}, {x, x, x}}; return a[0][2] + y }
 	agree(t, trial.Of("structs", ofStructs), trial.Of("arrays", ofArrays))
-	t.Run("ptx", func(t *testing.T) { assert.Equal(t, 2, count(compile(t, ofStructs, ofArrays), `add\S*f32.*0f00000000`)) })
+	t.Run("ptx", func(t *testing.T) {
+		assert.Equal(t, 2, count(compile(t, ofStructs, ofArrays), `add\S*f32.*0f00000000`))
+	})
 }
 
 // The assembler of CUDA 13.0 gets the comparison in these wrong if it is given a 16-bit min or max.

@@ -96,6 +96,38 @@ func insertionSort[T any](s []T, less func(a, b T) bool) {
 	}
 }
 
+type matrix[T ops.Number] [2][2]T
+
+func (m matrix[T]) times(n matrix[T]) (product matrix[T]) {
+	for i := range m {
+		for j := range n {
+			product[i][j] = m[i][0]*n[0][j] + m[i][1]*n[1][j]
+		}
+	}
+	return product
+}
+
+func sumOfThree[A ~[3]E, E ops.Number](a A, sum E) E {
+	for _, x := range a {
+		sum += x
+	}
+	return sum + E(len(a))
+}
+
+type binary func(a, b int) int
+
+func (f binary) twice(a, b int) int { return f(f(a, b), b) }
+
+type cursor struct {
+	items []int
+	at    int
+}
+
+func (c *cursor) next() int {
+	c.at++
+	return c.items[c.at%len(c.items)]
+}
+
 func TestStructsAndArrays(t *testing.T) {
 	agree(t,
 		trial.Of("layout", func(a, b padded) padded { a.Parts[1], a.Last = b.Parts[0], b.Last; return a }),
@@ -146,6 +178,9 @@ func TestMethodsAndGenerics(t *testing.T) {
 		trial.Of("method of a type parameter", least[geometry.Vec[int16]]),
 		trial.Of("method of a type parameter, inferred", func(a, b ops.Int128) ops.Int128 { return least(b, a) }),
 		trial.Of("pointer type parameter", func(a alarm, k int32) alarm { return addTwice(a, -k) }),
+		trial.Of("generic array type", matrix[float32].times),
+		trial.Of("array type parameter", sumOfThree[[3]int16, int16]),
+		trial.Of("method of a func type", binary(ops.Minus[int]).twice),
 		trial.Of("pairs", swapped[int8, plain.Reading]),
 		trial.Of("another package", func(v geometry.Vec[float64], k float64) float64 {
 			return geometry.Norm(*v.Scale(k).Scale(geometry.Third))
@@ -192,6 +227,7 @@ func TestPointersSlicesAndLocalFunctions(t *testing.T) {
 			}
 			return a
 		}),
+		trial.Of("a struct with a slice", func(a [3]int, k int) int { c := cursor{items: a[:]}; return c.next() + c.next()*k }),
 		trial.Of("sorting with a local comparator", func(a [7]int16, pivot int16) [7]int16 {
 			comparisons := int16(0)
 			distance := func(x int16) int16 { return max(x-pivot, pivot-x) }

@@ -40,7 +40,7 @@ func Layout(fn *source.Function) ([]Slot, error) {
 		size, align := slot.Type.Size, slot.Type.Align
 		switch {
 		case slot.Type.Holds&shape.Unknown != 0:
-			return nil, source.Refuse(slot.Use, "declare it with its type, as in var x float32 = ..., or "+BindAdvice,
+			return nil, source.Refuse(slot.Use, BindAdvice+", or if it is a number declare it with its type, as in var n int = ...",
 				"the captured variable %s is or holds %s", v.Name(), slot.Type.Problem)
 		case size > largestByValue:
 			slot.ByAddress, size, align = true, shape.Word, shape.Word
