@@ -13,7 +13,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// These time the CPU backend beside the standard library. Give -cpu the numbers of cores to try.
+// These time the CPU backend beside the standard library. GOMAXPROCS sets the number of cores.
 
 const cpuLength = 1 << 24
 

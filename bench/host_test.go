@@ -39,12 +39,12 @@ func BenchmarkFirstUse(b *testing.B) {
 func BenchmarkQueue(b *testing.B) {
 	dev := rig.GPU(b, force.Paths{})
 	stream := rig.Backend(dev).Stream
-	empty, err := needs.NVRTC(b).Compile(`struct P { char bytes[96]; }; extern "C" __global__ void empty(P) {}`, nil,
+	empty, err := needs.NVRTC(b).Compile(`struct P { char bytes[104]; }; extern "C" __global__ void empty(P) {}`, nil,
 		nvrtc.Target{Architecture: stream.Architecture})
 	require.NoError(b, err)
 	kernel, err := stream.Load(empty.Image, "empty", 0)
 	require.NoError(b, err)
-	grid, parameter := driver.Grid{Blocks: 64, Threads: 256, Dependent: stream.Architecture >= 90}, make([]byte, 96)
+	grid, parameter := driver.Grid{Blocks: 512, Threads: 128, Dependent: stream.Architecture >= 90}, make([]byte, 104)
 
 	x, y := rig.Zeros[float32](b, dev, 1<<16), rig.Zeros[float32](b, dev, 1<<16)
 	triad := ops.Bind2(float32(3), func(s, b, c float32) float32 { return b + s*c })

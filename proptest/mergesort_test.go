@@ -94,6 +94,9 @@ func TestMergeSortAroundTuningRows(t *testing.T) {
 		if power <= 20 {
 			parallel(t, name+"padded", func(t *testing.T) { MergeSort(t, lessPadded, options...) })
 		}
+		if power == 17 {
+			parallel(t, name+"96 bytes", func(t *testing.T) { MergeSort[aligned[[11]uint64]](t, lessAligned, options...) })
+		}
 		if power == 19 {
 			parallel(t, name+"24 bytes", func(t *testing.T) { MergeSort[bytes24](t, lessAligned, options...) })
 			parallel(t, name+"80 bytes", func(t *testing.T) { MergeSort[bytes80](t, lessAligned, options...) })

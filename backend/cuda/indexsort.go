@@ -46,7 +46,7 @@ func (p *plan) sortByIndex(dst, src *ranges.Node, less comparator) {
 
 func (p *plan) moveRows(to, from *ranges.Node, order uint64) {
 	size := to.Size()
-	l := p.add(moveRowsKernel, moveRowsBlock)
+	l := p.add(moveRowsKernel)
 	l.constants(size)
 	for _, rows := range []*ranges.Node{to, from} {
 		l.address(rows.Region.Address())
@@ -54,5 +54,5 @@ func (p *plan) moveRows(to, from *ranges.Node, order uint64) {
 	}
 	l.address(order)
 	l.words(to.Len())
-	l.finish(divideUp(to.Len()*(size/alignmentFor(size)), moveRowsBlock.threads), 0)
+	l.finish(divideUp(to.Len()*(size/alignmentFor(size)), moveRowsThreads), block{threads: moveRowsThreads})
 }

@@ -51,10 +51,11 @@ type launch struct {
 	lastDecl    *translate.Decl
 }
 
-// block is the tuning that every kernel has.
+// block is what each of a kernel's blocks takes.
 type block struct {
-	threads  int
-	resident int // If not 0, registers are capped so that this many blocks fit on a multiprocessor.
+	threads     int
+	resident    int // If not 0, registers are capped so that this many blocks fit on a multiprocessor.
+	sharedBytes int
 }
 
 // maxParameterSize is CUDA's limit from 12.1 on.
@@ -64,7 +65,7 @@ const maxParameterSize = 32764
 //
 // This is the only way to a kernel, and it ties the two halves of dependent launch together: every kernel
 // enters through Launch in base.cuh, which waits first, and the attribute is set only where that wait exists.
-func (p *plan) add(kind kernelKind, b block) *launch {
+func (p *plan) add(kind kernelKind) *launch {
 	n := len(p.launches)
 	if n == cap(p.launches) || p.launches[:n+1][n] == nil {
 		p.launches = append(p.launches, new(launch))
@@ -75,18 +76,18 @@ func (p *plan) add(kind kernelKind, b block) *launch {
 	l.reset()
 
 	hasWait := p.target.Architecture >= 90
-	l.grid = driver.Grid{Threads: b.threads, Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
+	l.grid = driver.Grid{Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
 	l.open(launchTemplate)
-	l.constants(b.threads, b.resident, oneIf(p.force.EarlyRelease.Or(earlyRelease)))
 	l.open(kind.template)
 	return l
 }
 
 // finish completes the launch, or drops it if it has no blocks.
-func (l *launch) finish(blocks, sharedBytes int) {
+func (l *launch) finish(blocks int, b block) {
 	l.close()
+	l.constants(b.threads, b.resident, oneIf(l.plan.force.EarlyRelease.Or(earlyRelease)))
 	l.close()
-	l.grid.Blocks, l.grid.SharedBytes = blocks, sharedBytes
+	l.grid.Blocks, l.grid.Threads, l.grid.SharedBytes = blocks, b.threads, b.sharedBytes
 	switch p := l.plan; {
 	case len(l.parameter) > maxParameterSize:
 		p.fail(fmt.Errorf("%w: the call's ranges and bound values take %d bytes, and a kernel takes %d",

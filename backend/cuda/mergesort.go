@@ -155,14 +155,14 @@ func (s *sorter) mergeMany(pass pass) {
 	if count := pass.tiles * pass.fanIn; count > s.cutsRoom {
 		s.cuts, s.cutsRoom = s.reserve(count*8), count
 	}
-	l := s.add(findCutsKernel, block{threads: findCutsThreads})
+	l := s.add(findCutsKernel)
 	l.nest(s.in, reading, nil)
 	l.comparator(s.less)
 	l.constants(pass.fanIn)
 	l.address(s.faults)
 	pass.addTo(l)
 	l.address(s.cuts)
-	l.finish(divideUp(pass.tiles*pass.fanIn, findCutsThreads), 0)
+	l.finish(divideUp(pass.tiles*pass.fanIn, findCutsThreads), block{threads: findCutsThreads})
 
 	s.launchTiles(mergeManyKernel, s.merging, pass.tiles, func(l *launch) {
 		pass.addTo(l)
@@ -177,7 +177,7 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		wave, sharedBytes = s.wave, 0
 	}
 	for first := 0; first < max(1, tiles) && s.err == nil; first += wave { // Even no tiles check the operators.
-		l := s.add(kind, block{shape.threads, shape.resident})
+		l := s.add(kind)
 		l.nest(s.out, writing, nil)
 		l.nest(s.in, reading, nil)
 		l.comparator(s.less)
@@ -188,7 +188,7 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		l.words(first)
 		l.address(s.backing)
 		rest(l)
-		l.finish(min(wave, tiles-first), sharedBytes)
+		l.finish(min(wave, tiles-first), block{shape.threads, shape.resident, sharedBytes})
 	}
 }
 

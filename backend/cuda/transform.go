@@ -25,7 +25,7 @@ func (b *Backend) Transform(call ranges.Call, slot int) (queue.Effect, error) {
 func (p *plan) transform(call ranges.Call) {
 	n, s := call.Src[0].Len(), &p.streams
 	*s = streams{leaves: s.leaves[:0]}
-	l := p.add(transformKernel, block{threads: p.transformThreads()})
+	l := p.add(transformKernel)
 	valueSize := 0
 	if call.Dst == nil {
 		l.open(visitorTemplate)
@@ -47,12 +47,12 @@ func (p *plan) transform(call ranges.Call) {
 	}
 	shape := p.tuneTransform(s, valueSize)
 	l.open(transformShapeTemplate)
-	l.constants(int(shape.engine), p.transformThreads(), shape.items, shape.groups)
+	l.constants(int(shape.engine), shape.threads, shape.items, shape.groups)
 	l.close()
 
 	head := 0
 	switch {
-	case shape.items*shape.groups > p.transformThreads() && p.transformsSingly(n):
+	case shape.items*shape.groups > shape.threads && p.transformsSingly(n):
 		head = n
 	case s.outputs > 0:
 		head = min(n, unalignedHead(s.leaves[0], shape.items))
@@ -64,7 +64,8 @@ func (p *plan) transform(call ranges.Call) {
 		l.address(leaf.Region.Address() + uint64(head*leaf.Size()))
 	}
 	l.address(0)
-	l.finish(max(divideUp(groups, shape.groups), divideUp(head+tail, p.transformThreads())), shape.sharedBytes(s))
+	blocks := max(divideUp(groups, shape.groups), divideUp(head+tail, shape.threads))
+	l.finish(blocks, block{threads: shape.threads, sharedBytes: shape.sharedBytes(s)})
 }
 
 // unalignedHead returns how many elements come before the first that starts an aligned group.
@@ -78,8 +79,8 @@ func unalignedHead(leaf *ranges.Node, items int) int {
 
 // transformShape is TransformShape in transform.cuh.
 type transformShape struct {
-	engine        force.Engine
-	items, groups int
+	engine                 force.Engine
+	threads, items, groups int
 }
 
 func (shape transformShape) sharedBytes(s *streams) int {

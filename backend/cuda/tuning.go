@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
@@ -40,9 +41,9 @@ const (
 
 // ---- Transform ----
 
-func (p *plan) transformThreads() int { return cmp.Or(p.force.Transforming.Threads, 256) }
-
 const (
+	loadThreads, stageThreads = 128, 256
+
 	maxGroupBytes  = 32       // Of any stream, for one thread. Longer groups leave gaps in a warp's accesses.
 	maxRounds      = 4        // Groups for one thread.
 	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
@@ -52,37 +53,34 @@ const (
 // tuneTransform aims at one 16-byte access to each stream by each thread.
 func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 	if valueSize == 0 { // With no destination, the operator does its own accesses.
-		return transformShape{force.Loads, 1, p.transformThreads()}
+		return transformShape{force.Loads, 256, 1, 256}
 	}
-	narrowest, widest, items := valueSize, valueSize, 1
+	narrowest, widest, alignments := valueSize, valueSize, chunk
 	for _, leaf := range s.leaves {
-		narrowest, widest = min(narrowest, leaf.Size()), max(widest, leaf.Size())
-		items = max(items, chunk/alignmentFor(leaf.Size()))
+		size := leaf.Size()
+		narrowest, widest, alignments = min(narrowest, size), max(widest, size), alignments|size
 	}
+	items, rounds := chunk>>bits.TrailingZeros(uint(alignments)), 1
 	for items > 1 && (items*widest > maxGroupBytes || s.scattered) {
 		items /= 2
 	}
-	rounds := max(1, min(chunk/(items*narrowest), 2*maxGroupBytes/(items*widest), maxRounds))
-	rounds = cmp.Or(p.force.Transforming.Items, rounds)
-	loads := transformShape{force.Loads, items, rounds * p.transformThreads()}
+	for rounds < maxRounds && 2*rounds*items*narrowest <= chunk && rounds*items*widest <= maxGroupBytes {
+		rounds *= 2
+	}
 
-	staged := loads
-	switch {
-	case widest > maxStagedSize:
-		staged.engine = p.engine(force.Loads)
-	case p.target.Architecture >= 90 && widest <= maxGroupBytes:
-		// From sm_90 loads keep memory as busy as staging does, and start sooner.
-		staged.engine = p.engine(force.Loads)
-	default:
-		staged.engine = p.engine(force.BulkCopy)
+	engine := force.BulkCopy
+	// From sm_90, loads of whole groups keep memory as busy as staging does, and start sooner.
+	if widest > maxStagedSize || p.target.Architecture >= 90 && widest <= maxGroupBytes {
+		engine = force.Loads
 	}
-	for staged.groups > 0 && staged.sharedBytes(s) > maxStagedBytes {
-		staged.groups /= 2
+	if engine = p.engine(engine); engine != force.Loads && len(s.leaves) > s.outputs {
+		for staged := (transformShape{engine, stageThreads, items, rounds * stageThreads}); staged.groups > 0; staged.groups /= 2 {
+			if staged.sharedBytes(s) <= maxStagedBytes {
+				return staged
+			}
+		}
 	}
-	if staged.groups == 0 || len(s.leaves) == s.outputs {
-		return loads
-	}
-	return staged
+	return transformShape{force.Loads, loadThreads, items, rounds * loadThreads}
 }
 
 // transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
@@ -94,16 +92,15 @@ func (p *plan) transformsSingly(n int) bool {
 
 const (
 	findCutsThreads = 128
+	moveRowsThreads = 256
 
 	// From this size an index is under 5% of an element, and sorting indices is faster.
 	minIndexSortSize = 96
 
 	virtualTileShare                 = 32 // Virtual tiles take at most this fraction of the input's bytes, or one tile.
 	maxVirtualTilesPerMultiprocessor = 8
-	staticSharedBytes                = 4 << 10 // More than a tile kernel declares beside its tile.
+	staticSharedBytes                = 6 << 10 // More than a tile kernel declares beside its tile.
 )
-
-var moveRowsBlock = block{threads: 256}
 
 // tileShape is TileShape in tile.cuh, with block.resident.
 type tileShape struct {
@@ -177,7 +174,7 @@ var sortTable = []struct {
 		{1 << 16, force.TwoWay, tile(256, 5, 4), tile(256, 3, 4)},
 		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
 		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 20, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, force.TwoWay, tile(512, 17, 1), tile(256, 9, 4)},
 		{anyLength, force.ManyWay, tile(256, 11, 4), tile(256, 11, 4)},
 	}},
 	{32, []sortTuning{
@@ -193,6 +190,12 @@ var sortTable = []struct {
 	}},
 }
 
+// indexSortRows is for the indices of large elements. Each key takes a cache line, so short tiles do best.
+var indexSortRows = []sortTuning{
+	{1 << 17, force.TwoWay, tile(256, 3, 4), tile(256, 1, 4)},
+	{anyLength, force.ManyWay, tile(1024, 1, 1), tile(1024, 1, 1)},
+}
+
 // maxItemsWhenReading is for a comparator that reads memory, whose waits more resident threads hide.
 const maxItemsWhenReading = 17
 
@@ -203,11 +206,14 @@ func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 		class++
 	}
 	rows := sortTable[class].rows
+	if less.through != nil {
+		rows = indexSortRows
+	}
 	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return max(n, p.force.TuneAsForLength) <= row.maxLength })]
 	if !isWide(size) && n < 1<<30 { // Two-way passes count them in 32 bits.
 		t.merge = cmp.Or(p.force.Merge, t.merge)
 	}
-	if less.through != nil || memory.SpansExist() && translate.Spans(less.f) != nil {
+	if memory.SpansExist() && translate.Spans(less.f) != nil {
 		t.sorting.items, t.merging.items = min(t.sorting.items, maxItemsWhenReading), min(t.merging.items, maxItemsWhenReading)
 	}
 	t.sorting, t.merging = p.fit(t.sorting, p.force.Sorting, size), p.fit(t.merging, p.force.Merging, size)

@@ -8,7 +8,6 @@ type Paths struct {
 	DependentLaunch Switch
 	EarlyRelease    Switch // Whether a kernel lets the next start as soon as it has begun, not only as it ends.
 
-	Transforming      Tile
 	OneElementAThread bool // Transform without vector accesses, as a baseline.
 
 	TuneAsForLength  int  // Sort by the table's row for at least this length.

@@ -105,7 +105,7 @@ struct Faults {
 // A kernel's one parameter. With programmatic dependent launch a grid starts before its predecessor has ended,
 // so nothing may touch global memory ahead of the wait. For the same reason no kernel uses `const __restrict__`
 // or __ldg, whose loads the compiler may move above it.
-template <int threads, int resident_blocks, bool releases_successor, class Kernel>
+template <class Kernel, int threads, int resident_blocks, bool releases_successor>
 struct Launch {
   static constexpr int kThreads = threads, kResidentBlocks = resident_blocks;
   Kernel kernel;
