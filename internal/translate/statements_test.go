@@ -167,6 +167,15 @@ func TestStatements(t *testing.T) {
 		trial.Of("switches", switches), trial.Of("labels", labels), trial.Of("ranges", ranges), trial.Of("tuples", tuples),
 		trial.Of("order of calls", callOrder), trial.Of("shadowing", shadowing), trial.Of("constants", constants),
 		trial.Of("identifiers", identifiers),
+		trial.Of("conditions that look like declarations in C++", func(a uint64, n int) int {
+			for uint32(int(a)*int(a)) > 7 {
+				a, n = a/3, n+1
+			}
+			if int32(int(a)+int(a)) > 2 {
+				n++
+			}
+			return n
+		}),
 		trial.Of("else if with statements", func(a, b int) int {
 			if a == 0 {
 				return 0

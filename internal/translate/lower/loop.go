@@ -31,7 +31,7 @@ func (f *frame) forStatement(s *ast.ForStmt, label string) {
 			step, post = strings.TrimSuffix(post[0], ";"), nil
 		}
 		f.noteLoop(f.boundCounter(s))
-		f.loop(fmt.Sprintf("for (; %s; %s)", condition.code, step), label, prelude, func() { f.statements(s.Body.List) }, post)
+		f.loop(fmt.Sprintf("for (; %s; %s)", condition.test(), step), label, prelude, func() { f.statements(s.Body.List) }, post)
 	})
 }
 

@@ -139,7 +139,7 @@ func (f *frame) returnStatement(s *ast.ReturnStmt) {
 
 // ifStatement emits s, less its initial statement. The keyword is "if" or "else if".
 func (f *frame) ifStatement(keyword string, s *ast.IfStmt, condition value) {
-	f.block(keyword+" ("+condition.code+")", func() { f.statements(s.Body.List) })
+	f.block(keyword+" ("+condition.test()+")", func() { f.statements(s.Body.List) })
 	switch next := s.Else.(type) {
 	case *ast.BlockStmt:
 		f.block("else", func() { f.statements(next.List) })

@@ -80,7 +80,7 @@ func (f *frame) choose(tag *value, clauses []*ast.CaseClause, take func(i int)) 
 	var chain func(keyword string, condition value)
 	chain = func(keyword string, condition value) {
 		current := order[0]
-		f.block(keyword+" ("+condition.code+")", func() { take(current) })
+		f.block(keyword+" ("+condition.test()+")", func() { take(current) })
 		if order = order[1:]; len(order) > 0 {
 			f.otherwise(func() value { return f.matchesAny(tag, clauses[order[0]].List) }, chain)
 		} else if fallback >= 0 {

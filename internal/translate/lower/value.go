@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,17 @@ type value struct {
 
 func (v value) operand() string {
 	if v.compound {
+		return "(" + v.code + ")"
+	}
+	return v.code
+}
+
+var likeDeclaration = regexp.MustCompile(`^(u?int|float)\d+\(\w+\(`)
+
+// test returns v as the condition of a statement, where C++ first tries to read uint32(f(int64(a), int64(a))) as a
+// declaration of f.
+func (v value) test() string {
+	if likeDeclaration.MatchString(v.code) {
 		return "(" + v.code + ")"
 	}
 	return v.code
