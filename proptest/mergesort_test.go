@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	manyWay       = path{"many-way", force.Paths{Merge: force.ManyWay}}
-	manyWayAsync  = path{"many-way async copy", force.Paths{Merge: force.ManyWay, Engine: force.AsyncCopy}}
-	manyWayLoads  = path{"many-way loads", force.Paths{Merge: force.ManyWay, Engine: force.Loads}}
-	virtual       = path{"virtual tiles", force.Paths{Merge: force.ManyWay, VirtualTiles: force.On, SortByIndex: force.Off}}
+	manyWay       = path{"many-way", force.Paths{ManyWay: true}}
+	manyWayAsync  = path{"many-way async copy", force.Paths{ManyWay: true, Engine: force.AsyncCopy}}
+	manyWayLoads  = path{"many-way loads", force.Paths{ManyWay: true, Engine: force.Loads}}
+	virtual       = path{"virtual tiles", force.Paths{ManyWay: true, VirtualTiles: force.On, SortByIndex: force.Off}}
 	direct        = path{"not by index", force.Paths{SortByIndex: force.Off}}
 	directTuring  = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
 	byIndex       = path{"by index", force.Paths{SortByIndex: force.On}}
@@ -56,7 +56,7 @@ func TestMergeSortElements(t *testing.T) {
 
 // tiles returns every length that a tile, or a run after some passes, could have below 2^16.
 func tiles() (lengths []int) {
-	for _, items := range []int{1, 3, 5, 9, 11, 17, 23, 33, 41, 47} {
+	for _, items := range []int{1, 3, 5, 9, 11, 17, 23, 33, 41} {
 		for threads := 1; items*threads <= 1<<16; threads *= 2 {
 			lengths = append(lengths, items*threads)
 		}

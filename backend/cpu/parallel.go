@@ -38,6 +38,17 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 		}
 	}
 	fail := func(err error) { failure.CompareAndSwap(nil, &err) }
+	// Helpers recruit each other, so that few wake if the work is soon gone.
+	var recruit func(count int)
+	recruit = func(count int) {
+		if count > 0 && next.Load() < uint64(n) {
+			helpers.Go(func() {
+				recruit(count / 2)
+				recruit((count - 1) / 2)
+				runOperators(fail, func() { finish(newWorker()) })
+			})
+		}
+	}
 
 	runOperators(fail, func() {
 		work, start := newWorker(), time.Now()
@@ -46,9 +57,7 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 				return
 			}
 		}
-		for range min(cores, n) - 1 {
-			helpers.Go(func() { runOperators(fail, func() { finish(newWorker()) }) })
-		}
+		recruit(min(cores, n) - 1)
 		finish(work)
 	})
 	helpers.Wait()

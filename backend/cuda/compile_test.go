@@ -115,7 +115,7 @@ func TestKernelsCompile(t *testing.T) {
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"three-way sort", force.Paths{}, sorting(vector[float64](1<<14), ranges.ThreeWay, cmp.Compare[float64]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
-		{"sort by key", force.Paths{Merge: force.ManyWay},
+		{"sort by key", force.Paths{ManyWay: true},
 			sorting(iter.Zip(iter.Reverse(vector[int32](4000)), iter.Stride(vector[int8](8000), 2)), ranges.LessOnFirst, lessInt32),
 			"FindCuts MergeMany SortTiles", ""},
 		{"sort by index", force.Paths{}, sorting(vector[wide](1<<17), ranges.Less, lessWide),

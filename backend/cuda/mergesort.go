@@ -6,7 +6,6 @@ import (
 	"math/bits"
 
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -98,7 +97,7 @@ func (p *plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ran
 	s := sorter{plan: p, sortTuning: p.tuneSort(src, less), less: less, n: src.Len(), in: src}
 	s.runLength = s.sorting.slots()
 	levels := bits.Len(uint(max(0, s.n-1) / s.runLength)) // How often the runs must double.
-	passes := divideUp(levels, s.levelsPerPass())
+	passes := divideUp(levels, int(s.merge))
 
 	// Passes alternate between two ranges so that the last ends in dst. It is one of them if it can be read back.
 	var sides [2]*ranges.Node
@@ -121,7 +120,7 @@ func (p *plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ran
 	for ; passes > 0; passes-- {
 		s.in, s.out = s.out, target(passes-1)
 		share := divideUp(levels, passes) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
-		if pass := s.divide(1 << share); s.merge == force.ManyWay {
+		if pass := s.divide(1 << share); s.merge == manyWay {
 			s.mergeMany(pass)
 		} else {
 			s.launchTiles(mergeTwoKernel, s.merging, pass.tiles, pass.addTo)

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -52,7 +51,7 @@ const (
 
 // tuneTransform aims at one 16-byte access to each stream by each thread.
 func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
-	if valueSize == 0 { // With no destination, the operator does its own accesses.
+	if valueSize == 0 || p.force.OneElementAThread { // With no destination, the operator does its own accesses.
 		return transformShape{force.Loads, 256, 1, 256}
 	}
 	narrowest, widest, alignments := valueSize, valueSize, chunk
@@ -74,8 +73,8 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 		engine = force.Loads
 	}
 	if engine = p.engine(engine); engine != force.Loads && len(s.leaves) > s.outputs {
-		for staged := (transformShape{engine, stageThreads, items, rounds * stageThreads}); staged.groups > 0; staged.groups /= 2 {
-			if staged.sharedBytes(s) <= maxStagedBytes {
+		for groups := rounds * stageThreads; groups > 0; groups /= 2 {
+			if staged := (transformShape{engine, stageThreads, items, groups}); staged.sharedBytes(s) <= maxStagedBytes {
 				return staged
 			}
 		}
@@ -85,7 +84,7 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 
 // transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
 func (p *plan) transformsSingly(n int) bool {
-	return p.force.OneElementAThread || p.force.Engine == 0 && n <= 1024*p.target.multiprocessors
+	return p.force.Engine == 0 && n <= 1024*p.target.multiprocessors
 }
 
 // ---- MergeSort ----
@@ -123,13 +122,17 @@ func (t tileShape) bytes(size int) int {
 
 type sortTuning struct {
 	maxLength        int
-	merge            force.Merge
+	merge            mergeKind
 	sorting, merging tileShape
 }
 
-func (t sortTuning) levelsPerPass() int {
-	return [...]int{force.TwoWay: 1, force.ManyWay: 4}[t.merge]
-}
+// mergeKind is how runs are merged, as the most times that a pass doubles them.
+type mergeKind int
+
+const (
+	twoWay  mergeKind = 1 // It counts in 32 bits, unless the elements are wide.
+	manyWay mergeKind = 4 // Not for wide elements.
+)
 
 const anyLength = math.MaxInt
 
@@ -141,66 +144,66 @@ var sortTable = []struct {
 }{
 	// In the first two classes, even numbers of items are packed into words.
 	{1, []sortTuning{
-		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
-		{1 << 20, force.TwoWay, tile(512, 20, 2), tile(256, 12, 4)},
-		{1 << 22, force.TwoWay, tile(512, 36, 2), tile(256, 20, 4)},
-		{anyLength, force.ManyWay, tile(512, 36, 2), tile(256, 60, 5)},
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 20, 2), tile(256, 12, 4)},
+		{1 << 22, twoWay, tile(512, 36, 2), tile(256, 20, 4)},
+		{anyLength, manyWay, tile(512, 36, 2), tile(256, 60, 5)},
 	}},
 	{2, []sortTuning{
-		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
-		{1 << 20, force.TwoWay, tile(512, 18, 2), tile(256, 10, 4)},
-		{1 << 22, force.TwoWay, tile(512, 34, 2), tile(256, 18, 4)},
-		{anyLength, force.ManyWay, tile(256, 34, 4), tile(256, 78, 4)},
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 18, 2), tile(256, 10, 4)},
+		{1 << 22, twoWay, tile(512, 34, 2), tile(256, 18, 4)},
+		{anyLength, manyWay, tile(256, 34, 4), tile(256, 78, 4)},
 	}},
 	{4, []sortTuning{
-		{1 << 16, force.TwoWay, tile(512, 9, 2), tile(256, 3, 4)},
-		{1 << 18, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 9, 4)},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
-		{1 << 22, force.TwoWay, tile(512, 33, 2), tile(256, 17, 4)},
-		{anyLength, force.ManyWay, tile(256, 33, 5), tile(256, 41, 4)},
+		{1 << 16, twoWay, tile(512, 9, 2), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 22, twoWay, tile(512, 33, 2), tile(256, 17, 4)},
+		{anyLength, manyWay, tile(256, 33, 5), tile(256, 41, 4)},
 	}},
 	{8, []sortTuning{
-		{1 << 16, force.TwoWay, tile(256, 9, 4), tile(256, 3, 4)},
-		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 20, force.TwoWay, tile(512, 17, 2), tile(256, 9, 4)},
-		{1 << 21, force.TwoWay, tile(512, 17, 2), tile(256, 17, 4)},
-		{anyLength, force.ManyWay, tile(256, 23, 4), tile(256, 23, 4)},
+		{1 << 16, twoWay, tile(256, 9, 4), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 21, twoWay, tile(512, 17, 2), tile(256, 17, 4)},
+		{anyLength, manyWay, tile(256, 23, 4), tile(256, 23, 4)},
 	}},
 	{16, []sortTuning{
-		{1 << 16, force.TwoWay, tile(256, 5, 4), tile(256, 3, 4)},
-		{1 << 18, force.TwoWay, tile(256, 9, 4), tile(256, 5, 4)},
-		{1 << 19, force.TwoWay, tile(512, 9, 2), tile(256, 5, 4)},
-		{1 << 20, force.TwoWay, tile(512, 17, 1), tile(256, 9, 4)},
-		{anyLength, force.ManyWay, tile(256, 11, 4), tile(256, 11, 4)},
+		{1 << 16, twoWay, tile(256, 5, 4), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, twoWay, tile(512, 17, 1), tile(256, 9, 4)},
+		{anyLength, manyWay, tile(256, 11, 4), tile(256, 11, 4)},
 	}},
 	{32, []sortTuning{
-		{1 << 19, force.TwoWay, tile(256, 5, 3), tile(256, 5, 3)},
-		{anyLength, force.ManyWay, tile(256, 5, 3), tile(256, 5, 3)},
+		{1 << 19, twoWay, tile(256, 5, 3), tile(256, 5, 3)},
+		{anyLength, manyWay, tile(256, 5, 3), tile(256, 5, 3)},
 	}},
 	{80, []sortTuning{
-		{1 << 19, force.TwoWay, tile(256, 3, 1), tile(256, 3, 1)},
-		{anyLength, force.ManyWay, tile(256, 3, 1), tile(256, 3, 1)},
+		{1 << 19, twoWay, tile(256, 3, 1), tile(256, 3, 1)},
+		{anyLength, manyWay, tile(256, 3, 1), tile(256, 3, 1)},
 	}},
 	{math.MaxInt, []sortTuning{
-		{anyLength, force.TwoWay, tile(256, 1, 1), tile(256, 1, 1)},
+		{anyLength, twoWay, tile(256, 1, 1), tile(256, 1, 1)},
 	}},
 }
 
 // indexSortRows is for the indices of large elements. Each key takes a cache line, so short tiles do best.
 var indexSortRows = []sortTuning{
-	{1 << 17, force.TwoWay, tile(256, 3, 4), tile(256, 1, 4)},
-	{anyLength, force.ManyWay, tile(1024, 1, 1), tile(1024, 1, 1)},
+	{1 << 17, twoWay, tile(256, 3, 4), tile(256, 1, 4)},
+	{anyLength, manyWay, tile(1024, 1, 1), tile(1024, 1, 1)},
 }
 
 // maxItemsWhenReading is for a comparator that reads memory, whose waits more resident threads hide.
 const maxItemsWhenReading = 17
 
 func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
-	size, n := src.Size(), src.Len()
+	size, n := src.Size(), max(src.Len(), p.force.TuneAsForLength)
 	class := 0
 	for sortTable[class].maxRegisterBytes < registerBytes(size) {
 		class++
@@ -209,12 +212,13 @@ func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	if less.through != nil {
 		rows = indexSortRows
 	}
-	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return max(n, p.force.TuneAsForLength) <= row.maxLength })]
-	if !isWide(size) && n < 1<<30 { // Two-way passes count them in 32 bits.
-		t.merge = cmp.Or(p.force.Merge, t.merge)
+	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return n <= row.maxLength })]
+	if p.force.ManyWay && !isWide(size) {
+		t.merge = manyWay
 	}
 	if memory.SpansExist() && translate.Spans(less.f) != nil {
-		t.sorting.items, t.merging.items = min(t.sorting.items, maxItemsWhenReading), min(t.merging.items, maxItemsWhenReading)
+		t.sorting.items = min(t.sorting.items, maxItemsWhenReading)
+		t.merging.items = min(t.merging.items, maxItemsWhenReading)
 	}
 	t.sorting, t.merging = p.fit(t.sorting, p.force.Sorting, size), p.fit(t.merging, p.force.Merging, size)
 	return t

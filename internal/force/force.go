@@ -10,9 +10,9 @@ type Paths struct {
 
 	OneElementAThread bool // Transform without vector accesses, as a baseline.
 
-	TuneAsForLength  int  // Sort by the table's row for at least this length.
-	Sorting, Merging Tile // The tiles of a sort's first kernel, and of its passes.
-	Merge            Merge
+	TuneAsForLength  int    // Sort by the table's row for at least this length.
+	Sorting, Merging Tile   // The tiles of a sort's first kernel, and of its passes.
+	ManyWay          bool   // Merge many runs a pass, however short the range, unless its elements are wide.
 	VirtualTiles     Switch // Off holds only for tiles that fit in shared memory.
 	SortByIndex      Switch // On holds only for ranges that are plain memory.
 }
@@ -28,15 +28,6 @@ const (
 	Loads     Engine = iota + 1 // Into registers.
 	AsyncCopy                   // cp.async into shared memory, from sm_80.
 	BulkCopy                    // cp.async.bulk into shared memory, from sm_90.
-)
-
-// Merge is how a sort merges runs. Wide elements always go two ways.
-type Merge int
-
-// The ways to merge.
-const (
-	TwoWay Merge = iota + 1
-	ManyWay
 )
 
 // Switch overrules a yes or no.

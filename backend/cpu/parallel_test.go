@@ -1,0 +1,35 @@
+package cpu
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachIndexIsVisitedOnce(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
+	for _, n := range []int{0, 1, 6, 7 * sharesPerCore, 7*sharesPerCore + 1, 100_003} {
+		visits := make([]atomic.Int32, n)
+		require.NoError(t, eachInParallel(n, func(i int) { visits[i].Add(1) }))
+		for i := range visits {
+			require.Equal(t, int32(1), visits[i].Load(), "index %d of %d", i, n)
+		}
+	}
+}
+
+// It would hang if any task had to wait for a core.
+func TestEveryCoreGetsATask(t *testing.T) {
+	for _, cores := range []int{2, 7, 16} {
+		previous := runtime.GOMAXPROCS(cores)
+		var all sync.WaitGroup
+		all.Add(cores)
+		require.NoError(t, eachInParallel(cores, func(int) {
+			all.Done()
+			all.Wait()
+		}))
+		runtime.GOMAXPROCS(previous)
+	}
+}
