@@ -137,7 +137,7 @@ func TestSpansCheckTheirBounds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			loops(t, make([]int32, 2), 2, body, func(t *testing.T, _ []int32, err error) {
 				assert.ErrorIs(t, err, ops.ErrPanic)
-				assert.Regexp(t, `\.go:\d+: `, err)
+				assert.Regexp(t, `spans_test\.go:13[345]: `, err)
 				assert.ErrorContains(t, err, "index out of range")
 			})
 		})
