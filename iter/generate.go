@@ -17,7 +17,9 @@ func Tabulate[T any](n int, f func(int) T) Range[T] {
 }
 
 // Counting returns the read-only range whose element i is start + T(i). It wraps or rounds as that sum does.
-func Counting[T ops.Number](start T, n int) Range[T] { return Tabulate(n, ops.Bind(start, countFrom[T])) }
+func Counting[T ops.Number](start T, n int) Range[T] {
+	return Tabulate(n, ops.Bind(start, countFrom[T]))
+}
 
 func countFrom[T ops.Number](start T, i int) T { return start + T(i) }
 
