@@ -21,7 +21,7 @@ func TestOptions(t *testing.T) {
 		drawn++
 		return 1 + 100*random.Float64()
 	})
-	Transform(t, func(x float64) float64 { return math.Log(x) }, positive, ULPs(4))
+	Transform(t, math.Log, positive, ULPs(4))
 	assert.Positive(t, drawn)
 }
 

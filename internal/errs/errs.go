@@ -6,7 +6,7 @@ import "errors"
 
 // The kinds of failure.
 //
-//nolint:revive // The package's name is their prefix.
+//nolint:revive,staticcheck // The package's name is their prefix.
 var (
 	Aliasing       = errors.New("ranges overlap")
 	Argument       = errors.New("invalid argument")
