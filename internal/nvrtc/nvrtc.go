@@ -105,6 +105,8 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 		text("--std=c++17"),
 		text("--fmad=false"), // Go rounds every product.
 		text("--device-as-default-execution-space"),
+		// NVRTC 13.0 can give two local arrays the same memory while both are in use.
+		text("-Xnvvm=-Xllc"), text("-Xnvvm=-no-stack-coloring"),
 	}
 	err := c.call("nvrtcCompileProgram", program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))
 	if err != nil {

@@ -24,3 +24,12 @@ func TestErrorCarriesTheLog(t *testing.T) {
 	_, err := needs.NVRTC(t).Compile("int f() { return missing; }", nil, nvrtc.Target{Architecture: 80})
 	require.ErrorContains(t, err, `"missing" is undefined`)
 }
+
+func TestLocalArraysNeverShareMemory(t *testing.T) {
+	out, err := needs.NVRTC(t).Compile(`
+		__forceinline__ void pick(volatile int* p) { int a[64]; for (int& x : a) x = p[0]; p[1] = a[p[2]]; }
+		__forceinline__ void pickFloat(volatile int* p) { float a[64]; for (float& x : a) x = p[0]; p[1] = a[p[2]]; }
+		extern "C" __global__ void k(volatile int* p) { pick(p); pickFloat(p); }`, nil, nvrtc.Target{Architecture: 90})
+	require.NoError(t, err)
+	require.Contains(t, out.PTX, "__local_depot0[512]")
+}

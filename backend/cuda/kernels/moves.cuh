@@ -62,8 +62,9 @@ DEVICE void swap_if(bool swap, Held<T>& a, Held<T>& b) {
   Held<T> first;
 #pragma unroll
   for (int i = 0; i < Held<T>::kWords; ++i)
-    asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; selp.b32 %0, %1, %4, p; @p mad.lo.u32 %1, %1, %3, %4; }"
-        : "=&r"(first.word[i]), "+r"(b.word[i])
+    asm("{ .reg .pred p; .reg .b32 t; setp.ne.u32 p, %2, 0;"
+        "  selp.b32 t, %1, %4, p; @p mad.lo.u32 %1, %1, %3, %4; mov.b32 %0, t; }"
+        : "=r"(first.word[i]), "+r"(b.word[i])
         : "r"(int(swap)), "r"(opaque_zero), "r"(a.word[i]));
   a = first;
 }
