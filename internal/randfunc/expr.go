@@ -91,6 +91,9 @@ func (g *generator) binary(t *goType, sub func(*goType) string, operators ...str
 	case g.chance(8):
 		x = g.constant(t)
 	}
+	if t.class == complexNumber && operator == "/" {
+		x, y = "plainNaNs("+t.name+"("+x+"))", "plainNaNs("+t.name+"("+y+"))"
+	}
 	return fmt.Sprintf("(%s %s %s)", x, operator, y)
 }
 

@@ -85,7 +85,11 @@ func (g *generator) update() {
 	case v.isInteger():
 		g.line("%s %s= %s | 1", v.name, pick(g, "+", "-", "*", "/", "%", "&", "|", "^", "&^"), g.expr(v.goType, 2))
 	default:
-		g.line("%s %s= %s", v.name, pick(g, "+", "-", "*", "/"), g.expr(v.goType, 2))
+		operator := pick(g, "+", "-", "*", "/")
+		if v.class == complexNumber && operator == "/" { // See plainNaNs.
+			operator = "*"
+		}
+		g.line("%s %s= %s", v.name, operator, g.expr(v.goType, 2))
 	}
 }
 

@@ -104,6 +104,12 @@ func fromFloat(x float64) uint64 {
 
 func fromComplex(z complex128) uint64 { return mix(fromFloat(real(z)), fromFloat(imag(z))) }
 
+// plainNaNs is for the operands of a complex division, which shows the sign of a NaN. Go leaves that unspecified.
+func plainNaNs[C complex64 | complex128](z C) C {
+	re, im := real(complex128(z)), imag(complex128(z))
+	return C(complex(choose(re != re, math.NaN(), re), choose(im != im, math.NaN(), im)))
+}
+
 func toFloat(bits uint64) float64 {
 	switch bits % 8 {
 	case 0:
