@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/rig"
 	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -191,7 +193,7 @@ func TestAccuracyOfMath(t *testing.T) {
 		measure(t, functions[:len(functions)-2], trial.OnHost)
 	})
 	t.Run("gpu", func(t *testing.T) {
-		dev := openGPU(t)
+		dev := rig.GPU(t, force.Paths{})
 		measure(t, approximateFunctions(1<<17), func(cases []trial.Case) ([][]trial.Outcome, error) { return trial.OnDevice(dev, cases) })
 	})
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/needs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/rig"
 	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -49,24 +50,10 @@ func everywhere(t *testing.T, cases []trial.Case, check func(*testing.T, [][]tri
 		check(t, outcomes)
 	})
 	t.Run("gpu", func(t *testing.T) {
-		outcomes, err := trial.OnDevice(openGPU(t), cases)
+		outcomes, err := trial.OnDevice(rig.GPU(t, force.Paths{}), cases)
 		assert.NoError(t, err)
 		check(t, outcomes)
 	})
-}
-
-func openGPU(t *testing.T) *device.Device {
-	dev, err := device.Open("cuda")
-	needs.GPU(t, err)
-	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
-	return dev
-}
-
-func openCPU(t *testing.T) *device.Device {
-	dev, err := device.Open("cpu")
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
-	return dev
 }
 
 // compile returns the PTX of a kernel for each operator, which applies it to elements in global memory.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/rig"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/iter"
@@ -33,7 +35,7 @@ func loopOn[T any](dev *device.Device, data []T, n int, body func(device.Span[T]
 // loops runs body over a Span of data on the CPU, as its translation on the host, and on a GPU.
 func loops[T any](t *testing.T, data []T, n int, body func(device.Span[T], int), check func(*testing.T, []T, error)) {
 	t.Run("cpu", func(t *testing.T) {
-		got, err := loopOn(openCPU(t), data, n, body)
+		got, err := loopOn(rig.CPU(t), data, n, body)
 		check(t, got, err)
 	})
 	t.Run("nvrtc", func(t *testing.T) { compile(t, ops.BindFor(device.Span[T]{}, body)) })
@@ -43,7 +45,7 @@ func loops[T any](t *testing.T, data []T, n int, body func(device.Span[T], int),
 		check(t, got, err)
 	})
 	t.Run("gpu", func(t *testing.T) {
-		got, err := loopOn(openGPU(t), data, n, body)
+		got, err := loopOn(rig.GPU(t, force.Paths{}), data, n, body)
 		check(t, got, err)
 	})
 }
@@ -137,18 +139,14 @@ func TestSpansCheckTheirBounds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			loops(t, make([]int32, 2), 2, body, func(t *testing.T, _ []int32, err error) {
 				assert.ErrorIs(t, err, ops.ErrPanic)
-				assert.Regexp(t, `spans_test\.go:13[345]: `, err)
+				assert.Regexp(t, `spans_test\.go:13[567]: `, err)
 				assert.ErrorContains(t, err, "index out of range")
 			})
 		})
 	}
 }
 
-func TestCapturedSpansSortIndices(t *testing.T) {
-	for name, open := range map[string]func(*testing.T) *device.Device{"cpu": openCPU, "gpu": openGPU} {
-		t.Run(name, func(t *testing.T) { argsort(t, open(t)) })
-	}
-}
+func TestCapturedSpansSortIndices(t *testing.T) { rig.Both(t, argsort) }
 
 func argsort(t *testing.T, dev *device.Device) {
 	keys, err := device.FromSlice(dev, []float32{3, 1, 2, 1})
@@ -174,7 +172,7 @@ func argsort(t *testing.T, dev *device.Device) {
 func setThrough(s device.Span[int], i int) { s.Set(i, 0) }
 
 func TestWhichSpansAreWritten(t *testing.T) {
-	v, err := device.New[int](openCPU(t), 3)
+	v, err := device.New[int](rig.CPU(t), 3)
 	require.NoError(t, err)
 	// Their lengths tell them apart.
 	one, two, three := v.Slice(0, 1).Span(), v.Slice(0, 2).Span(), v.Span()
