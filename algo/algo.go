@@ -12,33 +12,97 @@
 //
 // # Aliasing
 //
-// Element i of a destination may be element i of a source, through any nesting of ranges. Any other overlap
-// with a destination is refused with device.ErrAliasing. What an operator reaches through a Span is not
-// checked: using an element there that another index writes is a race.
+// Where an algorithm works in place, element i of a destination may be element i of a source, through any
+// nesting of ranges. Any other overlap with a destination is refused with device.ErrAliasing, unless the
+// algorithm says otherwise. What an operator reaches through a Span is not checked: using an element there that
+// another index writes is a race.
+//
+// # Output of unknown length
+//
+// Where the number of results depends on the data, the call waits and returns it. A destination may then have any
+// length. It gets as many of the results as it holds, and its other elements do not change. If it is too short,
+// the call returns the length that was needed, with device.ErrLength.
+//
+// # Segments
+//
+// Segment i is the elements from offsets[i] up to offsets[i+1]. Segments may be empty or very uneven, and need not
+// cover the range. Offsets that decrease or lie outside the range fail the call, as a panic would, with
+// device.ErrOutOfRange.
 package algo
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// run checks a call and gives it to the executor's backend.
-func run(
-	name string, ex device.Executor, call ranges.Call,
-	onGPU func(gpu *cuda.Backend, slot int) (queue.Effect, error),
-	onCPU func() (queue.Effect, error),
-) error {
+// run checks a call and gives it to the executor's backend. The CPU changes no data if it is out of memory.
+func run(name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func() error) error {
 	q := queue.Of(ex)
-	err := q.Do(call, func(slot int) (queue.Effect, error) {
+	return named(name, q.Do(&call, func(slot int) (queue.Effect, error) { return dispatch(q, slot, onGPU, onCPU) }))
+}
+
+// ask is run for a call with an answer, which a GPU's plan writes to its answer address.
+func ask[R any](
+	name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func() (R, error),
+) (R, error) {
+	q, answer := queue.Of(ex), make([]R, 1)
+	err := q.Ask(&call, func(slot int) (queue.Effect, error) {
+		return dispatch(q, slot, onGPU, func() (err error) {
+			answer[0], err = onCPU()
+			return err
+		})
+	}, func() []byte {
 		if gpu, ok := q.Backend.(*cuda.Backend); ok {
-			return onGPU(gpu, slot)
+			gpu.ReadAnswer(memory.Bytes(answer))
 		}
-		return onCPU()
+		return memory.Bytes(answer)
 	})
+	if err != nil {
+		clear(answer)
+	}
+	return answer[0], named(name, err)
+}
+
+// askLength is ask for a call whose answer is the number of results that it has for its destinations.
+func askLength(
+	name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func() (int, error),
+) (int, error) {
+	call.Prefix = true
+	n, err := ask(name, ex, call, onGPU, onCPU)
+	for _, dst := range call.Dst.All() {
+		if err == nil {
+			err = named(name, checkHolds(dst, n))
+		}
+	}
+	return n, err
+}
+
+func checkHolds(dst *ranges.Node, n int) error {
+	if n > dst.Len() {
+		return fmt.Errorf("%w: there are %d results, and the destination holds %d", errs.Length, n, dst.Len())
+	}
+	return nil
+}
+
+func dispatch(q *queue.Queue, slot int, onGPU func(*cuda.Plan), onCPU func() error) (queue.Effect, error) {
+	if gpu, ok := q.Backend.(*cuda.Backend); ok {
+		return gpu.Run(slot, onGPU)
+	}
+	err := onCPU()
+	if errors.Is(err, errs.OutOfMemory) {
+		return queue.Untouched, err
+	}
+	return queue.Written, err
+}
+
+func named(name string, err error) error {
 	if err != nil {
 		return fmt.Errorf("algo.%s: %w", name, err)
 	}

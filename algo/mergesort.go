@@ -4,7 +4,6 @@ import (
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
 )
@@ -51,8 +50,8 @@ func MergeSortByKey[K, V any](
 func mergeSort[T any](
 	name string, ex device.Executor, dst, src *ranges.View[T], form ranges.Form, comparator any, less func(a, b T) bool,
 ) error {
-	call := ranges.Call{Dst: &dst.Node, Src: [3]*ranges.Node{&src.Node}, Operator: comparator}
+	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}, Operators: [2]any{comparator}}
 	return run(name, ex, call,
-		func(gpu *cuda.Backend, slot int) (queue.Effect, error) { return gpu.MergeSort(call, form, slot) },
-		func() (queue.Effect, error) { return cpu.MergeSort(dst, src, less) })
+		func(p *cuda.Plan) { p.MergeSort(&dst.Node, &src.Node, comparator, form) },
+		func() error { return cpu.MergeSort(dst, src, less) })
 }

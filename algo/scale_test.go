@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,23 +72,49 @@ func TestMergeSortPastUint32(t *testing.T) {
 	requireEqual(t, dev, keys, half)
 }
 
-// Each call reads first what the one before wrote last, and each kernel releases its successor at once.
-// So any kernel that did not wait for its predecessor would read stale data.
-func TestDependentLaunchesKeepTheirOrder(t *testing.T) {
+// waitsForProducer checks that a call's first kernel waits for the one before, and that the next waits for its
+// last. The producer releases its successor at once and is slow to write. consume reads src and writes dst, which
+// are equally long, and must give what it gives when the device is idle around it.
+func waitsForProducer(t *testing.T, consume func(dev *device.Device, dst, src *device.Vector[int32]) error) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("long inputs")
 	}
+	const n = 1 << 20 // A missing wait goes unnoticed at 2^16.
 	dev := rig.GPU(t, force.Paths{DependentLaunch: force.On, EarlyRelease: force.On})
-	for _, n := range []int{1 << 20, 1 << 24} {
-		const rounds = 20
-		a, b := rig.Zeros[int32](t, dev, n), rig.Zeros[int32](t, dev, n)
-		next := func(x int32) int32 { return x + 1 }
-		require.NoError(t, algo.Transform(dev, a, iter.Shuffle(n, 1), func(i int) int32 { return int32(i) }))
-		for range rounds {
-			require.NoError(t, algo.Transform(dev, b, iter.Reverse(a), next))
-			require.NoError(t, algo.MergeSort(dev, b, ops.Greater))
-			require.NoError(t, algo.Transform(dev, a, iter.Reverse(b), next))
-		}
-		requireEqual(t, dev, a, func(i int) int32 { return int32(i + 2*rounds) })
+	src, dst, seen := rig.Zeros[int32](t, dev, n), rig.Zeros[int32](t, dev, n), rig.Zeros[int32](t, dev, n)
+	results := func(seed uint32, pause func() error) []int32 {
+		require.NoError(t, errors.Join(
+			algo.Transform(dev, src, iter.Constant[int32](0, n), same), algo.Transform(dev, dst, src, same), dev.Sync(),
+			algo.Transform(dev, iter.Reverse(src), iter.Counting(seed, n), slowly), pause(),
+			consume(dev, dst, src), pause(),
+			algo.Transform(dev, seen, iter.Reverse(dst), same)))
+		return rig.Read(t, seen)
 	}
+	for seed := range uint32(3) { // The first round compiles, which hurries nothing.
+		want := results(seed, dev.Sync)
+		require.True(t, slices.Equal(want, results(seed, func() error { return nil })), "the results differ")
+		require.True(t, slices.ContainsFunc(want, func(x int32) bool { return x != 0 }), "the call wrote nothing")
+	}
+}
+
+// slowly returns a number from 0 to 1023. It takes long over the last elements, which the last blocks compute.
+func slowly(x uint32) int32 {
+	rounds := 2
+	if x >= 1<<20-1<<12 {
+		rounds = 20_000
+	}
+	for range rounds {
+		x = (x ^ x>>15) * 0x9e3779b1
+	}
+	return int32(x >> 22)
+}
+
+func TestTransformAndSortWaitForTheirProducer(t *testing.T) {
+	waitsForProducer(t, func(dev *device.Device, dst, src *device.Vector[int32]) error {
+		return algo.Transform(dev, dst, src, ops.Negate)
+	})
+	waitsForProducer(t, func(dev *device.Device, dst, src *device.Vector[int32]) error {
+		return algo.MergeSortCopy(dev, dst, src, ops.Less)
+	})
 }

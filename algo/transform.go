@@ -1,13 +1,10 @@
 package algo
 
 import (
-	"fmt"
-
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/memory"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
 )
@@ -16,7 +13,7 @@ import (
 // may be the same. It makes one pass over memory and needs no scratch.
 func Transform[T, U any](ex device.Executor, dst iter.Range[U], src iter.Range[T], f func(T) U) error {
 	out, in := ranges.Of(dst), ranges.Of(src)
-	call := ranges.Call{Dst: &out.Node, Src: [3]*ranges.Node{&in.Node}, Operator: f}
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{f}}
 	return transform("Transform", ex, call, func() error { return cpu.Transform(out, in, f) })
 }
 
@@ -25,7 +22,7 @@ func Transform2[A, B, U any](
 	ex device.Executor, dst iter.Range[U], a iter.Range[A], b iter.Range[B], f func(A, B) U,
 ) error {
 	out, inA, inB := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
-	call := ranges.Call{Dst: &out.Node, Src: [3]*ranges.Node{&inA.Node, &inB.Node}, Operator: f}
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&inA.Node, &inB.Node}, Operators: [2]any{f}}
 	return transform("Transform2", ex, call, func() error { return cpu.Transform2(out, inA, inB, f) })
 }
 
@@ -34,23 +31,20 @@ func Transform3[A, B, C, U any](
 	ex device.Executor, dst iter.Range[U], a iter.Range[A], b iter.Range[B], c iter.Range[C], f func(A, B, C) U,
 ) error {
 	out, inA, inB, inC := ranges.Of(dst), ranges.Of(a), ranges.Of(b), ranges.Of(c)
-	call := ranges.Call{Dst: &out.Node, Src: [3]*ranges.Node{&inA.Node, &inB.Node, &inC.Node}, Operator: f}
+	call := ranges.Call{
+		Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&inA.Node, &inB.Node, &inC.Node}, Operators: [2]any{f},
+	}
 	return transform("Transform3", ex, call, func() error { return cpu.Transform3(out, inA, inB, inC, f) })
 }
 
 // For calls f(i) exactly once for each i from 0 to n-1, in parallel and in no particular order. f acts through
 // the Spans that it holds.
 func For(ex device.Executor, n int, f func(i int)) error {
-	if err := ranges.CheckLength(n); err != nil {
-		return fmt.Errorf("algo.For: %w", err)
-	}
 	indices := &ranges.Count(memory.Whole(n)).Node
-	call := ranges.Call{Src: [3]*ranges.Node{indices}, Operator: f}
+	call := ranges.Call{Src: ranges.Nodes{indices}, Operators: [2]any{f}, Refusal: ranges.CheckLength(n)}
 	return transform("For", ex, call, func() error { return cpu.For(indices, f) })
 }
 
 func transform(name string, ex device.Executor, call ranges.Call, onCPU func() error) error {
-	return run(name, ex, call,
-		func(gpu *cuda.Backend, slot int) (queue.Effect, error) { return gpu.Transform(call, slot) },
-		func() (queue.Effect, error) { return queue.Written, onCPU() })
+	return run(name, ex, call, func(p *cuda.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }, onCPU)
 }

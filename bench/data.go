@@ -13,7 +13,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// The data and the checksum are those of cub/peer.cu, bit for bit.
+// The data and the checksum are those of cub/peer.cuh, bit for bit.
 
 // stream is a sequence of 128 random bits. ANDing five words leaves an entropy of 0.201 a bit.
 type stream struct{ seed, words uint64 }

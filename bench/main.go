@@ -12,7 +12,6 @@ import (
 	"log"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +25,7 @@ var source embed.FS
 func init() { ops.Register(source) }
 
 var (
-	peerPath = flag.String("peer", "", "the `program` built from cub/peer.cu")
+	peerPath = flag.String("peer", "", "the `program` built in cub/")
 	only     = flag.String("run", "", "time only the cells whose names match this `regexp`")
 	sizes    = flag.String("sizes", "16,20,24,28", "lengths, as `powers` of two")
 	variants = flag.Bool("variants", true, "also time each kernel and switch that the tuning does not choose")
@@ -94,7 +93,7 @@ func chosenCells() ([]cell, error) {
 		}
 	}
 	var cells []cell
-	for _, w := range slices.Concat(transformWorkloads(), sortWorkloads()) {
+	for _, w := range workloads {
 		for text := range strings.SplitSeq(*sizes, ",") {
 			power, err := strconv.Atoi(text)
 			if err != nil || power < 1 || power > 30 {

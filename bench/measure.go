@@ -20,6 +20,9 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
+// workloads is what each family's file adds.
+var workloads []workload
+
 // workload is a call that can be timed at any length.
 type workload struct {
 	algorithm   string
@@ -33,15 +36,41 @@ type workload struct {
 
 // job is a workload with its data. Only call is timed.
 type job struct {
-	reset, call func() error
-	checksum    func() (uint64, error)
+	reset    func() error // Restores the input, if call changes it.
+	call     func() error
+	checksum func() (uint64, error)
 }
+
+func (j job) restore() error {
+	if j.reset == nil {
+		return nil
+	}
+	return j.reset()
+}
+
+// chain is chainLength calls back to back, each after its reset.
+func (j job) chain() (err error) {
+	for range chainLength {
+		err = cmp.Or(err, j.restore(), j.call())
+	}
+	return err
+}
+
+const chainLength = 10
 
 // variant is another way to do a workload: ours with the tuning overruled or, with a suffix, the peer's.
 type variant struct {
 	name       string
 	forced     force.Paths
 	peerSuffix string
+	chained    bool // The time is that of one link of a chain.
+}
+
+// launchVariants shows what dependent launch is worth.
+var launchVariants = []variant{
+	{name: "dependent launch off", forced: force.Paths{DependentLaunch: force.Off}},
+	{name: "chained", chained: true},
+	{name: "chained, dependent launch off", forced: force.Paths{DependentLaunch: force.Off}, chained: true},
 }
 
 type cell struct {
@@ -112,7 +141,7 @@ func compileAhead(cells []cell) error {
 				}
 				w := workspace{dev: dev}
 				j := c.prepare(&w, 1<<c.power)
-				w.err = cmp.Or(w.err, j.reset())
+				w.err = cmp.Or(w.err, j.restore())
 				backend.Force = v.forced
 				return cmp.Or(j.call(), w.close(), dev.Close())
 			})
@@ -128,25 +157,29 @@ func (m *meter) compare(c cell, p *peer) (result, error) {
 	r.peer, want, w.err = p.time(peerName, n)
 	j := c.prepare(&w, n)
 
-	timeOurs := func(forced force.Paths) time.Duration {
+	timeOurs := func(v variant) time.Duration {
+		work, calls := j.call, time.Duration(1)
+		if v.chained {
+			work, calls = j.chain, chainLength
+		}
 		call := func() error {
-			m.backend.Force = forced
+			m.backend.Force = v.forced
 			defer func() { m.backend.Force = force.Paths{} }()
-			return j.call()
+			return work()
 		}
 		elapsed := median(&w, c, func() (time.Duration, error) {
-			return m.backend.Stream.Time(func() error { return cmp.Or(j.reset(), m.evict()) }, call)
+			return m.backend.Stream.Time(func() error { return cmp.Or(j.restore(), m.evict()) }, call)
 		})
 		got, err := j.checksum()
 		if w.err = cmp.Or(w.err, err); w.err == nil && got != want && !c.inexact {
-			w.err = fmt.Errorf("the result differs from CUB's, with %+v", forced)
+			w.err = fmt.Errorf("the result differs from CUB's, with %+v", v.forced)
 		}
-		return elapsed
+		return elapsed / calls
 	}
-	r.ours = timeOurs(force.Paths{})
+	r.ours = timeOurs(variant{})
 	for _, v := range c.variants {
 		if v.peerSuffix == "" {
-			r.others = append(r.others, timeOurs(v.forced))
+			r.others = append(r.others, timeOurs(v))
 			continue
 		}
 		elapsed, _, err := p.time(peerName+v.peerSuffix, n)
@@ -154,7 +187,7 @@ func (m *meter) compare(c cell, p *peer) (result, error) {
 	}
 
 	r.wall = median(&w, c, func() (time.Duration, error) {
-		err := cmp.Or(j.reset(), m.evict(), m.dev.Sync())
+		err := cmp.Or(j.restore(), m.evict(), m.dev.Sync())
 		start := time.Now()
 		err = cmp.Or(err, j.call(), m.dev.Sync())
 		return time.Since(start), err

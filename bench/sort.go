@@ -13,10 +13,6 @@ import (
 )
 
 var (
-	sortVariants = []variant{
-		{name: "dependent launch on", forced: force.Paths{DependentLaunch: force.On}},
-		{name: "dependent launch off", forced: force.Paths{DependentLaunch: force.Off}},
-	}
 	tileVariants = []variant{
 		{name: "shared tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.Off}},
 		{name: "virtual tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.On}},
@@ -55,7 +51,7 @@ func sorts[T any](name string, element maker[T], less func(a, b T) bool) (worklo
 		}
 		workloads = append(workloads, workload{
 			algorithm: "MergeSort", name: "sort/" + name + "/" + entropy, elementSize: int(reflect.TypeFor[T]().Size()),
-			variants: sortVariants, prepare: prepare,
+			variants: launchVariants, prepare: prepare,
 		})
 	}
 	return workloads
@@ -74,7 +70,7 @@ func pairs[T int32 | int64](name string) workload {
 	}
 	return workload{
 		algorithm: "MergeSort", name: "pairs/" + name + "/random", elementSize: 2 * int(reflect.TypeFor[T]().Size()),
-		variants: sortVariants, prepare: prepare,
+		variants: launchVariants, prepare: prepare,
 	}
 }
 
@@ -90,13 +86,15 @@ func argsort() workload {
 			checksum: func() (uint64, error) { return checksum(w.dev, indices) },
 		}
 	}
-	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, variants: sortVariants, prepare: prepare}
+	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, variants: launchVariants, prepare: prepare}
 }
 
 func withTiles(w workload) workload {
 	w.variants = slices.Concat(w.variants, tileVariants)
 	return w
 }
+
+func init() { workloads = append(workloads, sortWorkloads()...) }
 
 func sortWorkloads() []workload {
 	int32s := sorts("int32", makeInteger[int32], less[int32])

@@ -162,6 +162,8 @@ func mandelbrot(u, v float32) float32 {
 	return float32(steps)
 }
 
+func init() { workloads = append(workloads, transformWorkloads()...) }
+
 func transformWorkloads() []workload {
 	options := placed("black-scholes/float64", makeFloat[float64], ternary(false, ops.Bind3(market{0.02, 0.3}, market.call)))[0]
 	options.inexact = true

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"runtime"
 
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -14,14 +13,14 @@ const (
 )
 
 // MergeSort sorts src stably into dst. Whatever less answers, the result is a permutation.
-func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) (queue.Effect, error) {
+func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) error {
 	n, keys := dst.Len(), dst.Slice()
 	inPlace, copies := keys != nil, 2
 	if inPlace {
 		copies = 1
 	}
 	if err := checkRoom(n, copies*dst.Size()); err != nil {
-		return queue.Untouched, err
+		return err
 	}
 	if !inPlace {
 		keys = make([]T, n)
@@ -43,7 +42,7 @@ func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) (queue.E
 			return func(block ranges.Block) { write(block, keys[block.First:][:block.Len]) }
 		})
 	}
-	return queue.Written, err
+	return err
 }
 
 // sortInParallel sorts a run in each task, then merges them level by level, again with every task at work.

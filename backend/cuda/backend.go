@@ -12,6 +12,7 @@ import (
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
 )
 
 // Backend is one stream on a GPU. It implements [queue.Backend].
@@ -21,7 +22,8 @@ type Backend struct {
 
 	gpu    *gpu
 	faults uint64 // The address of queue.Slots fault slots.
-	plan   plan   // Reused, so that a warm call allocates little.
+	answer driver.Pinned
+	plan   Plan // Reused, so that a warm call allocates little.
 }
 
 // Open opens a stream on a GPU.
@@ -40,7 +42,10 @@ func Open(ordinal int, forced force.Paths) (*Backend, error) {
 	if err := b.Stream.Zero(b.faults, queue.Slots*slotSize); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
-	b.plan.allocate = b.Stream.Allocate
+	if b.answer, err = gpu.AllocatePinned(ranges.MaxElementSize); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	b.plan.allocate, b.plan.answer = b.Stream.Allocate, b.answer.Address
 	return b, nil
 }
 
@@ -95,17 +100,18 @@ func (b *Backend) Close() error {
 	if err := b.Free(b.faults); err != nil {
 		return err
 	}
-	return errors.Join(b.Trim(), b.Stream.Close())
+	return errors.Join(b.Trim(), b.gpu.FreePinned(b.answer), b.Stream.Close())
 }
 
-// begin returns an empty plan for a call that reports its faults in slot.
-func (b *Backend) begin(slot int) *plan {
-	b.plan.reset(b.gpu.targetFor(b.Force.Architecture), b.Force, b.faults+uint64(slot*slotSize))
-	return &b.plan
-}
+// ReadAnswer copies what the last plan wrote to its answer address. Its work must have ended.
+func (b *Backend) ReadAnswer(to []byte) { copy(to, b.answer.Bytes) }
 
-// run queues a plan's launches. It loads all their kernels first, so that a refusal changes no data.
-func (b *Backend) run(p *plan) (effect queue.Effect, err error) {
+// Run queues the launches that build plans, for a call that reports its faults in slot. It loads all their
+// kernels first, so that a refusal changes no data.
+func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err error) {
+	p := &b.plan
+	p.reset(b.gpu.targetFor(b.Force.Architecture), b.Force, b.faults+uint64(slot*slotSize))
+	build(p)
 	defer func() {
 		for _, address := range p.scratch {
 			err = errors.Join(err, b.Free(address))

@@ -34,10 +34,10 @@ var targets = []target{
 }
 
 // planned returns a plan for a GPU that need not exist, and the bytes of scratch that it takes.
-func planned(t *testing.T, on target, forced force.Paths, build func(*plan)) (*plan, int) {
+func planned(t *testing.T, on target, forced force.Paths, build func(*Plan)) (*Plan, int) {
 	t.Helper()
 	scratch := 0
-	p := &plan{allocate: func(size int) (uint64, error) {
+	p := &Plan{answer: 1 << 31, allocate: func(size int) (uint64, error) {
 		scratch += size
 		return 1 << 40, nil
 	}}
@@ -53,16 +53,12 @@ func vector[T any](n int) iter.Range[T] {
 
 func node[T any](r iter.Range[T]) *ranges.Node { return &ranges.Of(r).Node }
 
-func transforming[T, U any](dst iter.Range[U], src iter.Range[T], f func(T) U) func(*plan) {
-	return func(p *plan) {
-		p.transform(ranges.Call{Dst: node(dst), Src: [3]*ranges.Node{node(src)}, Operator: f})
-	}
+func transforming[T, U any](dst iter.Range[U], src iter.Range[T], f func(T) U) func(*Plan) {
+	return func(p *Plan) { p.Transform(node(dst), f, node(src)) }
 }
 
-func sorting[T any](keys iter.Range[T], form ranges.Form, comparator any) func(*plan) {
-	return func(p *plan) {
-		p.mergeSort(ranges.Call{Dst: node(keys), Src: [3]*ranges.Node{node(keys)}, Operator: comparator}, form)
-	}
+func sorting[T any](keys iter.Range[T], form ranges.Form, comparator any) func(*Plan) {
+	return func(p *Plan) { p.MergeSort(node(keys), node(keys), comparator, form) }
 }
 
 type (
@@ -76,7 +72,7 @@ func lessRGB(a, b rgb) bool     { return a.G < b.G }
 func lessWide(a, b wide) bool   { return a.Words[0] < b.Words[0] }
 func lessHuge(a, b huge) bool   { return a.Words[0] < b.Words[0] }
 
-func everyKindOfRange() func(*plan) {
+func everyKindOfRange() func(*Plan) {
 	const n = 1000
 	src := iter.Zip3(iter.Permute(vector[int16](n), iter.Shuffle(n, 1)), iter.Reverse(vector[rgb](n)), vector[int8](n))
 	dst := iter.Zip3(iter.MapOutput(vector[int8](n), ops.Negate[int8]), iter.Discard[rgb](n),
@@ -86,27 +82,26 @@ func everyKindOfRange() func(*plan) {
 	})
 }
 
-// TestKernelsCompile covers every kernel on every generation of GPU. `copying` lists the kernels that must use
-// the newest engine that the generation has; no other may copy asynchronously.
-func TestKernelsCompile(t *testing.T) {
-	compiler := needs.NVRTC(t)
+// compileCase is a call, with the names of its kernels in alphabetical order, Clear aside. `copying` lists those
+// that must use the newest engine that a generation of GPU has; no other may copy asynchronously.
+type compileCase struct {
+	name             string
+	forced           force.Paths
+	build            func(*Plan)
+	kernels, copying string
+}
+
+func TestTransformAndSortKernelsCompile(t *testing.T) {
 	newest, direct := force.Paths{Engine: force.BulkCopy}, force.Paths{SortByIndex: force.Off}
 	const long = 1 << 28
-	calls := []struct {
-		name             string
-		forced           force.Paths
-		build            func(*plan)
-		kernels, copying string
-	}{
+	checkKernels(t, []compileCase{
 		{"staged transform", newest, transforming(vector[int8](99), vector[int8](99), ops.Negate), "Transform", "Transform"},
 		{"vector transform", force.Paths{Engine: force.Loads},
 			transforming(vector[float64](99), vector[rgb](99), func(c rgb) float64 { return float64(c.R) }), "Transform", ""},
 		{"wide transform", newest,
 			transforming(vector[wide](99), vector[wide](99), func(w wide) wide { return w }), "Transform", "Transform"},
 		{"nested transform", newest, everyKindOfRange(), "Transform", "Transform"},
-		{"for", newest, func(p *plan) {
-			p.transform(ranges.Call{Src: [3]*ranges.Node{node(vector[int](9))}, Operator: func(int) {}})
-		}, "Transform", ""},
+		{"for", newest, func(p *Plan) { p.Transform(nil, func(int) {}, node(vector[int](9))) }, "Transform", ""},
 		{"long sort", force.Paths{}, sorting(vector[int32](long), ranges.Less, lessInt32),
 			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
 		{"packed sort", force.Paths{}, sorting(vector[int16](1<<20), ranges.Less, ops.Less[int16]),
@@ -122,7 +117,14 @@ func TestKernelsCompile(t *testing.T) {
 			"MergeTwo MoveRows SortTiles", "MergeTwo"},
 		{"wide sort", direct, sorting(vector[wide](999), ranges.Less, lessWide), "MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"virtual tiles", direct, sorting(vector[huge](999), ranges.Less, lessHuge), "MergeTwo SortTiles", ""},
-	}
+	})
+}
+
+// checkKernels compiles the calls' kernels for every generation of GPU.
+func checkKernels(t *testing.T, calls []compileCase) {
+	t.Helper()
+	t.Parallel()
+	compiler := needs.NVRTC(t)
 	for _, call := range calls {
 		for _, on := range targets {
 			t.Run(fmt.Sprintf("%s/sm_%d", call.name, on.Architecture), func(t *testing.T) {
@@ -143,6 +145,7 @@ func TestKernelsCompile(t *testing.T) {
 					assert.Equal(t, copies && on.Architecture == 90,
 						strings.Contains(output.PTX, "cp.async.bulk.shared::cluster.global.mbarrier"), l.template.name())
 				}
+				delete(kernels, "Clear")
 				assert.Equal(t, strings.Fields(call.kernels), slices.Sorted(maps.Keys(kernels)))
 			})
 		}
@@ -150,7 +153,7 @@ func TestKernelsCompile(t *testing.T) {
 }
 
 // Whatever may touch global memory. A load or store with no state space is generic, and so counts.
-var globalAccess = regexp.MustCompile(`(?m)^\s*(@\S+\s+)?((ld|st)(\.volatile)?\.(global|[busfv]\d)|atom\.|red\.|cp\.async)`)
+var globalAccess = regexp.MustCompile(`(?m)^\s*(@\S+\s+)?((ld|st)(\.volatile|\.(relaxed|acquire|release)\.gpu)?\.(global|[busfv]\d)|atom\.|red\.|cp\.async)`)
 
 func checkWait(t *testing.T, ptx string, architecture int) {
 	t.Helper()

@@ -12,14 +12,20 @@ import (
 type slot struct{ site, disorder uint32 }
 
 const (
-	slotSize     = 8
-	badIndexSite = 1 << 31
+	slotSize      = 8
+	firstDataSite = 1 << 31
 )
+
+// dataFaults lists the sites that base.cuh numbers from kBadIndexSite on.
+var dataFaults = [...]error{
+	fmt.Errorf("%w: an index in a Permute", errs.OutOfRange), errs.BadOffsets, errs.BadPiece, errs.NegativeCount,
+	errs.CountOverflow, errs.BadEdges,
+}
 
 func (s slot) err() error {
 	switch {
-	case s.site == badIndexSite:
-		return fmt.Errorf("%w: an index in a Permute", errs.OutOfRange)
+	case s.site >= firstDataSite:
+		return dataFaults[s.site-firstDataSite]
 	case s.site != 0:
 		return translate.FaultError(s.site)
 	case s.disorder != 0:

@@ -88,7 +88,7 @@ func (g *gpu) targetFor(architecture int) target {
 }
 
 // load finds each launch's kernel, and compiles those that are new side by side.
-func (g *gpu) load(p *plan) error {
+func (g *gpu) load(p *Plan) error {
 	var missing []*launch
 	g.mu.RLock()
 	for _, l := range p.launches {

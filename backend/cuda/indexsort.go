@@ -10,14 +10,14 @@ import (
 
 var moveRowsKernel = kernelKind{"move_rows.cuh", template("MoveRows")}
 
-func (p *plan) sortsByIndex(dst, src *ranges.Node) bool {
+func (p *Plan) sortsByIndex(dst, src *ranges.Node) bool {
 	return p.force.SortByIndex.Or(dst.Size() >= minIndexSortSize) &&
 		uint64(dst.Len()) <= math.MaxUint32 && sameColumns(dst, src)
 }
 
 // sortByIndex sorts the elements' indices, and then gathers the elements into scratch and copies them to dst.
 // So a large element moves twice, however long the range is.
-func (p *plan) sortByIndex(dst, src *ranges.Node, less comparator) {
+func (p *Plan) sortByIndex(dst, src *ranges.Node, less comparator) {
 	n, indexType := dst.Len(), reflect.TypeFor[uint32]()
 	from, gathered, to := columns(src, nil), columns(p.scratchLike(dst), nil), columns(dst, nil)
 	order := array(indexType, n, p.reserve(4*n))
@@ -44,7 +44,7 @@ func (p *plan) sortByIndex(dst, src *ranges.Node, less comparator) {
 	}
 }
 
-func (p *plan) moveRows(to, from *ranges.Node, order uint64) {
+func (p *Plan) moveRows(to, from *ranges.Node, order uint64) {
 	size := to.Size()
 	l := p.add(moveRowsKernel)
 	l.constants(size)

@@ -41,7 +41,7 @@ var launchTemplate = template("Launch")
 // into parameter, in the order of the class's members.
 type launch struct {
 	kernelKind
-	plan *plan
+	plan *Plan
 	class
 	parameter []byte
 	grid      driver.Grid
@@ -56,6 +56,8 @@ type block struct {
 	threads     int
 	resident    int // If not 0, registers are capped so that this many blocks fit on a multiprocessor.
 	sharedBytes int
+	// releasesEarly lets the next kernel's blocks take their places at once, to wait there. It suits a small grid.
+	releasesEarly bool
 }
 
 // maxParameterSize is CUDA's limit from 12.1 on.
@@ -65,7 +67,7 @@ const maxParameterSize = 32764
 //
 // This is the only way to a kernel, and it ties the two halves of dependent launch together: every kernel
 // enters through Launch in base.cuh, which waits first, and the attribute is set only where that wait exists.
-func (p *plan) add(kind kernelKind) *launch {
+func (p *Plan) add(kind kernelKind) *launch {
 	n := len(p.launches)
 	if n == cap(p.launches) || p.launches[:n+1][n] == nil {
 		p.launches = append(p.launches, new(launch))
@@ -85,7 +87,7 @@ func (p *plan) add(kind kernelKind) *launch {
 // finish completes the launch, or drops it if it has no blocks.
 func (l *launch) finish(blocks int, b block) {
 	l.close()
-	l.constants(b.threads, b.resident, oneIf(l.plan.force.EarlyRelease.Or(earlyRelease)))
+	l.constants(b.threads, b.resident, oneIf(l.plan.force.EarlyRelease.Or(b.releasesEarly)))
 	l.close()
 	l.grid.Blocks, l.grid.Threads, l.grid.SharedBytes = blocks, b.threads, b.sharedBytes
 	switch p := l.plan; {

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -29,16 +28,10 @@ var (
 // maxSortLength keeps a sort's sizes in bytes from overflowing.
 const maxSortLength = min(1<<40, math.MaxInt)
 
-// MergeSort queues a stable sort of the call's source into its destination.
-func (b *Backend) MergeSort(call ranges.Call, form ranges.Form, slot int) (queue.Effect, error) {
-	p := b.begin(slot)
-	p.mergeSort(call, form)
-	return b.run(p)
-}
-
-func (p *plan) mergeSort(call ranges.Call, form ranges.Form) {
+// MergeSort plans a stable sort of src into dst by the comparator f.
+func (p *Plan) MergeSort(dst, src *ranges.Node, f any, form ranges.Form) {
 	p.canFault = true // Any comparator may be no strict weak order.
-	dst, src, less := call.Dst, call.Src[0], comparator{f: call.Operator, form: form}
+	less := comparator{f: f, form: form}
 	switch {
 	case dst.Len() > maxSortLength:
 		p.fail(fmt.Errorf("%w: %d elements in a sort, and a GPU takes %d", errs.TooLarge, dst.Len(), maxSortLength))
@@ -79,7 +72,7 @@ func (l *launch) comparator(c comparator) {
 
 // sorter plans one sort.
 type sorter struct {
-	*plan
+	*Plan
 	sortTuning
 	less comparator
 	n    int
@@ -93,8 +86,8 @@ type sorter struct {
 }
 
 // sort plans a sort. newSpare returns scratch of dst's length and element type.
-func (p *plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node) {
-	s := sorter{plan: p, sortTuning: p.tuneSort(src, less), less: less, n: src.Len(), in: src}
+func (p *Plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node) {
+	s := sorter{Plan: p, sortTuning: p.tuneSort(src, less), less: less, n: src.Len(), in: src}
 	s.runLength = s.sorting.slots()
 	levels := bits.Len(uint(max(0, s.n-1) / s.runLength)) // How often the runs must double.
 	passes := divideUp(levels, int(s.merge))
@@ -187,7 +180,7 @@ func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest f
 		l.words(first)
 		l.address(s.backing)
 		rest(l)
-		l.finish(min(wave, tiles-first), block{shape.threads, shape.resident, sharedBytes})
+		l.finish(min(wave, tiles-first), block{threads: shape.threads, resident: shape.resident, sharedBytes: sharedBytes})
 	}
 }
 

@@ -6,12 +6,13 @@ import (
 	"github.com/warpvec/warpvec/internal/force"
 )
 
-// plan is the launches that make up one call. Building it touches no GPU, but for allocate. Errors stick, so
+// Plan is the launches that make up one call. Building it touches no GPU, but for allocate. Errors stick, so
 // that the builders read straight through.
-type plan struct {
+type Plan struct {
 	target   target
 	force    force.Paths
 	faults   uint64 // The address of the call's slot.
+	answer   uint64 // Where a call that waits puts what it returns: host memory, for one element.
 	allocate func(size int) (uint64, error)
 
 	launches []*launch
@@ -21,15 +22,15 @@ type plan struct {
 	streams  streams // Room for a launch that has some.
 }
 
-func (p *plan) reset(target target, forced force.Paths, faults uint64) {
+func (p *Plan) reset(target target, forced force.Paths, faults uint64) {
 	p.target, p.force, p.faults = target, forced, faults
 	p.launches, p.scratch, p.canFault, p.err = p.launches[:0], p.scratch[:0], false, nil
 }
 
-func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
+func (p *Plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 // reserve returns scratch memory that lasts for the call.
-func (p *plan) reserve(size int) uint64 {
+func (p *Plan) reserve(size int) uint64 {
 	if p.err != nil || size == 0 {
 		return 0
 	}
@@ -43,7 +44,7 @@ func (p *plan) reserve(size int) uint64 {
 }
 
 // engine returns the forced or else the tuned engine or, if the target lacks that, the newest that it has.
-func (p *plan) engine(tuned force.Engine) force.Engine {
+func (p *Plan) engine(tuned force.Engine) force.Engine {
 	newest := force.Loads
 	switch {
 	case p.target.Architecture >= 90:

@@ -19,7 +19,7 @@ func TestScratchIsOneCopyAndATwentieth(t *testing.T) {
 		for _, sort := range []struct {
 			size   int
 			forced force.Paths
-			build  func(*plan)
+			build  func(*Plan)
 		}{
 			{1, force.Paths{}, sorting(vector[int8](n), ranges.Less, ops.Less[int8])},
 			{3, force.Paths{}, sorting(vector[rgb](n), ranges.Less, lessRGB)},
@@ -44,7 +44,7 @@ func TestValuesDoNotChangeTheKernel(t *testing.T) {
 }
 
 func TestDependentLaunchCanBeTurnedOff(t *testing.T) {
-	for _, build := range []func(*plan){
+	for _, build := range []func(*Plan){
 		transforming(vector[int32](99), vector[int32](99), ops.Negate),
 		sorting(vector[int32](1<<18), ranges.Less, lessInt32),
 		sorting(vector[wide](1<<12), ranges.Less, lessWide),

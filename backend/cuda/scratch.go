@@ -8,11 +8,23 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
+var clearKernel = kernelKind{"clear.cuh", template("Clear")}
+
+// zeroed is reserve for memory that starts at zero. A kernel clears it, since a memset would hold up the next launch.
+func (p *Plan) zeroed(size int) uint64 {
+	address, chunks := p.reserve(size), divideUp(size, chunk)
+	l := p.add(clearKernel)
+	l.address(address)
+	l.words(chunks)
+	l.finish(divideUp(chunks, clearThreads), block{threads: clearThreads, releasesEarly: true})
+	return address
+}
+
 // scratchLike returns scratch memory for n's elements. Zipped columns stay apart, which spares the padding
 // between them and lets one kernel serve a sort's passes in both directions.
-func (p *plan) scratchLike(n *ranges.Node) *ranges.Node { return p.scratchColumns(n, n.Len()) }
+func (p *Plan) scratchLike(n *ranges.Node) *ranges.Node { return p.scratchColumns(n, n.Len()) }
 
-func (p *plan) scratchColumns(like *ranges.Node, length int) *ranges.Node {
+func (p *Plan) scratchColumns(like *ranges.Node, length int) *ranges.Node {
 	switch like.Kind {
 	case ranges.Permuted:
 		return p.scratchColumns(like.Children[0], length)

@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -14,28 +13,25 @@ var (
 
 var transformKernel = kernelKind{"transform.cuh", template("Transform")}
 
-// Transform queues the call's operator on each element of its sources. If the call has no destination, the
-// operator has no result.
-func (b *Backend) Transform(call ranges.Call, slot int) (queue.Effect, error) {
-	p := b.begin(slot)
-	p.transform(call)
-	return b.run(p)
-}
-
-func (p *plan) transform(call ranges.Call) {
-	n, s := call.Src[0].Len(), &p.streams
+// Transform plans dst[i] = f(sources[i]...). If f is nil it copies the one source, and if dst is nil, f has no result.
+func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
+	n, s := sources[0].Len(), &p.streams
 	*s = streams{leaves: s.leaves[:0]}
 	l := p.add(transformKernel)
 	valueSize := 0
-	if call.Dst == nil {
+	if dst == nil {
 		l.open(visitorTemplate)
-		l.operator(call.Operator)
+		l.operator(f)
 		l.close()
-		l.nest(call.Src[0], reading, nil)
+		l.nest(sources[0], reading, nil)
 	} else {
-		valueSize = call.Dst.Size()
-		l.nest(call.Dst, writing, s)
-		l.mapped(call.Dst.Element, call.Operator, call.Sources(), s)
+		valueSize = dst.Size()
+		l.nest(dst, writing, s)
+		if f == nil {
+			l.nest(sources[0], reading, s)
+		} else {
+			l.mapped(dst.Element, f, sources, s)
+		}
 	}
 
 	for _, bounds := range [][2]int{{0, s.outputs}, {s.outputs, len(s.leaves)}} {

@@ -11,7 +11,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
-// Every tuning choice is in this file. The figures come from an H100.
+// Every tuning choice is in this file or in a tuning_*.go beside it. The figures come from an H100.
 
 const chunk, line = 16, 128 // kChunk and kLine in the kernels.
 
@@ -31,12 +31,14 @@ func isWide(size int) bool { return registerBytes(size) > 80 }
 
 // ---- Programmatic dependent launch, from sm_90 ----
 
-const (
-	// Every kernel gains from it at every length: a sort 10% up to 2^20 elements, and 2% at 2^24.
-	dependentLaunch = true
-	// Blocks that start early crowd onto the multiprocessors that are free first, which costs a sort up to 12%.
-	earlyRelease = false
-)
+// Every kernel gains from it at every length: a sort 10% up to 2^20 elements, and 2% at 2^24. Only small grids
+// release their successor early, since blocks that start early crowd onto the multiprocessors that are free
+// first, which costs a sort up to 12%.
+const dependentLaunch = true
+
+// ---- Scratch ----
+
+const clearThreads = 256
 
 // ---- Transform ----
 
@@ -50,7 +52,7 @@ const (
 )
 
 // tuneTransform aims at one 16-byte access to each stream by each thread.
-func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
+func (p *Plan) tuneTransform(s *streams, valueSize int) transformShape {
 	if valueSize == 0 || p.force.OneElementAThread { // With no destination, the operator does its own accesses.
 		return transformShape{force.Loads, 256, 1, 256}
 	}
@@ -83,7 +85,7 @@ func (p *plan) tuneTransform(s *streams, valueSize int) transformShape {
 }
 
 // transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
-func (p *plan) transformsSingly(n int) bool {
+func (p *Plan) transformsSingly(n int) bool {
 	return p.force.Engine == 0 && n <= 1024*p.target.multiprocessors
 }
 
@@ -202,7 +204,7 @@ var indexSortRows = []sortTuning{
 // maxItemsWhenReading is for a comparator that reads memory, whose waits more resident threads hide.
 const maxItemsWhenReading = 17
 
-func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
+func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	size, n := src.Size(), max(src.Len(), p.force.TuneAsForLength)
 	class := 0
 	for sortTable[class].maxRegisterBytes < registerBytes(size) {
@@ -225,7 +227,7 @@ func (p *plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 }
 
 // fit shrinks a tile to the target's shared memory, and makes it virtual if two warps' share is still too much.
-func (p *plan) fit(t tileShape, forced force.Tile, size int) tileShape {
+func (p *Plan) fit(t tileShape, forced force.Tile, size int) tileShape {
 	if forced.Threads > 0 {
 		t = tile(forced.Threads, forced.Items, forced.Resident)
 	}

@@ -2,7 +2,10 @@
 // document them; they live here so that every layer can wrap them.
 package errs
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The kinds of failure.
 //
@@ -23,4 +26,15 @@ var (
 	Untranslatable = errors.New("operator cannot run on a GPU")
 	WriteOnly      = errors.New("range is write-only")
 	WrongDevice    = errors.New("vector belongs to another device")
+)
+
+// Faults in the data, which a call finds only as it runs. Both backends word them alike.
+//
+//nolint:revive,staticcheck // As above.
+var (
+	BadEdges      = fmt.Errorf("%w: the bins' edges are not in ascending order", Argument)
+	BadOffsets    = fmt.Errorf("%w: the segments' offsets decrease, or lie outside the elements", OutOfRange)
+	BadPiece      = fmt.Errorf("%w: a piece to copy lies outside its source or its destination", OutOfRange)
+	CountOverflow = fmt.Errorf("%w: a count does not fit its integer type", TooLarge)
+	NegativeCount = fmt.Errorf("%w: a count is negative", Argument)
 )

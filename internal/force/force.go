@@ -8,6 +8,9 @@ type Paths struct {
 	DependentLaunch Switch
 	EarlyRelease    Switch // Whether a kernel lets the next start as soon as it has begun, not only as it ends.
 
+	Tile   Tile // Of the main kernel of a family that has no field below.
+	Method int  // Which of a family's ways to take, from 1, as its tuning numbers them.
+
 	OneElementAThread bool // Transform without vector accesses, as a baseline.
 
 	TuneAsForLength  int    // Sort by the table's row for at least this length.

@@ -15,9 +15,13 @@ type Ledger struct {
 // Outcome is how a call ended. A nil *Outcome is a call that cannot fail.
 type Outcome struct {
 	settled bool
+	claimed bool
 	err     error
 	inputs  []*Outcome // Until settled: the calls whose output this one read.
 }
+
+// Claim says that the call returns its own fault, so that no report repeats it.
+func (o *Outcome) Claim() { o.claimed = true }
 
 // doubt says that an ascending window of a buffer is only as good as the outcome.
 type doubt struct {
@@ -54,7 +58,8 @@ func (l *Ledger) Settle(faults map[int]error) {
 		err := FirstFailure(outcome.inputs) // A fault on garbage would only hide the cause.
 		if err == nil && faults[slot] != nil {
 			err = faults[slot]
-			if !slices.ContainsFunc(l.unreported, func(seen error) bool { return seen.Error() == err.Error() }) {
+			repeats := func(seen error) bool { return seen.Error() == err.Error() }
+			if !outcome.claimed && !slices.ContainsFunc(l.unreported, repeats) {
 				l.unreported = append(l.unreported, err)
 			}
 		}

@@ -91,7 +91,7 @@ func (q *Queue) reclaim() error {
 
 // Move runs a transfer into dst, which is contiguous, from src or, if that is nil, from the host.
 func (q *Queue) Move(dst, src *ranges.Node, transfer func(Backend) error) error {
-	return q.Do(ranges.Call{Dst: dst, Src: [3]*ranges.Node{src}}, func(int) (Effect, error) {
+	return q.Do(&ranges.Call{Dst: ranges.Nodes{dst}, Src: ranges.Nodes{src}}, func(int) (Effect, error) {
 		if dst.Len() == 0 {
 			return Written, nil
 		}

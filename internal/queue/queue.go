@@ -100,8 +100,18 @@ const (
 	InDoubt                 // Queued, and may yet report a fault in its slot.
 )
 
+// Work runs or queues a call, which reports faults in the given slot.
+type Work func(slot int) (Effect, error)
+
 // Do checks a call and has work run or queue it.
-func (q *Queue) Do(call ranges.Call, work func(slot int) (Effect, error)) error {
+func (q *Queue) Do(call *ranges.Call, work Work) error { return q.do(call, work, nil) }
+
+// Ask is Do for a call with an answer, which it waits for. If the call succeeds, answer returns that.
+func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
+	return q.do(call, work, answer)
+}
+
+func (q *Queue) do(call *ranges.Call, work Work, answer func() []byte) error {
 	var room [8]ranges.Access
 	accesses, err := call.Check(room[:0])
 	if err != nil {
@@ -129,6 +139,9 @@ func (q *Queue) Do(call ranges.Call, work func(slot int) (Effect, error)) error 
 	if cause := memory.FirstFailure(inputs); cause != nil {
 		// As if it had run before the failure was known, but with no operator seeing garbage.
 		record(accesses, memory.Failed(cause))
+		if answer != nil {
+			return cause
+		}
 		return nil
 	}
 
@@ -136,17 +149,40 @@ func (q *Queue) Do(call ranges.Call, work func(slot int) (Effect, error)) error 
 	if effect == Untouched && errors.Is(err, errs.OutOfMemory) && q.reclaim() == nil {
 		effect, err = work(q.ledger.Pending())
 	}
+	var outcome *memory.Outcome
 	switch {
 	case effect == Untouched:
+		return err
 	case err != nil:
 		q.ledger.Open(nil) // Kernels that did start may write to the slot.
-		record(accesses, memory.Failed(err))
+		outcome = memory.Failed(err)
 	case effect == InDoubt || inputs != nil:
-		record(accesses, q.ledger.Open(inputs))
-	default:
-		record(accesses, nil)
+		outcome = q.ledger.Open(inputs)
 	}
+	if err == nil && answer != nil {
+		err = q.await(outcome)
+	}
+	if err == nil && answer != nil {
+		if bytes := answer(); call.Prefix {
+			for i := range accesses {
+				accesses[i] = accesses[i].Prefix(memory.As[int](bytes))
+			}
+		}
+	}
+	record(accesses, outcome)
 	return err
+}
+
+// await waits for all calls, and returns the error of one, which no Sync will then return.
+func (q *Queue) await(outcome *memory.Outcome) error {
+	if outcome == nil {
+		return q.wait()
+	}
+	outcome.Claim()
+	if err := q.wait(); err != nil {
+		return err
+	}
+	return memory.FirstFailure([]*memory.Outcome{outcome})
 }
 
 func record(accesses []ranges.Access, outcome *memory.Outcome) {

@@ -1,6 +1,7 @@
 package ranges
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,19 +10,41 @@ import (
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
-// Call is what one call touches. Dst and Src are equally long, and element i of Dst may be element i of Src.
+// Call is what one call touches.
 type Call struct {
-	Dst      *Node    // May be nil.
-	Src      [3]*Node // Up to the first nil. An array keeps a call off the heap.
-	Operator any      // A func, or nil.
+	Dst Nodes
+	// Src is as long as each other and as Dst, and element i of a destination may be element i of one of these.
+	Src Nodes
+	// Apart is read anywhere. It may have any length, and may not overlap a destination.
+	Apart     Nodes
+	Operators [2]any // Funcs, up to the first nil.
+
+	// Prefix says that Dst may have any length, and that the call's answer is how many elements it has for each:
+	// one int for all, or one for each. It writes no others.
+	Prefix  bool
+	Refusal error    // What else is wrong with the arguments. An error in a range comes first.
+	Checked []Access // Further accesses, whose aliasing the caller has checked.
 }
 
-// Sources returns the sources that the call has.
-func (c *Call) Sources() []*Node {
-	if n := slices.Index(c.Src[:], nil); n >= 0 {
-		return c.Src[:n]
+// Nodes is some ranges, up to the first nil. An array keeps a call off the heap.
+type Nodes [4]*Node
+
+// All returns the ranges that there are.
+func (n *Nodes) All() []*Node {
+	if end := slices.Index(n[:], nil); end >= 0 {
+		return n[:end]
 	}
-	return c.Src[:]
+	return n[:]
+}
+
+// SameLength returns an error unless the ranges are equally long.
+func SameLength(nodes ...*Node) error {
+	for _, n := range nodes {
+		if n.Len() != nodes[0].Len() {
+			return fmt.Errorf("%w: one range has %d elements and another has %d", errs.Length, nodes[0].Len(), n.Len())
+		}
+	}
+	return nil
 }
 
 // Form says how a call's operator orders two elements.
@@ -41,44 +64,84 @@ type Access struct {
 	Writes bool
 
 	role role
+	dst  int     // Which destination, if it is one.
 	via  []*Node // The indices that lead to the region, outermost first.
+}
+
+// Prefix returns the part of the access that a call with Call.Prefix made, given its answer.
+func (a Access) Prefix(counts []int) Access {
+	if a.role == destination && a.via == nil {
+		a.Window = a.Narrow(memory.Whole(min(a.Len, counts[min(a.dst, len(counts)-1)])))
+	}
+	return a
 }
 
 type role int
 
 const (
 	source      role = iota
+	apart            // Read, and not in step with the destination.
 	destination      // Written.
 	steering         // Read to find where to write.
 	spanned          // Reached through a Span, at places that only the operator knows.
 )
 
 // Check returns why the call is invalid, if it is, and otherwise appends its accesses.
-func (c Call) Check(accesses []Access) ([]Access, error) {
-	var err error
-	if c.Dst != nil {
-		if accesses, err = c.Dst.appendAccesses(accesses, destination, nil); err != nil {
-			return nil, err
-		}
-	}
-	for _, src := range c.Sources() {
-		if accesses, err = src.appendAccesses(accesses, source, nil); err != nil {
-			return nil, err
-		}
-		if c.Dst != nil && src.Len() != c.Dst.Len() {
-			return nil, fmt.Errorf("%w: the destination has %d elements and a source has %d",
-				errs.Length, c.Dst.Len(), src.Len())
-		}
-	}
-	if c.Operator != nil {
-		if err := CheckOperator(c.Operator); err != nil {
-			return nil, err
-		}
-	}
-	if err := checkAliasing(accesses); err != nil {
+func (c *Call) Check(accesses []Access) ([]Access, error) {
+	accesses, err := c.appendRanges(accesses)
+	if err != nil {
 		return nil, err
 	}
-	return appendSpans(accesses, c.Operator), nil
+	if err := cmp.Or(c.checkLengths(), c.Refusal, checkAliasing(accesses)); err != nil {
+		return nil, err
+	}
+	for _, f := range c.Operators {
+		if f == nil {
+			break
+		}
+		if err := CheckOperator(f); err != nil {
+			return nil, err
+		}
+		accesses = appendSpans(accesses, f)
+	}
+	return append(accesses, c.Checked...), nil
+}
+
+func (c *Call) appendRanges(accesses []Access) (_ []Access, err error) {
+	for as, nodes := range [...]*Nodes{source: &c.Src, apart: &c.Apart, destination: &c.Dst} {
+		for i, n := range nodes.All() {
+			first := len(accesses)
+			if accesses, err = n.appendAccesses(accesses, role(as), nil); err != nil {
+				return nil, err
+			}
+			for j := first; j < len(accesses); j++ {
+				accesses[j].dst = i
+			}
+		}
+	}
+	return accesses, nil
+}
+
+func (c *Call) checkLengths() error {
+	for _, src := range c.Src.All() {
+		for _, dst := range c.Dst.All() {
+			if !c.Prefix && src.Len() != dst.Len() {
+				return fmt.Errorf("%w: the destination has %d elements and a source has %d", errs.Length, dst.Len(), src.Len())
+			}
+		}
+	}
+	return SameLength(c.Src.All()...)
+}
+
+// InPlace reports whether a valid call writes memory that it reads through Src.
+func (c *Call) InPlace() bool {
+	var room [8]Access
+	accesses, _ := c.appendRanges(room[:0])
+	return slices.ContainsFunc(accesses, func(written Access) bool {
+		return written.role == destination && slices.ContainsFunc(accesses, func(read Access) bool {
+			return read.role == source && written.Overlaps(read.Region)
+		})
+	})
 }
 
 func (n *Node) appendAccesses(accesses []Access, as role, via []*Node) ([]Access, error) {
@@ -94,7 +157,7 @@ func (n *Node) appendAccesses(accesses []Access, as role, via []*Node) ([]Access
 	case !writing && (n.Kind == Sink || n.Kind == Mapped && operator == nil):
 		return nil, fmt.Errorf("%w: an output range cannot be read", errs.WriteOnly)
 	case n.Kind == Stored:
-		return append(accesses, Access{n.Region, !writing || via != nil, writing, as, via}), nil
+		return append(accesses, Access{Region: n.Region, Reads: !writing || via != nil, Writes: writing, role: as, via: via}), nil
 	}
 
 	var err error
@@ -129,7 +192,7 @@ func appendSpans(accesses []Access, operator any) []Access {
 	return accesses
 }
 
-// checkAliasing holds the one rule: what the destination overlaps must be a source, element for element.
+// checkAliasing holds the one rule: what the destination overlaps must be in Src, element for element.
 func checkAliasing(accesses []Access) error {
 	for i, written := range accesses {
 		if written.role != destination {
@@ -140,6 +203,8 @@ func checkAliasing(accesses []Access) error {
 				continue
 			}
 			switch {
+			case other.role == apart:
+				return fmt.Errorf("%w: this algorithm's destination may share no element with that source", errs.Aliasing)
 			case other.role != source:
 				return fmt.Errorf("%w: the destination uses the same elements twice", errs.Aliasing)
 			case written.Region != other.Region || !slices.EqualFunc(written.via, other.via, sameElements):

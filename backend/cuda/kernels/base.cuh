@@ -86,16 +86,25 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
 
 // ---- Faults ----
 
-constexpr unsigned kBadIndexSite = 1u << 31;  // The translator's sites are below it.
+// Faults in the data, as dataFaults in faults.go lists them. The translator's sites are below these.
+enum : unsigned {
+  kBadIndexSite = 1u << 31,
+  kBadOffsetsSite,
+  kBadPieceSite,
+  kNegativeCountSite,
+  kCountOverflowSite,
+  kBadEdgesSite,
+};
 
 // One call's slot in global memory, zero at first. faults.go reads it.
 struct Faults {
   unsigned site;      // Of the first would-be panic.
   unsigned disorder;  // Set when a comparator that is no strict weak order loses an element.
 
-  DEVICE void report(const go::Fault& fault) {
-    if (fault.site && !*(volatile unsigned*)&site) atomicCAS(&site, 0, fault.site);
+  DEVICE void report(unsigned at) {
+    if (at && !*(volatile unsigned*)&site) atomicCAS(&site, 0, at);
   }
+  DEVICE void report(const go::Fault& fault) { report(fault.site); }
   // A store, unlike an atomic, needs no branch around it.
   DEVICE void report_disorder() { *(volatile unsigned*)&disorder = 1; }
 };
