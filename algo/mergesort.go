@@ -41,9 +41,12 @@ func MergeSortByKey[K, V any](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], less func(a, b K) bool,
 ) error {
 	v := ranges.Of(iter.Zip(keys, values))
-	return mergeSort("MergeSortByKey", ex, v, v, ranges.LessOnFirst, less, func(a, b iter.Pair[K, V]) bool {
-		return less(a.First, b.First)
-	})
+	return mergeSort("MergeSortByKey", ex, v, v, ranges.LessOnFirst, less, onFirst[K, V](less))
+}
+
+// onFirst is what ranges.LessOnFirst makes of a comparator.
+func onFirst[K, V any](less func(a, b K) bool) func(a, b iter.Pair[K, V]) bool {
+	return func(a, b iter.Pair[K, V]) bool { return less(a.First, b.First) }
 }
 
 // mergeSort takes the user's comparator, which a GPU adapts as its form says, and the same adapted for the CPU.

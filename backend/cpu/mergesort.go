@@ -14,6 +14,11 @@ const (
 
 // MergeSort sorts src stably into dst. Whatever less answers, the result is a permutation.
 func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) error {
+	return rearrange(dst, src, func(keys, spare []T) error { return sortInParallel(keys, spare, less) })
+}
+
+// rearrange has sort put src's elements in order, with a spare slice as long, and leaves them in dst.
+func rearrange[T any](dst, src *ranges.View[T], sort func(keys, spare []T) error) error {
 	n, keys := dst.Len(), dst.Slice()
 	inPlace, copies := keys != nil, 2
 	if inPlace {
@@ -34,7 +39,7 @@ func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) error {
 		})
 	}
 	if err == nil {
-		err = sortInParallel(keys, less)
+		err = sort(keys, make([]T, n))
 	}
 	if err == nil && !inPlace {
 		err = eachBlock(&dst.Node, func() func(ranges.Block) {
@@ -45,14 +50,17 @@ func MergeSort[T any](dst, src *ranges.View[T], less func(a, b T) bool) error {
 	return err
 }
 
+// mergeTasks returns how many shares to make of n elements.
+func mergeTasks(n int) int { return max(1, min(4*runtime.GOMAXPROCS(0), n/minTaskLength)) }
+
 // sortInParallel sorts a run in each task, then merges them level by level, again with every task at work.
-func sortInParallel[T any](keys []T, less func(a, b T) bool) error {
+func sortInParallel[T any](keys, spare []T, less func(a, b T) bool) error {
 	n := len(keys)
-	levels := bits.Len(uint(max(1, min(4*runtime.GOMAXPROCS(0), n/minTaskLength)))) - 1
+	levels := bits.Len(uint(mergeTasks(n))) - 1
 	tasks := 1 << levels
 	bound := func(task int) int { return task*(n/tasks) + min(task, n%tasks) }
 
-	from, to := keys, make([]T, n)
+	from, to := keys, spare
 	startInSpare := levels%2 == 1 // So that the last level ends in keys.
 	err := eachInParallel(tasks, func(task int) {
 		lo, hi := bound(task), bound(task+1)
@@ -63,12 +71,13 @@ func sortInParallel[T any](keys []T, less func(a, b T) bool) error {
 	}
 
 	pieces := make([]piece, tasks)
+	bFirst := func(a, b int) bool { return less(from[b], from[a]) }
 	for width := 2; width <= tasks && err == nil; width *= 2 {
 		err = eachInParallel(1, func(int) {
 			for first := 0; first < tasks; first += width {
 				rest := piece{bound(first), bound(first + width/2), bound(first + width/2), bound(first + width)}
 				for task := first; task < first+width; task++ {
-					pieces[task], rest = split(from, rest, bound(task+1)-bound(task), less)
+					pieces[task], rest = rest.split(bound(task+1)-bound(task), bFirst)
 				}
 			}
 		})
@@ -101,21 +110,27 @@ func sortRun[T any](keys, spare []T, toSpare bool, less func(a, b T) bool) {
 	merge(to, from, piece{0, n / 2, n / 2, n}, less)
 }
 
-// piece is two sorted runs to merge, [a, aEnd) and [b, bEnd), in one slice.
+// piece is two sorted runs to merge, [a, aEnd) and [b, bEnd).
 type piece struct{ a, aEnd, b, bEnd int }
 
-// split divides a piece after its first count outputs.
-func split[T any](keys []T, p piece, count int, less func(a, b T) bool) (head, rest piece) {
+func (p piece) length() int { return p.aEnd - p.a + p.bEnd - p.b }
+
+// splitAt divides a piece at a position in each run.
+func (p piece) splitAt(a, b int) (head, rest piece) {
+	return piece{p.a, a, p.b, b}, piece{a, p.aEnd, b, p.bEnd}
+}
+
+// split divides a piece after its first count outputs. bFirst compares the elements at a position in each run.
+func (p piece) split(count int, bFirst func(a, b int) bool) (head, rest piece) {
 	lo, hi := max(0, count-(p.bEnd-p.b)), min(count, p.aEnd-p.a) // Bounds on the outputs that come from a.
 	for lo < hi {
-		if middle := lo + (hi-lo)/2; less(keys[p.b+count-1-middle], keys[p.a+middle]) {
+		if middle := lo + (hi-lo)/2; bFirst(p.a+middle, p.b+count-1-middle) {
 			hi = middle
 		} else {
 			lo = middle + 1
 		}
 	}
-	a, b := p.a+lo, p.b+count-lo
-	return piece{p.a, a, p.b, b}, piece{a, p.aEnd, b, p.bEnd}
+	return p.splitAt(p.a+lo, p.b+count-lo)
 }
 
 // merge fills out from a piece of keys, ties from a first.

@@ -29,7 +29,8 @@ func (s slot) err() error {
 	case s.site != 0:
 		return translate.FaultError(s.site)
 	case s.disorder != 0:
-		return fmt.Errorf("%w, and the sort lost elements (to sort floats with NaNs, use ops.Less)", errs.Comparator)
+		return fmt.Errorf("%w, or input that must be sorted is not, and elements were lost "+
+			"(for floats with NaNs, use ops.Less)", errs.Comparator)
 	}
 	return nil
 }

@@ -15,9 +15,12 @@ func (p *Plan) sortsByIndex(dst, src *ranges.Node) bool {
 		uint64(dst.Len()) <= math.MaxUint32 && sameColumns(dst, src)
 }
 
+// sortFunc is what Plan.sort is.
+type sortFunc func(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node)
+
 // sortByIndex sorts the elements' indices, and then gathers the elements into scratch and copies them to dst.
 // So a large element moves twice, however long the range is.
-func (p *Plan) sortByIndex(dst, src *ranges.Node, less comparator) {
+func (p *Plan) sortByIndex(dst, src *ranges.Node, less comparator, sort sortFunc) {
 	n, indexType := dst.Len(), reflect.TypeFor[uint32]()
 	from, gathered, to := columns(src, nil), columns(p.scratchLike(dst), nil), columns(dst, nil)
 	order := array(indexType, n, p.reserve(4*n))
@@ -27,7 +30,7 @@ func (p *Plan) sortByIndex(dst, src *ranges.Node, less comparator) {
 	if less.form == ranges.LessOnFirst { // The values need not be read.
 		less.through, less.form = src.Children[0], ranges.Less
 	}
-	p.sort(order, indices, less, func() *ranges.Node {
+	sort(order, indices, less, func() *ranges.Node {
 		for _, column := range gathered { // Idle until the indices are sorted.
 			if column.Size() >= 4 {
 				return array(indexType, n, column.Region.Address())

@@ -1,20 +1,9 @@
 package cuda
 
 import (
-	"fmt"
-	"math"
 	"math/bits"
 
-	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
-)
-
-var (
-	comparatorTemplate = template("Comparator")
-	throughTemplate    = template("Through")
-	tileShapeTemplate  = template("TileShape")
-	threeWayTemplate   = template("ThreeWay")
-	onFirstTemplate    = template("OnFirst")
 )
 
 // The kernels of merge_sort.cuh, which explains how they fit together.
@@ -25,93 +14,40 @@ var (
 	mergeTwoKernel  = kernelKind{"merge_sort.cuh", template("MergeTwo")}
 )
 
-// maxSortLength keeps a sort's sizes in bytes from overflowing.
-const maxSortLength = min(1<<40, math.MaxInt)
-
-// MergeSort plans a stable sort of src into dst by the comparator f.
+// MergeSort plans a stable sort of src into dst by the comparator f or, if that is nil, by cmp.Less.
 func (p *Plan) MergeSort(dst, src *ranges.Node, f any, form ranges.Form) {
-	p.canFault = true // Any comparator may be no strict weak order.
-	less := comparator{f: f, form: form}
-	switch {
-	case dst.Len() > maxSortLength:
-		p.fail(fmt.Errorf("%w: %d elements in a sort, and a GPU takes %d", errs.TooLarge, dst.Len(), maxSortLength))
+	switch less := (comparator{f: f, form: form}); {
+	case !p.admitToSort(dst.Len()):
 	case p.sortsByIndex(dst, src):
-		p.sortByIndex(dst, src, less)
+		p.sortByIndex(dst, src, less, p.sort)
 	default:
 		p.sort(dst, src, less, func() *ranges.Node { return p.scratchLike(dst) })
 	}
 }
 
-// comparator is an operator with the adapters of order.cuh.
-type comparator struct {
-	f       any
-	form    ranges.Form
-	through *ranges.Node // If set, the sorted elements are indices into this.
-}
-
-func (l *launch) comparator(c comparator) {
-	l.open(comparatorTemplate)
-	if c.through != nil {
-		l.open(throughTemplate)
-		l.nest(c.through, reading, nil)
-	}
-	adapter := [...]token{ranges.ThreeWay: threeWayTemplate, ranges.LessOnFirst: onFirstTemplate}[c.form]
-	if c.form != ranges.Less {
-		l.open(adapter)
-	}
-	op := l.operator(c.f)
-	if c.form != ranges.Less {
-		l.close()
-	}
-	if c.through != nil {
-		l.close()
-	}
-	l.constants(oneIf(op.Total && c.through == nil))
-	l.close()
-}
-
 // sorter plans one sort.
 type sorter struct {
-	*Plan
+	tiler
 	sortTuning
-	less comparator
-	n    int
-
-	in, out   *ranges.Node // The next launch's.
-	runLength int          // Of the runs in `in`.
+	n         int
+	runLength int // Of the runs in `in`.
 	cuts      uint64
 	cutsRoom  int
-	backing   uint64 // For virtual tiles.
-	wave      int    // How many tiles that holds.
 }
 
 // sort plans a sort. newSpare returns scratch of dst's length and element type.
 func (p *Plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node) {
-	s := sorter{Plan: p, sortTuning: p.tuneSort(src, less), less: less, n: src.Len(), in: src}
+	s := sorter{tiler: tiler{Plan: p, less: less, in: src}, sortTuning: p.tuneSort(src, less), n: src.Len()}
 	s.runLength = s.sorting.slots()
 	levels := bits.Len(uint(max(0, s.n-1) / s.runLength)) // How often the runs must double.
 	passes := divideUp(levels, int(s.merge))
+	relay := newRelay(dst, passes, newSpare)
+	s.reserveVirtualTiles(s.n, s.sorting, s.merging)
 
-	// Passes alternate between two ranges so that the last ends in dst. It is one of them if it can be read back.
-	var sides [2]*ranges.Node
-	if passes > 0 {
-		sides = [2]*ranges.Node{dst, newSpare()}
-		if passes > 1 && !keepsWhatIsWritten(dst) {
-			sides[0] = newSpare()
-		}
-	}
-	target := func(passesLeft int) *ranges.Node {
-		if passesLeft == 0 {
-			return dst
-		}
-		return sides[passesLeft%2]
-	}
-	s.reserveVirtualTiles()
-
-	s.out = target(passes)
+	s.out = relay.before(passes)
 	s.launchTiles(sortTilesKernel, s.sorting, divideUp(s.n, s.runLength), func(l *launch) { l.words(s.n) })
 	for ; passes > 0; passes-- {
-		s.in, s.out = s.out, target(passes-1)
+		s.in, s.out = s.out, relay.before(passes-1)
 		share := divideUp(levels, passes) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
 		if pass := s.divide(1 << share); s.merge == manyWay {
 			s.mergeMany(pass)
@@ -148,10 +84,8 @@ func (s *sorter) mergeMany(pass pass) {
 		s.cuts, s.cutsRoom = s.reserve(count*8), count
 	}
 	l := s.add(findCutsKernel)
-	l.nest(s.in, reading, nil)
-	l.comparator(s.less)
+	s.addInput(l)
 	l.constants(pass.fanIn)
-	l.address(s.faults)
 	pass.addTo(l)
 	l.address(s.cuts)
 	l.finish(divideUp(pass.tiles*pass.fanIn, findCutsThreads), block{threads: findCutsThreads})
@@ -160,36 +94,4 @@ func (s *sorter) mergeMany(pass pass) {
 		pass.addTo(l)
 		l.address(s.cuts)
 	})
-}
-
-// launchTiles adds a TileKernel, in waves if its tiles are virtual. rest adds the kernel's own members.
-func (s *sorter) launchTiles(kind kernelKind, shape tileShape, tiles int, rest func(*launch)) {
-	wave, sharedBytes := max(1, tiles), shape.bytes(s.in.Size())
-	if shape.virtual {
-		wave, sharedBytes = s.wave, 0
-	}
-	for first := 0; first < max(1, tiles) && s.err == nil; first += wave { // Even no tiles check the operators.
-		l := s.add(kind)
-		l.nest(s.out, writing, nil)
-		l.nest(s.in, reading, nil)
-		l.comparator(s.less)
-		l.address(s.faults)
-		l.open(tileShapeTemplate)
-		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
-		l.close()
-		l.words(first)
-		l.address(s.backing)
-		rest(l)
-		l.finish(min(wave, tiles-first), block{threads: shape.threads, resident: shape.resident, sharedBytes: sharedBytes})
-	}
-}
-
-func (s *sorter) reserveVirtualTiles() {
-	if !s.sorting.virtual && !s.merging.virtual {
-		return
-	}
-	size := s.in.Size()
-	tileBytes := max(s.sorting.bytes(size), s.merging.bytes(size))
-	s.wave = min(max(1, s.n/virtualTileShare*size/tileBytes), maxVirtualTilesPerMultiprocessor*s.target.multiprocessors)
-	s.backing = s.reserve(s.wave * tileBytes)
 }

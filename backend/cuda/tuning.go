@@ -204,6 +204,10 @@ var indexSortRows = []sortTuning{
 // maxItemsWhenReading is for a comparator that reads memory, whose waits more resident threads hide.
 const maxItemsWhenReading = 17
 
+func (c comparator) readsSpans() bool {
+	return c.f != nil && memory.SpansExist() && translate.Spans(c.f) != nil
+}
+
 func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	size, n := src.Size(), max(src.Len(), p.force.TuneAsForLength)
 	class := 0
@@ -218,7 +222,7 @@ func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	if p.force.ManyWay && !isWide(size) {
 		t.merge = manyWay
 	}
-	if memory.SpansExist() && translate.Spans(less.f) != nil {
+	if less.readsSpans() {
 		t.sorting.items = min(t.sorting.items, maxItemsWhenReading)
 		t.merging.items = min(t.merging.items, maxItemsWhenReading)
 	}

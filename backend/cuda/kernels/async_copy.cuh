@@ -49,7 +49,7 @@ DEVICE void finish_async_copies() {
 
 // ---- Bulk copies, from sm_90: one thread asks the copy engine for any number of chunks ----
 
-// Counts the bytes that arrive in shared memory, where it lives. It is used once.
+// Counts the bytes that arrive in shared memory, where it lives.
 class Arrivals {
  public:
   // For one thread. Others may use it once they have synchronized with that one.
@@ -75,6 +75,9 @@ class Arrivals {
                    : "r"(address())
                    : "memory");
   }
+
+  // For one thread, when all have waited. It may then be used again.
+  DEVICE void retire() { asm volatile("mbarrier.inval.shared::cta.b64 [%0];" ::"r"(address()) : "memory"); }
 
  private:
   DEVICE unsigned address() const { return shared_address(&barrier_); }

@@ -13,8 +13,8 @@ DEVICE void synchronize(Scope scope) { scope == Scope::kWarp ? __syncwarp() : __
 
 // Merges pairs of runs, each pair lying within `scope`, into the threads' slots, which may overlap the runs.
 // Each thread names its pair and the rank of its first output: 0 for the pair's first thread, then kItems more
-// for each next one.
-template <class Shape, class T, class Ptr, class Less>
+// for each next one. Unless kClipped is set, a pair's last thread fills its spare slots with anything.
+template <class Shape, class T, bool kClipped = false, class Ptr, class Less>
 DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope, Less less) {
   constexpr int kItems = Shape::kItems;
   __shared__ Ptr starts[Shape::kThreads];
@@ -38,7 +38,7 @@ DEVICE void merge_level(Ptr slots, Run<Ptr> a, Run<Ptr> b, int rank, Scope scope
     // The first thread starts at the runs' beginnings and the last takes all that is left. So if each thread
     // stopped where the next one started, every element was taken exactly once.
     Ptr next_start = remaining > kItems ? starts[threadIdx.x + 1] : stop;
-    results.store(slots);
+    results.store(slots, kClipped ? remaining : kItems);
     if (stop != next_start) less.faults->report_disorder();
   }
 }

@@ -5,6 +5,15 @@
 
 namespace warpvec {
 
+// cmp.Less on numbers: NaN comes first.
+template <class Word = Index>
+struct Natural {
+  Word unused;
+
+  template <class T>
+  DEVICE bool operator()(go::Fault&, T a, T b) const { return !(a >= b) & (b == b); }
+};
+
 template <class F>
 struct ThreeWay {
   F compare;

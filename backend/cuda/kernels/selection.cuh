@@ -17,19 +17,39 @@ DEVICE bool precedes(T x, T y, bool x_wins_ties, Less less) {
   return less(either(x_wins_ties, x, y), either(x_wins_ties, y, x)) != x_wins_ties;  // !less(y, x) or less(x, y)
 }
 
-// The cut of the first of two runs, which start at range[a] and range[b]. A whole warp probes 32 places at
-// once, because the cost is the round trips.
-template <class Position, class Range, class Less>
+// The mask of this lane's team, in a warp divided into teams of kLanes adjacent lanes.
+template <int kLanes>
+DEVICE unsigned team_mask() { return kAllLanes >> (kWarpSize - kLanes) << (lane_id() & -kLanes); }
+
+// The end of the prefix of [low, high) on which `holds` is true. Every lane of the warp calls. A team probes kLanes
+// places at once, because the cost is the round trips.
+template <int kLanes, class Position, class Holds>
+DEVICE Position search_together(Position low, Position high, Holds holds) {
+  while (kLanes == kWarpSize ? low < high : __any_sync(kAllLanes, low < high)) {
+    Position step = max(Position(1), (high - low + kLanes) / (kLanes + 1));
+    Position probe = low + (lane_id() % kLanes + 1) * step - 1;
+    int passed = __popc(__ballot_sync(kAllLanes, probe < high && holds(probe)) & team_mask<kLanes>());
+    low += passed * step;
+    if (passed < kLanes) high = min(high, low + step - 1);
+  }
+  return low;
+}
+
+// The cut of the first of two runs, which start at range[a] and range[b], for a team of kLanes lanes.
+//
+// It probes multiples of kGrain first. Teams whose ranks are such multiples then meet the same elements, in the cache.
+template <class Position, int kLanes = kWarpSize, int kGrain = 1, class Range, class Less>
 DEVICE Position select_from_two(const Range& range, Index a, Position a_length, Index b, Position b_length,
                                 Position rank, Less less) {
   Position low = max(Position(0), rank - b_length), high = min(rank, a_length);
-  while (low < high) {
-    Position step = (high - low + kWarpSize) / (kWarpSize + 1), probe = low + (lane_id() + 1) * step - 1;
-    int taken = __popc(__ballot_sync(kAllLanes, probe < high && !less.at(range, b + (rank - 1 - probe), a + probe)));
-    low += taken * step;
-    if (taken < kWarpSize) high = min(high, low + step - 1);
+  auto is_taken = [&](Position i) { return !less.at(range, b + (rank - 1 - i), a + i); };
+  if constexpr (kGrain > 1) {
+    Position coarse = search_together<kLanes>((low + kGrain - 1) / kGrain, (high + kGrain - 1) / kGrain,
+                                              [&](Position i) { return is_taken(i * kGrain); });
+    low = max(low, (coarse - 1) * kGrain + 1);
+    high = min(high, coarse * kGrain);
   }
-  return low;
+  return search_together<kLanes>(low, high, is_taken);
 }
 
 template <class T>
@@ -82,7 +102,8 @@ template <int kRuns, class Range, class Less>
 DEVICE Index select_from_many(const Range& range, Index begin, Index length, Index longest, Index rank, Less less) {
   using T = Cell<typename Range::Value>;
   const int lane = lane_id();
-  const unsigned team = kAllLanes >> (kWarpSize - kRuns) << (lane & -kRuns);
+  const unsigned team = team_mask<kRuns>();
+  const int runs = __popc(__ballot_sync(kAllLanes, length > 0) & team);
 
   Index cut = 0, taken = 0;  // `taken` counts the whole team's samples.
   T last_taken{}, first_untaken{};  // This run's samples on either side of the cut, where they exist.
@@ -106,7 +127,7 @@ DEVICE Index select_from_many(const Range& range, Index begin, Index length, Ind
 
     // A sample stands for `stride` elements, and on average each run has (stride - 1) / 2 more between its
     // cut and the pivot.
-    Index target = max(Index(0), (rank - kRuns / 2 * (stride - 1) + stride / 2) >> shift);
+    Index target = max(Index(0), (rank - runs * (stride - 1) / 2 + stride / 2) >> shift);
     const bool grow = taken < target;
     const Index step = grow ? stride : -stride;
     int moves = abs(int(target - taken));  // Small, which keeps 64-bit arithmetic out of the loop below.

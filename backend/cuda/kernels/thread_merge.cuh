@@ -34,10 +34,12 @@ class Results {
     else append_bytes(stores_[i / kPack], i % kPack * sizeof(T), item.word[0]);
   }
 
+  // Packed items go a whole word at a time.
   template <class Ptr>
-  DEVICE void store(Ptr slots) const {
+  DEVICE void store(Ptr slots, int count = kItems) const {
 #pragma unroll
-    for (int i = 0; i < kStores; ++i) (Store&)slots[i * kPack] = stores_[i];
+    for (int i = 0; i < kStores; ++i)
+      if (i * kPack < count) (Store&)slots[i * kPack] = stores_[i];
   }
 
  private:

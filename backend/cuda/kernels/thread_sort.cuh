@@ -17,6 +17,15 @@ DEVICE void merge_exchange(Order order) {
   else if constexpr (p > 1) merge_exchange<n, top, p / 2>(order);
 }
 
+// The same for odd-even transposition. It swaps only neighbours, which is stable by itself.
+template <int n, class Order>
+DEVICE void transpose_neighbours(Order order) {
+#pragma unroll
+  for (int round = 0; round < n; ++round)
+#pragma unroll
+    for (int i = round % 2; i + 1 < n; i += 2) order(i, i + 1);
+}
+
 template <int kItems, class T, class Less>
 DEVICE void sort_in_registers(Held<T> (&items)[kItems], Less less) {
   if constexpr (sizeof(T) <= 2 && kItems > 16) {
@@ -29,12 +38,8 @@ DEVICE void sort_in_registers(Held<T> (&items)[kItems], Less less) {
       swap_if(less(b, a) | (b_was_first & !less(a, b)), items[i], items[j]);
     });
   } else {
-    // Odd-even transposition: only swapping neighbours is stable by itself.
-#pragma unroll
-    for (int round = 0; round < kItems; ++round)
-#pragma unroll
-      for (int i = round % 2; i + 1 < kItems; i += 2)
-        swap_if(less(items[i + 1].cell(), items[i].cell()), items[i], items[i + 1]);
+    transpose_neighbours<kItems>(
+        [&](int i, int j) { swap_if(less(items[j].cell(), items[i].cell()), items[i], items[j]); });
   }
 }
 

@@ -2,18 +2,18 @@
 // element a thread.
 #pragma once
 
-#include "ranges.cuh"
+#include "chained.cuh"
 #include "tile.cuh"
 #include "warp.cuh"
 
 namespace warpvec {
 
-// Brings up to kMaxSlices slices of a range into a tile, once. Lives in shared memory.
+// Brings up to kMaxSlices slices of a range into a tile. Lives in shared memory.
 //
 //   start   is for the first warp. Each lane names a slice, empty from lane `slices` on, and gets the place
 //           where that will land.
-//   finish  is for the whole block, which then sees all `count` elements.
-template <class Shape, class Range, int engine = kDense<Range> ? Shape::kEngine : kLoads>
+//   finish  is for the whole block, which then sees all `count` elements. A barrier must precede another start.
+template <class Shape, class Range, int engine = kDenseRuns<Range> ? Shape::kEngine : kLoads>
 class SliceLoader {
   using T = typename Range::Value;
 
@@ -61,18 +61,18 @@ class SliceLoader {
   Slice slices_[kMaxSlices];
 };
 
-template <class Shape, class T>
-class SliceLoader<Shape, Dense<T>, kAsyncCopy> {
+template <class Shape, class Range>
+class SliceLoader<Shape, Range, kAsyncCopy> {
  public:
   template <class Ptr>
-  DEVICE Ptr start(Ptr tile, const Dense<T>& range, Index begin, int length, int slices) {
-    Chunks chunks = Chunks::around(range.cells + begin, length * sizeof(T));
+  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices) {
+    Chunks chunks = Chunks::around(cell_at(range, begin), length * sizeof(typename Range::Value));
     if (lane_id() < slices) chunks_[lane_id()] = chunks;
     return tile.plus_bytes(sum_of_earlier_lanes(chunks.size, slices) + chunks.lead);
   }
 
   template <class Ptr>
-  DEVICE void finish(Ptr tile, const Dense<T>&, int, int slices, Faults*) {
+  DEVICE void finish(Ptr tile, const Range&, int, int slices, Faults*) {
     __syncthreads();
     unsigned to = tile.address;
     for (int i = 0; i < slices; ++i) {
@@ -87,12 +87,12 @@ class SliceLoader<Shape, Dense<T>, kAsyncCopy> {
   Chunks chunks_[kMaxSlices];
 };
 
-template <class Shape, class T>
-class SliceLoader<Shape, Dense<T>, kBulkCopy> {
+template <class Shape, class Range>
+class SliceLoader<Shape, Range, kBulkCopy> {
  public:
   template <class Ptr>
-  DEVICE Ptr start(Ptr tile, const Dense<T>& range, Index begin, int length, int slices) {
-    Chunks chunks = Chunks::around(range.cells + begin, length * sizeof(T));
+  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices) {
+    Chunks chunks = Chunks::around(cell_at(range, begin), length * sizeof(typename Range::Value));
     int before = sum_of_earlier_lanes(chunks.size, slices);
     if (lane_id() == slices - 1) arrivals_.expect(before + chunks.size);
     __syncwarp();
@@ -101,9 +101,10 @@ class SliceLoader<Shape, Dense<T>, kBulkCopy> {
   }
 
   template <class Ptr>
-  DEVICE void finish(Ptr, const Dense<T>&, int, int, Faults*) {
+  DEVICE void finish(Ptr, const Range&, int, int, Faults*) {
     if (threadIdx.x < kWarpSize) arrivals_.wait();
     __syncthreads();
+    if (threadIdx.x == 0) arrivals_.retire();
   }
 
  private:

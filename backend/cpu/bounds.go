@@ -1,0 +1,48 @@
+package cpu
+
+import (
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// Bounds sets each element of dst to how many elements of sorted go before its needle or, if upper is set, do not
+// go after it. A block's searches advance in step, so that their cache misses overlap.
+func Bounds[T any, I constraints.Integer](
+	dst *ranges.View[I], sorted, needles *ranges.View[T], less func(a, b T) bool, upper bool,
+) error {
+	return produce(dst, func() func(ranges.Block, []I) {
+		readNeedles, readSorted := needles.NewReader(), sorted.NewReader()
+		var buffer []int
+		return func(block ranges.Block, out []I) {
+			// Each bound is one of `candidates` from bounds[i] on.
+			sought, bounds := readNeedles(block), ranges.Resized(&buffer, block.Len)
+			clear(bounds)
+			for candidates := uint(sorted.Len()) + 1; candidates > 1; candidates -= candidates / 2 {
+				half := int(candidates / 2)
+				for i := range bounds {
+					bounds[i] += half - 1
+				}
+				narrow(bounds, readSorted(ranges.Block{Len: len(bounds), Indices: bounds}), sought, half, less, upper)
+			}
+			for i, bound := range bounds {
+				out[i] = I(bound)
+			}
+		}
+	})
+}
+
+// narrow moves each position from its probe to the first candidate that is left. The last if compiles to no branch.
+func narrow[T any](positions []int, probes, needles []T, half int, less func(a, b T) bool, upper bool) {
+	first, second := probes, needles
+	if upper {
+		first, second = needles, probes
+	}
+	for i := range positions {
+		step := 1 - half
+		if less(first[i], second[i]) != upper {
+			step = 1
+		}
+		positions[i] += step
+	}
+}

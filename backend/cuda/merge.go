@@ -1,0 +1,44 @@
+package cuda
+
+import "github.com/warpvec/warpvec/internal/ranges"
+
+var (
+	cutMergeKernel = kernelKind{"merge.cuh", template("CutMerge")}
+	mergeKernel    = kernelKind{"merge.cuh", template("Merge")}
+)
+
+// Merge plans a stable merge of a and b into dst, which is as long as both, by the comparator f.
+func (p *Plan) Merge(dst, a, b *ranges.Node, f any, form ranges.Form) {
+	n := dst.Len()
+	if !p.admitToSort(n) {
+		return
+	}
+	t := tiler{Plan: p, less: comparator{f: f, form: form}, out: dst, in: a, chained: b}
+	shape, precut := p.tuneMerge(dst.Size(), n, t.less)
+	t.reserveVirtualTiles(n, shape)
+
+	length := (shape.threads - 1) * shape.items // What a MergeTree holds.
+	if length > 16*32 {
+		length &^= 31 // So that stores stay aligned.
+	}
+	var cuts uint64
+	if precut {
+		cuts = t.cutInTiles(cutMergeKernel, n, length)
+	}
+	t.launchTiles(mergeKernel, shape, divideUp(n, length), func(l *launch) {
+		l.constants(length, oneIf(precut))
+		l.address(cuts)
+	})
+}
+
+// cutInTiles adds a CutMerge, or a kernel derived from it, for n elements in all. It returns the cuts' address.
+func (t *tiler) cutInTiles(kind kernelKind, n, tileLength int) uint64 {
+	count := divideUp(n, tileLength) + 1
+	cuts, lanes := t.reserve(count*16), t.cutLanes(count)
+	l := t.add(kind)
+	t.addInput(l)
+	l.constants(tileLength, lanes)
+	l.address(cuts)
+	l.finish(divideUp(count*lanes, findCutsThreads), block{threads: findCutsThreads})
+	return cuts
+}

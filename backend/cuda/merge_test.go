@@ -1,0 +1,37 @@
+package cuda
+
+import (
+	"testing"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+)
+
+func merging[T any](a, b iter.Range[T], form ranges.Form, less any) func(*Plan) {
+	return func(p *Plan) { p.Merge(node(vector[T](a.Len()+b.Len())), node(a), node(b), less, form) }
+}
+
+func sortingSegments[T any](keys iter.Range[T], form ranges.Form, less any) func(*Plan) {
+	return func(p *Plan) { p.SegmentedSort(node(keys), node(vector[int32](99)), less, form) }
+}
+
+func TestMergeKernelsCompile(t *testing.T) {
+	const long = 1 << 27
+	pairs := iter.Zip(iter.Reverse(vector[int32](99)), vector[rgb](99))
+	checkKernels(t, []compileCase{
+		{"long", force.Paths{}, merging(vector[int32](long), vector[int32](long), ranges.Less, lessInt32),
+			"CutMerge Merge", "Merge"},
+		{"by key", force.Paths{}, merging(pairs, vector[iter.Pair[int32, rgb]](9), ranges.LessOnFirst, lessInt32), "Merge", ""},
+	})
+}
+
+func TestSegmentedSortKernelsCompile(t *testing.T) {
+	const two = "MergeSegments SortSegmentTiles"
+	checkKernels(t, []compileCase{
+		{"many-way", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
+			"CutSegments MapSegments " + two, two},
+		{"virtual tiles", force.Paths{SortByIndex: force.Off}, sortingSegments(vector[huge](999), ranges.Less, lessHuge),
+			"MapSegments " + two, ""},
+	})
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func init() {
+	workloads = append(workloads, mergeWorkloads[int32]()...)
+	workloads = append(workloads, mergeWorkloads[int64]()...)
+}
+
+// crowdedKeys returns n random keys below 2n, so that many are equal. n is a power of two.
+func crowdedKeys[T int32 | int64](w *workspace, n int, seed uint64) *device.Vector[T] {
+	keys := generate(w, n, seed, makeInteger[T])
+	w.err = cmp.Or(w.err, algo.Transform(w.dev, keys, keys, ops.Bind(T(2*n-1), ops.BitAnd[T])))
+	return keys
+}
+
+func sortedKeys[T int32 | int64](w *workspace, n int, seed uint64) *device.Vector[T] {
+	keys := crowdedKeys[T](w, n, seed)
+	w.err = cmp.Or(w.err, algo.MergeSort(w.dev, keys, less[T]))
+	return keys
+}
+
+func mergeJob[T int32 | int64](w *workspace, n int) job {
+	dst, a, b := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2)
+	return job{
+		call:     func() error { return algo.Merge(w.dev, dst, a, b, less[T]) },
+		checksum: func() (uint64, error) { return checksum(w.dev, dst) },
+	}
+}
+
+func mergeByKeyJob[T int32 | int64](w *workspace, n int) job {
+	keys, a, b := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2)
+	values, aValues, bValues := allocate[T](w, n), generate(w, n/2, 3, makeInteger[T]), generate(w, n/2, 4, makeInteger[T])
+	return job{
+		call:     func() error { return algo.MergeByKey(w.dev, keys, values, a, aValues, b, bValues, less[T]) },
+		checksum: func() (uint64, error) { return checksum(w.dev, keys) }, // CUB promises no order for equal keys.
+	}
+}
+
+func lowerBoundJob[T int32 | int64](w *workspace, n int) job {
+	dst, sorted, needles := allocate[int32](w, n), sortedKeys[T](w, n, 1), crowdedKeys[T](w, n, 2)
+	return job{
+		call:     func() error { return algo.LowerBound(w.dev, dst, sorted, needles, less[T]) },
+		checksum: func() (uint64, error) { return checksum(w.dev, dst) },
+	}
+}
+
+func mergeWorkloads[T int32 | int64]() []workload {
+	element := reflect.TypeFor[T]()
+	of := func(algorithm, name string, columns int, prepare func(*workspace, int) job) workload {
+		return workload{
+			algorithm: algorithm, name: name + "/" + element.Name(), elementSize: columns * int(element.Size()),
+			variants: launchVariants, prepare: prepare,
+		}
+	}
+	return []workload{
+		of("Merge", "merge", 1, mergeJob[T]),
+		of("Merge", "merge-pairs", 2, mergeByKeyJob[T]),
+		of("LowerBound", "lower-bound", 1, lowerBoundJob[T]),
+	}
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+)
+
+func init() {
+	for _, layout := range []string{"mean-256", "few-large", "uneven"} {
+		workloads = append(workloads, segmentedSorts[int32](layout)...)
+		workloads = append(workloads, segmentedSorts[int64](layout)...)
+	}
+}
+
+// sortOffsets cuts n elements into segments of lengths uniform around a mean: 256, a 64th of n or, after one
+// segment that is an eighth of n, 16.
+func sortOffsets(layout string, n int) []int32 {
+	mean, offsets := 256, []int32{0, 0}
+	switch layout {
+	case "few-large":
+		mean = max(1, n/64)
+	case "uneven":
+		mean, offsets[1] = 16, int32(n/8)
+	}
+	for state, end := uint64(1), int(offsets[1]); end < n; {
+		state = state*6364136223846793005 + 1442695040888963407
+		end = min(n, end+int(state>>33)%(2*mean+1))
+		offsets = append(offsets, int32(end))
+	}
+	return offsets
+}
+
+func segmentedSorts[T int32 | int64](layout string) []workload {
+	type sortFunc = func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error
+	element := reflect.TypeFor[T]()
+	of := func(algorithm, name string, sort sortFunc) workload {
+		prepare := func(w *workspace, n int) job {
+			bounds := sortOffsets(layout, n)
+			keys, offsets := allocate[T](w, n), allocate[int32](w, len(bounds))
+			w.err = cmp.Or(w.err, offsets.CopyFrom(bounds))
+			return job{
+				reset:    func() error { return fill(w.dev, keys, stream{1, 1}, makeInteger[T]) },
+				call:     func() error { return sort(w.dev, keys, offsets) },
+				checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+			}
+		}
+		return workload{
+			algorithm: algorithm, name: name + "/" + element.Name() + "/" + layout, elementSize: int(element.Size()),
+			variants: launchVariants, prepare: prepare,
+		}
+	}
+	return []workload{
+		of("SegmentedSort", "segmented-sort", func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error {
+			return algo.SegmentedSort(dev, keys, offsets, less[T])
+		}),
+		of("SegmentedRadixSort", "segmented-radix-sort", func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error {
+			return algo.SegmentedRadixSort(dev, keys, offsets)
+		}),
+	}
+}
