@@ -23,6 +23,12 @@
 // length. It gets as many of the results as it holds, and its other elements do not change. If it is too short,
 // the call returns the length that was needed, with device.ErrLength.
 //
+// # Combining
+//
+// Reductions and scans need an operator that is associative. It need not commute: operands keep their order, and
+// only neighbours are combined. Floats are only nearly associative, so the backends differ by rounding, but on one
+// device the same call gives the same bits every time. A GPU combines elements of up to 2 KiB.
+//
 // # Segments
 //
 // Segment i is the elements from offsets[i] up to offsets[i+1]. Segments may be empty or very uneven, and need not

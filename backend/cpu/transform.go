@@ -85,9 +85,12 @@ func produce[U any](dst *ranges.View[U], newProducer func() func(ranges.Block, [
 	})
 }
 
-// eachBlock divides a range into blocks that stay in the first-level cache, and visits them on all cores.
+// blockLength keeps a block in the first-level cache.
+func blockLength(r *ranges.Node) int { return min(1024, max(1, 8<<10/r.Size())) }
+
+// eachBlock divides a range into blocks, and visits them on all cores.
 func eachBlock(r *ranges.Node, newVisitor func() func(ranges.Block)) error {
-	length := min(1024, max(1, 8<<10/r.Size()))
+	length := blockLength(r)
 	return inParallel(r.Len(), func() func(lo, hi int) {
 		visit := newVisitor()
 		return func(lo, hi int) {

@@ -1,0 +1,161 @@
+package algo
+
+import (
+	"embed"
+	"fmt"
+
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// Some algorithms are others with an operator of this package's.
+//
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+// Reduce returns init and all of src, in that order, combined by op, which must be associative. For an empty src
+// that is init. It reads src once, and waits. See the package's notes on combining.
+func Reduce[T any](ex device.Executor, src iter.Range[T], init T, op func(a, b T) T) (T, error) {
+	return reduction[T]{ranges.Of(src), &init, op}.value("Reduce", ex)
+}
+
+// ReduceInto is [Reduce] that does not wait. It writes the result to dst, which has one element and may not
+// overlap src.
+func ReduceInto[T any](ex device.Executor, dst, src iter.Range[T], init T, op func(a, b T) T) error {
+	return reduction[T]{ranges.Of(src), &init, op}.into("ReduceInto", ex, dst)
+}
+
+// Count returns the number of elements for which match is true. It reads src once, and waits.
+func Count[T any](ex device.Executor, src iter.Range[T], match func(T) bool) (int, error) {
+	return counting(src, match).value("Count", ex)
+}
+
+// CountInto is [Count] that writes its result as [ReduceInto] does.
+func CountInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T], match func(T) bool) error {
+	return counting(src, match).into("CountInto", ex, dst)
+}
+
+// ArgMin returns the index of the first of the least elements by less, a strict weak order, or -1 if src is empty.
+// With ops.Less a NaN is least. It reads src once, and waits.
+func ArgMin[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bool) (int, error) {
+	best, err := choosing(src, less, lesser[T]).value("ArgMin", ex)
+	return best.Second, err
+}
+
+// ArgMax is [ArgMin] for the first of the greatest elements.
+func ArgMax[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bool) (int, error) {
+	best, err := choosing(src, less, greater[T]).value("ArgMax", ex)
+	return best.Second, err
+}
+
+// ArgMinInto is [ArgMin] that writes its result as [ReduceInto] does.
+func ArgMinInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T], less func(a, b T) bool) error {
+	return choosing(src, less, lesser[T]).into("ArgMinInto", ex, indexInto[T](dst))
+}
+
+// ArgMaxInto is [ArgMax] that writes its result as [ReduceInto] does.
+func ArgMaxInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T], less func(a, b T) bool) error {
+	return choosing(src, less, greater[T]).into("ArgMaxInto", ex, indexInto[T](dst))
+}
+
+// SegmentedReduce sets dst[i] to the [Reduce] of segment i of src, so there is one more offset than dst has
+// elements. dst may overlap neither. Its cost follows the number of elements and of segments, however uneven those are.
+func SegmentedReduce[T any, I constraints.Integer](
+	ex device.Executor, dst, src iter.Range[T], offsets iter.Range[I], init T, op func(a, b T) T,
+) error {
+	out, in, bounds := ranges.Of(dst), ranges.Of(src), ranges.Of(offsets)
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&in.Node, &bounds.Node}, Operators: [2]any{op}}
+	if bounds.Len()-1 != out.Len() {
+		call.Refusal = fmt.Errorf("%w: there are %d offsets for %d results, and there must be one more",
+			errs.Length, bounds.Len(), out.Len())
+	}
+	return run("SegmentedReduce", ex, call,
+		func(p *cuda.Plan) { p.SegmentedReduce(&out.Node, &in.Node, &bounds.Node, foldOf(&init, op)) },
+		func() error { return cpu.SegmentedReduce(out, in, bounds, init, op) })
+}
+
+// reduction may lack an init unless src is empty.
+type reduction[T any] struct {
+	src  *ranges.View[T]
+	init *T
+	op   func(a, b T) T
+}
+
+func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
+	return ask(name, ex, ranges.Call{Apart: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
+		func(p *cuda.Plan) { p.Reduce(p.Answer(r.src.Element), &r.src.Node, foldOf(r.init, r.op)) },
+		func() (T, error) { return cpu.Reduce(r.src, r.init, r.op) })
+}
+
+func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) error {
+	out := ranges.Of(dst)
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}}
+	if out.Len() != 1 {
+		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and there is one result", errs.Length, out.Len())
+	}
+	return run(name, ex, call,
+		func(p *cuda.Plan) { p.Reduce(&out.Node, &r.src.Node, foldOf(r.init, r.op)) },
+		func() error {
+			total, err := cpu.Reduce(r.src, r.init, r.op)
+			if err != nil {
+				return err
+			}
+			return cpu.SetOnly(out, total)
+		})
+}
+
+func counting[T any](src iter.Range[T], match func(T) bool) reduction[int] {
+	return reduction[int]{ranges.Of(iter.Map(iter.Map(src, match), oneIf)), new(int), ops.Plus[int]}
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// choosing reduces the elements with their indices.
+func choosing[T any](
+	src iter.Range[T], less func(a, b T) bool,
+	choose func(less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int],
+) reduction[iter.Pair[T, int]] {
+	in := ranges.Of(src)
+	indexed := ranges.Of(iter.Zip(in, ranges.Count(memory.Whole(in.Len()))))
+	indexed.Refuse(ranges.CheckOperator(less))
+	r := reduction[iter.Pair[T, int]]{src: indexed, op: ops.Bind2(less, choose)}
+	if in.Len() == 0 {
+		r.init = &iter.Pair[T, int]{Second: -1}
+	}
+	return r
+}
+
+func lesser[T any](less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int] {
+	if less(b.First, a.First) {
+		return b
+	}
+	return a
+}
+
+func greater[T any](less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int] {
+	if less(a.First, b.First) {
+		return b
+	}
+	return a
+}
+
+func indexInto[T any](dst iter.Range[int]) iter.Range[iter.Pair[T, int]] {
+	return iter.MapOutput(dst, indexOf[T])
+}
+
+func indexOf[T any](indexed iter.Pair[T, int]) int { return indexed.Second }

@@ -1,0 +1,56 @@
+package algo
+
+import (
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// RunLengthEncode writes the first element and the length of each run of == elements, and returns the number of
+// runs. Each NaN is a run of its own. A length that does not fit I fails the call with device.ErrTooLarge.
+// Its output, aliasing and cost are as for [Select].
+func RunLengthEncode[T comparable, I constraints.Integer](
+	ex device.Executor, keys iter.Range[T], counts iter.Range[I], src iter.Range[T],
+) (int, error) {
+	out, lengths, in, equal := ranges.Of(keys), ranges.Of(counts), ranges.Of(src), ops.Equal[T]
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node, &lengths.Node}, Src: ranges.Nodes{&in.Node}}
+	return askLength("RunLengthEncode", ex, call,
+		func(p *cuda.Plan) {
+			p.Runs(&out.Node, &lengths.Node, cuda.Heads(p.Snapshot(&in.Node, call.InPlace()), equal), nil, nil)
+		},
+		func() (int, error) {
+			return gather(out, in, call.InPlace(), func(in *ranges.View[T]) (cpu.Marks, error) {
+				heads, err := cpu.Heads(in, equal)
+				if err != nil {
+					return nil, err
+				}
+				return heads, cpu.RunLengths(lengths, heads)
+			})
+		})
+}
+
+// ReduceByKey writes the first key of each run, as [Unique] defines those, and the run's values combined by op,
+// which must be associative. It returns the number of runs. There are as many values as keys.
+// Its output, aliasing and cost are as for [Select]. See the package's notes on combining.
+func ReduceByKey[K, V any](
+	ex device.Executor, dstKeys iter.Range[K], dstValues iter.Range[V], keys iter.Range[K], values iter.Range[V],
+	equal func(a, b K) bool, op func(a, b V) V,
+) (int, error) {
+	r := newByKey(dstKeys, dstValues, keys, values, equal)
+	r.call.Operators[1] = op
+	return askLength("ReduceByKey", ex, r.call,
+		func(p *cuda.Plan) {
+			heads, values := r.onGPU(p)
+			p.Runs(&r.dstKeys.Node, &r.dstValues.Node, heads, values, op)
+		},
+		func() (int, error) {
+			return r.onCPU(func(values *ranges.View[V], heads cpu.Marks) error {
+				return cpu.RunTotals(r.dstValues, values, heads, op)
+			})
+		})
+}

@@ -1,0 +1,110 @@
+// RunLengthEncode and ReduceByKey, in one pass over memory. A run's key is written by the tile that holds its head,
+// and its value by the tile that holds the next head, or else by the last.
+#pragma once
+
+#include "compact.cuh"
+#include "scan.cuh"
+
+namespace warpvec {
+
+// What a run's value is. `measure` scans the grid and lists the heads; `before` is then the value of the run that
+// ends before the head of the given rank.
+
+// Its length, as a Count.
+template <class Count>
+struct Lengths {
+  Index unused;
+
+  struct Plus {
+    DEVICE Index operator()(go::Fault&, Index a, Index b) const { return a + b; }
+  };
+
+  template <class Shape>
+  struct Tile : Stage<Absent<>, Shape> {
+    GridScan<Shape::kThreads, Sum<Index, true>> scan{};
+
+    DEVICE Tile(char* room, const Lengths&, int count, Faults* faults)
+        : Stage<Absent<>, Shape>(room, {}, 0, count, false, faults) {}
+
+    DEVICE void measure(const Lengths&, int count, Mask heads, SlotList<Shape> list, Tree tree, Faults* faults) {
+      Plus plus;
+      Combiner<Plus> op{plus, faults};
+      scan.in_tile.value.set(Shape::own_items(count) - (heads ? highest_bit(heads) : 0));
+      scan.in_tile.heads = __popc(heads);
+      scan.start(tree, Shape::kThreads, op);
+      list.add(heads, threadIdx.x > 0 ? int(scan.in_tile.heads) : 0);
+      scan.finish(tree, op);
+    }
+
+    DEVICE Count before(go::Fault& fault, int rank, int slot, SlotList<Shape> list) const {
+      Index length = rank > 0 ? slot - list[rank - 1] : scan.earlier.value.get() + slot;
+      if (Index(Count(length)) != length) fault.site = kCountOverflowSite;
+      return Count(length);
+    }
+  };
+};
+
+// What its values come to.
+template <class Values, class F>
+struct Totals {
+  using T = typename Values::Value;
+  Values values;
+  F f;
+
+  template <class Shape>
+  struct Tile : Stage<Values, Shape, true> {
+    GridScan<Shape::kThreads, Sum<T, true>> scan{};
+
+    DEVICE Tile(char* room, const Totals& of, int count, Faults* faults)
+        : Stage<Values, Shape, true>(room, of.values, Shape::begin(), count, false, faults) {}
+
+    DEVICE void measure(const Totals& of, int count, Mask heads, SlotList<Shape> list, Tree tree, Faults* faults) {
+      scan_tile<Shape>(this->cells, count, heads, Absent<>{}, tree, Combiner<F>{of.f, faults}, scan);
+      list.add(heads, threadIdx.x > 0 ? int(scan.in_tile.heads) : 0);
+      __syncthreads();
+    }
+
+    DEVICE decltype(auto) before(go::Fault&, int, int slot, SlotList<Shape>) const {
+      if (slot == 0) return Dense<T>::read(scan.earlier.value);
+      return Dense<T>::read(this->cells[slot - 1]);
+    }
+  };
+};
+
+template <class KeyOutput, class ValueOutput, class Keys, class Measure, class Shape>
+struct Runs {
+  using KeyTile = typename Keys::template Tile<Shape>;
+  using ValueTile = typename Measure::template Tile<Shape>;
+  static constexpr int kSharedBytes = KeyTile::kBytes + ValueTile::kBytes + SlotList<Shape>::kBytes;
+
+  KeyOutput key_output;
+  ValueOutput value_output;
+  Keys keys;
+  Measure measure;
+  Index* total;
+  Faults* faults;
+  Index n;
+  Tree tree;
+
+  DEVICE void run() const {
+    if (n == 0) return void(*total = 0);
+    const int count = Shape::count(n);
+    KeyTile key_tile = keys.template stage<Shape>(dynamic_shared(), count, faults);
+    ValueTile values(dynamic_shared() + KeyTile::kBytes, measure, count, faults);
+    SlotList<Shape> list(dynamic_shared() + KeyTile::kBytes + ValueTile::kBytes);
+    await_stages(key_tile, values);
+
+    values.measure(measure, count, keys.template mark<Shape>(key_tile, count, faults), list, tree, faults);
+
+    Index first = values.scan.earlier.heads;
+    int heads = int(values.scan.tile.heads);
+    key_output.copy(first, heads, faults, key_tile, list);
+    value_output.template write<Shape>(
+        first - 1, heads + Shape::is_last(), faults, [&](go::Fault& fault, int rank) -> decltype(auto) {
+          return values.before(fault, rank, rank < heads ? list[rank] : count, list);
+        });
+    if (Shape::is_last() && threadIdx.x == 0) *total = first + heads;
+  }
+};
+
+}  // namespace warpvec

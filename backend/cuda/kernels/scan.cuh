@@ -1,0 +1,80 @@
+// Scans, inclusive or exclusive, plain or by key, in one pass over memory.
+#pragma once
+
+#include "look_back.cuh"
+#include "stage.cuh"
+
+namespace warpvec {
+
+// Scans a tile of at least one element where it lies, carrying on from the earlier tiles. It starts anew at the
+// thread's `heads`, which include the grid's first element. Given an `init`, the scan is exclusive.
+template <class Shape, class T, bool keyed, class Init, class Op>
+DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Tree tree, Op op,
+                      GridScan<Shape::kThreads, Sum<T, keyed>>& scan) {
+  constexpr bool kExclusive = kPresent<Init>;
+  Cell<T>* items = tile + Shape::first_slot();
+  Cell<T> start, item;
+  if constexpr (kExclusive) load_cell(start, init, 0, op.faults);
+  auto is_head = [&](int i) { return (keyed || i == 0) && heads >> i & 1; };
+
+  Cell<T>& own = scan.in_tile.value;
+  Shape::each_item(count, [&](int i) {
+    item = items[i];
+    if (kExclusive && is_head(i)) op(own, start, item);
+    else if (i == 0 || is_head(i)) own = item;
+    else op(own, own, item);
+  });
+  if constexpr (keyed) scan.in_tile.heads = __popc(heads);
+  scan.start(tree, Shape::busy_threads(count), op);
+  scan.finish(tree, op);
+
+  Sum<T, keyed> before;
+  before = scan.in_tile;
+  if (threadIdx.x == 0) before = scan.earlier;
+  else if (blockIdx.x > 0 && Shape::own_items(count) > 0) op(before, scan.earlier, before);
+  Cell<T>& sum = before.value;
+  Shape::each_item(count, [&](int i) {
+    item = items[i];
+    if constexpr (kExclusive) {
+      if (is_head(i)) sum = start;
+      items[i] = sum;
+      op(sum, sum, item);
+    } else {
+      if (is_head(i)) sum = item;
+      else op(sum, sum, item);
+      items[i] = sum;
+    }
+  });
+}
+
+// Keys is a Marked, perhaps of an Absent range.
+template <class Dst, class Src, class Keys, class Init, class F, class Shape>
+struct Scan {
+  static constexpr bool kKeyed = kPresent<decltype(Keys::range)>;
+  using Values = Stage<Src, Shape, true>;
+  static constexpr int kSharedBytes = Values::kBytes + Keys::template Tile<Shape>::kBytes;
+
+  Dst dst;
+  Src src;
+  Keys keys;
+  Init init;
+  F f;
+  Faults* faults;
+  Index n;
+  Tree tree;
+
+  DEVICE void run() const {
+    const int count = Shape::count(n);
+    Values values(dynamic_shared(), src, Shape::begin(), count, false, faults);
+    auto key_tile = keys.template stage<Shape>(dynamic_shared() + Values::kBytes, count, faults);
+    await_stages(values, key_tile);
+
+    Mask heads = blockIdx.x == 0 && threadIdx.x == 0;
+    if constexpr (kKeyed) heads = keys.template mark<Shape>(key_tile, count, faults);
+    GridScan<Shape::kThreads, Sum<typename Src::Value, kKeyed>> scan{};
+    scan_tile<Shape>(values.cells, count, heads, init, tree, Combiner<F>{f, faults}, scan);
+    values.write_to(dst, Shape::begin(), count, faults);
+  }
+};
+
+}  // namespace warpvec

@@ -1,0 +1,119 @@
+package cuda
+
+import (
+	"reflect"
+
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+var (
+	reduceShapeTemplate = template("ReduceShape")
+	sharesTemplate      = template("Shares")
+	segmentsTemplate    = template("Segments")
+)
+
+var (
+	reduceKernel         = kernelKind{"reduce.cuh", template("Reduce")}
+	findCornersKernel    = kernelKind{"segmented_reduce.cuh", template("FindCorners")}
+	reduceSegmentsKernel = kernelKind{"segmented_reduce.cuh", template("ReduceSegments")}
+	findKernel           = kernelKind{"find.cuh", template("Find")}
+)
+
+// Answer returns the range of one element that is the call's answer.
+func (p *Plan) Answer(element reflect.Type) *ranges.Node { return array(element, 1, p.answer) }
+
+// Reduce plans writing what src comes to into dst's one element. src may be empty only if the fold has an Init.
+func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
+	if !p.canCombine(src) {
+		return
+	}
+	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
+		p.reduce(dst, src, fold, reduceThreads, func(l *launch) {
+			l.open(sharesTemplate)
+			l.words(share, src.Len())
+			l.close()
+		})
+	}
+	if share := p.reduceShare(src); share < src.Len() {
+		blocks := divideUp(src.Len(), share)
+		sums := array(src.Element, blocks, p.reserve(blocks*src.Size()))
+		inShares(sums, src, Fold{Operator: fold.Operator}, share)
+		src = sums
+	}
+	inShares(dst, src, fold, src.Len())
+}
+
+// reduce adds a block for each element of dst, and at least one.
+func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads int, addStretches func(*launch)) {
+	var s streams
+	l := p.add(reduceKernel)
+	l.nest(dst, writing, nil)
+	l.words(dst.Len())
+	l.nest(src, reading, &s)
+	l.open(streamsTemplate)
+	for i, leaf := range s.leaves {
+		l.stream(i, leaf)
+		l.address(leaf.Region.Address())
+	}
+	l.address(0)
+	l.close()
+	l.fold(fold)
+	addStretches(l)
+	shape := p.tuneReduce(s.leaves, src.Size(), threads)
+	l.open(reduceShapeTemplate)
+	l.constants(shape.threads, shape.items, shape.rounds)
+	l.close()
+	l.address(p.faults)
+	l.finish(max(1, dst.Len()), block{threads: shape.threads})
+}
+
+// SegmentedReduce plans writing what each segment of src comes to. The fold has an Init.
+func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
+	if !p.canCombine(src) {
+		return
+	}
+	p.canFault = true // The offsets may be bad.
+	addSegments := func(l *launch) {
+		l.open(segmentsTemplate)
+		l.nest(offsets, reading, nil)
+		l.words(dst.Len(), src.Len())
+		l.close()
+	}
+	if p.reducesEachSegmentInABlock(src, dst.Len()) {
+		p.reduce(dst, src, fold, segmentThreads, addSegments)
+		return
+	}
+
+	places := src.Len() + dst.Len()
+	shape := p.tunePass(places, src, false)
+	tiles := divideUp(places, shape.slots)
+	tree, corners := p.lookBack(tiles, sumSize(src.Size(), true)), p.reserve(16*(tiles+1))
+	l := p.add(findCornersKernel)
+	addSegments(l)
+	l.address(p.faults)
+	l.words(shape.slots, tiles)
+	l.address(corners)
+	l.finish(divideUp(tiles+1, findCutsThreads), block{threads: findCutsThreads, releasesEarly: true})
+
+	l = p.add(reduceSegmentsKernel)
+	l.nest(dst, writing, nil)
+	l.nest(src, reading, nil)
+	addSegments(l)
+	l.fold(fold)
+	l.address(corners)
+	l.finishPass(shape, tiles, places, tree)
+}
+
+// Find plans a search of a range of bool. Its answer is the index of the first true element, or -1.
+func (p *Plan) Find(src *ranges.Node) {
+	finding := p.zeroed(16)
+	l := p.add(findKernel)
+	l.nest(src, reading, nil)
+	l.constants(findItems)
+	l.address(p.faults)
+	l.words(src.Len())
+	l.address(finding)
+	l.address(p.answer)
+	blocks := min(divideUp(src.Len(), findThreads*findItems), findResident*p.target.multiprocessors)
+	l.finish(max(1, blocks), block{threads: findThreads})
+}

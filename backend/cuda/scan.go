@@ -1,0 +1,136 @@
+package cuda
+
+import (
+	"fmt"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+var (
+	absentTemplate    = template("Absent")
+	passShapeTemplate = template("PassShape")
+	markedTemplate    = template("Marked")
+	isSetTemplate     = template("IsSet")
+	satisfiesTemplate = template("Satisfies")
+	startsRunTemplate = template("StartsRun")
+)
+
+var scanKernel = kernelKind{"scan.cuh", template("Scan")}
+
+// Marks is a range with a rule that picks some of its elements: Marked in stage.cuh.
+type Marks struct {
+	keys     *ranges.Node
+	rule     token
+	operator any
+}
+
+// Flags marks the true elements of a range of bool.
+func Flags(flags *ranges.Node) Marks { return Marks{flags, isSetTemplate, nil} }
+
+// Matches marks the elements for which f is true.
+func Matches(keys *ranges.Node, f any) Marks { return Marks{keys, satisfiesTemplate, f} }
+
+// Heads marks the first of each run of equal elements.
+func Heads(keys *ranges.Node, equal any) Marks { return Marks{keys, startsRunTemplate, equal} }
+
+// Fold is an associative operator, and perhaps a range whose one element it starts from.
+type Fold struct {
+	Init     *ranges.Node
+	Operator any
+}
+
+// Scan plans a scan that starts anew at each of the heads, unless those are the zero Marks. It is exclusive if the
+// fold has an Init.
+func (p *Plan) Scan(dst, src *ranges.Node, heads Marks, fold Fold) {
+	if !p.canCombine(src) {
+		return
+	}
+	shape := p.tunePass(src.Len(), src, false, heads.keys)
+	tiles := divideUp(src.Len(), shape.slots)
+	tree := p.lookBack(tiles, sumSize(src.Size(), heads.keys != nil))
+	l := p.add(scanKernel)
+	l.nest(dst, writing, nil)
+	l.nest(src, reading, nil)
+	l.marks(heads)
+	l.fold(fold)
+	l.finishPass(shape, tiles, src.Len(), tree)
+}
+
+// maxCombinedSize keeps down local memory: a thread holds several sums, and the driver reserves that for as many
+// threads as the GPU can hold.
+const maxCombinedSize = 2<<10 + 8 // With room for ArgMin's index.
+
+func (p *Plan) canCombine(values *ranges.Node) bool {
+	if values.Size() > maxCombinedSize {
+		p.fail(fmt.Errorf("%w: %v has %d bytes, and a GPU reduces and scans elements of up to 2 KiB",
+			errs.TooLarge, values.Element, values.Size()))
+	}
+	return p.err == nil
+}
+
+// sumSize is that of Sum in combine.cuh.
+func sumSize(size int, keyed bool) int {
+	if keyed {
+		return roundUp(roundUp(size, 8)+8, max(8, alignmentFor(size)))
+	}
+	return size
+}
+
+// lookBack returns a Tree of look_back.cuh, for totals of the given size.
+func (p *Plan) lookBack(tiles, size int) uint64 {
+	if tiles <= 1 {
+		return 0
+	}
+	families := 1
+	for nodes := tiles; nodes > 0; nodes /= 32 {
+		families += nodes/32 + 1
+	}
+	return p.zeroed(families * 32 * 8 * divideUp(size, 4))
+}
+
+// optional adds a range that may be nil.
+func (l *launch) optional(n *ranges.Node, dir direction) {
+	if n == nil {
+		l.rule(absentTemplate, nil)
+	} else {
+		l.nest(n, dir, nil)
+	}
+}
+
+// rule adds a template whose argument and member are the operator f, if that is not nil.
+func (l *launch) rule(kind token, f any) {
+	l.open(kind)
+	if f == nil {
+		l.words(0)
+	} else {
+		l.operator(f)
+	}
+	l.close()
+}
+
+func (l *launch) marks(m Marks) {
+	if m.keys == nil {
+		m.rule = isSetTemplate
+	}
+	l.open(markedTemplate)
+	l.optional(m.keys, reading)
+	l.rule(m.rule, m.operator)
+	l.close()
+}
+
+func (l *launch) fold(f Fold) {
+	l.optional(f.Init, reading)
+	l.operator(f.Operator)
+}
+
+// finishPass completes a kernel that ends with a PassShape, and with the members faults, n and tree.
+func (l *launch) finishPass(shape passShape, tiles, n int, tree uint64) {
+	l.open(passShapeTemplate)
+	l.constants(int(shape.engine), shape.threads, shape.items, shape.slots)
+	l.close()
+	l.address(l.plan.faults)
+	l.words(n)
+	l.address(tree)
+	l.finish(tiles, shape.block)
+}

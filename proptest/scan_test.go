@@ -1,0 +1,55 @@
+package proptest
+
+import (
+	"github.com/warpvec/warpvec/algo"
+)
+
+// scanModel scans each run of src. It is exclusive if init is not nil.
+func scanModel[T any](dst, src modelled[T], runs [][2]int, init *T, op func(a, b T) T) func() {
+	values := src.all()
+	return func() {
+		for _, run := range runs {
+			var sum T
+			for i := run[0]; i < run[1]; i++ {
+				switch {
+				case i == run[0] && init != nil:
+					sum = *init
+				case i == run[0]:
+					sum = values[i]
+				case init != nil:
+					sum = op(sum, values[i-1])
+				default:
+					sum = op(sum, values[i])
+				}
+				dst.set(i, sum)
+			}
+		}
+	}
+}
+
+func scanChecks[T comparable]() map[string]passCheck[T] {
+	return map[string]passCheck[T]{
+		"InclusiveScan": func(p pass[T]) error {
+			dst, src := p.both()
+			return p.compare(algo.InclusiveScan(p.dev, dst.Range, src.Range, p.op),
+				scanModel(dst, src, [][2]int{{0, p.Length}}, nil, p.op))
+		},
+		"ExclusiveScan": func(p pass[T]) error {
+			dst, src, init := p.destination(), p.source(), p.anyValue()
+			return p.compare(algo.ExclusiveScan(p.dev, dst.Range, src.Range, init, p.op),
+				scanModel(dst, src, [][2]int{{0, p.Length}}, &init, p.op))
+		},
+		"InclusiveScanByKey": func(p pass[T]) error {
+			dst, keys, src := p.destination(), p.source(), p.source()
+			return p.compare(algo.InclusiveScanByKey(p.dev, dst.Range, keys.Range, src.Range, p.equal, p.op),
+				scanModel(dst, src, runs(keys.all(), p.equal), nil, p.op))
+		},
+		"ExclusiveScanByKey": func(p pass[T]) error {
+			dst, src := p.both()
+			keys, model := vector(p.bench, byteAlgebra.less)
+			init := p.anyValue()
+			return p.compare(algo.ExclusiveScanByKey(p.dev, dst.Range, keys, src.Range, init, byteAlgebra.equal, p.op),
+				scanModel(dst, src, runs(model, byteAlgebra.equal), &init, p.op))
+		},
+	}
+}
