@@ -46,7 +46,8 @@ class Group {
 #pragma unroll
       for (int by = kUnitWords / 2; by > 0; by /= 2)
 #pragma unroll
-        for (int i = 0; i < kWords + by; ++i) words_[i] = shift() & 4 * by ? words_[i + by] : words_[i];
+        for (int i = 0; i < kWords + kUnitWords / 2; ++i)  // A bound that depended on `by` would not unroll.
+          if (i < kWords + by) words_[i] = shift() & 4 * by ? words_[i + by] : words_[i];
       if constexpr (sizeof(T) % 4 != 0)
 #pragma unroll
         for (int i = 0; i < kWords; ++i) words_[i] = __funnelshift_r(words_[i], words_[i + 1], 8 * shift());

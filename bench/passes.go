@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// The reductions, scans, selections and run algorithms. cub/passes.cu makes the same data.
+
+func init() {
+	add32, add64 := passWorkloads[int32]("int32"), passWorkloads[int64]("int64")
+	for i := range add32 {
+		workloads = append(workloads, add32[i], add64[i])
+		if add32[i].name == "scan/int32" {
+			workloads = append(workloads, floatScan[float32]("float32"), floatScan[float64]("float64"))
+		}
+	}
+}
+
+type integer interface{ int32 | int64 }
+
+func isOdd[T integer](x T) bool             { return x&1 != 0 }
+func hasSecondBit[T integer](x T) bool      { return x&2 != 0 }
+func makeLowBits[T integer](x ops.Int128) T { return T(x.Lo & 0xffffff) }
+
+// runsOfSixteen returns keys in runs of random length, 16 on average.
+func runsOfSixteen[T integer](w *workspace, n int) *device.Vector[T] {
+	keys := generate(w, n, 3, startsRun[T])
+	w.err = cmp.Or(w.err, algo.InclusiveScan(w.dev, keys, keys, ops.Plus[T]))
+	return keys
+}
+
+func startsRun[T integer](x ops.Int128) T {
+	if x.Lo%16 == 0 {
+		return 1
+	}
+	return 0
+}
+
+// randomOffsets cuts n elements at random places into segments of the given mean length.
+func randomOffsets(w *workspace, n, mean int) *device.Vector[int32] {
+	place := ops.Bind(uint64(n), func(n uint64, x ops.Int128) int32 { return int32(x.Lo % n) })
+	offsets := generate(w, max(1, n/mean)+1, 4, place)
+	last := offsets.Len() - 1
+	w.err = cmp.Or(w.err, algo.MergeSort(w.dev, offsets, ops.Less), offsets.Set(0, 0), offsets.Set(last, int32(n)))
+	return offsets
+}
+
+// writing is a job whose result is all of dst.
+func writing[T any](w *workspace, dst *device.Vector[T], call func() error) job {
+	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
+}
+
+// answering is a job whose result is a number and, unless dst is nil, so many elements of that.
+func answering[T any](w *workspace, dst *device.Vector[T], call func() (int, error)) job {
+	var answer int
+	return job{
+		call: func() (err error) {
+			answer, err = call()
+			return err
+		},
+		checksum: func() (uint64, error) {
+			if dst == nil {
+				return uint64(answer), nil
+			}
+			sum, err := checksum(w.dev, dst.Slice(0, answer))
+			return sum + uint64(answer), err
+		},
+	}
+}
+
+func passWorkloads[T integer](typeName string) (all []workload) {
+	add := func(family, name string, prepare func(w *workspace, dst, src *device.Vector[T]) job) {
+		all = append(all, workload{
+			algorithm: family, name: name + "/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()),
+			variants: launchVariants,
+			prepare: func(w *workspace, n int) job {
+				return prepare(w, allocate[T](w, n), generate(w, n, 1, makeLowBits[T]))
+			},
+		})
+	}
+	type vector = *device.Vector[T]
+	plus := ops.Plus[T]
+	equal := ops.Equal[T]
+
+	add("Reduce", "reduce", func(w *workspace, dst, src vector) job {
+		sum := dst.Slice(0, 1)
+		return writing(w, sum, func() error { return algo.ReduceInto(w.dev, sum, src, 0, plus) })
+	})
+	add("Reduce", "argmin", func(w *workspace, _, src vector) job {
+		index := allocate[int](w, 1)
+		return writing(w, index, func() error { return algo.ArgMinInto(w.dev, index, src, less[T]) })
+	})
+	add("Reduce", "reduce-by-key", func(w *workspace, dst, src vector) job {
+		keys, dstKeys := runsOfSixteen[T](w, src.Len()), allocate[T](w, src.Len())
+		return answering(w, dst, func() (int, error) { return algo.ReduceByKey(w.dev, dstKeys, dst, keys, src, equal, plus) })
+	})
+	add("Scan", "scan", func(w *workspace, dst, src vector) job {
+		return writing(w, dst, func() error { return algo.ExclusiveScan(w.dev, dst, src, 0, plus) })
+	})
+	add("Scan", "scan-by-key", func(w *workspace, dst, src vector) job {
+		keys := runsOfSixteen[T](w, src.Len())
+		return writing(w, dst, func() error { return algo.InclusiveScanByKey(w.dev, dst, keys, src, equal, plus) })
+	})
+	add("Select", "select", func(w *workspace, dst, src vector) job {
+		return answering(w, dst, func() (int, error) { return algo.Select(w.dev, dst, src, isOdd[T]) })
+	})
+	add("Select", "unique", func(w *workspace, dst, src vector) job {
+		keys := runsOfSixteen[T](w, src.Len())
+		return answering(w, dst, func() (int, error) { return algo.Unique(w.dev, dst, keys, equal) })
+	})
+	add("Partition", "split", func(w *workspace, dst, src vector) job {
+		rejected := allocate[T](w, src.Len())
+		return answering(w, dst, func() (int, error) { return algo.Split(w.dev, dst, rejected, src, isOdd[T]) })
+	})
+	add("Partition", "split3", func(w *workspace, dst, src vector) job {
+		second, rest := allocate[T](w, src.Len()), allocate[T](w, src.Len())
+		first := isOdd[T]
+		return answering(w, dst, func() (int, error) {
+			n, _, err := algo.Split3(w.dev, dst, second, rest, src, first, hasSecondBit[T])
+			return n, err
+		})
+	})
+	add("Partition", "partition", func(w *workspace, dst, src vector) job {
+		return answering(w, dst, func() (int, error) { return algo.Partition(w.dev, dst, src, isOdd[T]) })
+	})
+	add("RunLengthEncode", "run-lengths", func(w *workspace, dst, src vector) job {
+		keys, counts := runsOfSixteen[T](w, src.Len()), allocate[int32](w, src.Len())
+		return answering(w, counts, func() (int, error) { return algo.RunLengthEncode(w.dev, dst, counts, keys) })
+	})
+	for _, mean := range []struct {
+		name   string
+		length int
+	}{{"16", 16}, {"256", 256}, {"65536", 65536}} {
+		add("SegmentedReduce", "segment-sums/"+mean.name, func(w *workspace, dst, src vector) job {
+			offsets := randomOffsets(w, src.Len(), mean.length)
+			sums := dst.Slice(0, offsets.Len()-1)
+			return writing(w, sums, func() error { return algo.SegmentedReduce(w.dev, sums, src, offsets, 0, plus) })
+		})
+	}
+	return all
+}
+
+// floatScan shows what a scan costs that rounds the same way every time, as CUB's does not.
+func floatScan[T float32 | float64](typeName string) workload {
+	return workload{
+		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), inexact: true,
+		variants: launchVariants,
+		prepare: func(w *workspace, n int) job {
+			dst, src := allocate[T](w, n), generate(w, n, 1, makeFloat[T])
+			return writing(w, dst, func() error { return algo.ExclusiveScan(w.dev, dst, src, 0, ops.Plus[T]) })
+		},
+	}
+}
