@@ -163,10 +163,10 @@ func recordAlgebra[R any]() (a algebra[record[R]]) {
 }
 
 var (
-	longTiles = path{"long tiles", force.Paths{TuneAsForLength: 1 << 28, Method: 2}}
-	tinyTiles = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 32, Items: 1, Resident: 1}, Method: 2}}
-	oldTiles  = path{"long tiles sm_75", force.Paths{TuneAsForLength: 1 << 28, Method: 2, Architecture: 75}}
-	midTiles  = path{"long tiles sm_80", force.Paths{TuneAsForLength: 1 << 28, Method: 2, Architecture: 80}}
+	longPass   = path{"long tiles", force.Paths{TuneAsForLength: 1 << 28, Method: 2}}
+	tinyPass   = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 32, Items: 1, Resident: 1}, Method: 2}}
+	turingPass = path{"long tiles sm_75", force.Paths{TuneAsForLength: 1 << 28, Method: 2, Architecture: 75}}
+	amperePass = path{"long tiles sm_80", force.Paths{TuneAsForLength: 1 << 28, Method: 2, Architecture: 80}}
 )
 
 // checkPasses runs the named checks, or all, on vectors of T.
@@ -186,21 +186,21 @@ func checkPasses[T comparable](t *testing.T, a algebra[T], names []string, optio
 
 func TestPassesOverElements(t *testing.T) {
 	t.Parallel()
-	some := []Option{upTo(8, 20_000), on(longTiles)}
+	some := []Option{upTo(8, 20_000), on(longPass)}
 	parallel(t, "int32", func(t *testing.T) {
-		checkPasses(t, int32Algebra, nil, upTo(10, 40_000), on(tuned, longTiles, tinyTiles, oldTiles, midTiles))
+		checkPasses(t, int32Algebra, nil, upTo(10, 40_000), on(tuned, longPass, tinyPass, turingPass, amperePass))
 	})
 	parallel(t, "uint8", func(t *testing.T) { checkPasses(t, byteAlgebra, nil, some...) })
 	parallel(t, "int64", func(t *testing.T) { checkPasses(t, int64Algebra, nil, some...) })
 	parallel(t, "3 bytes", func(t *testing.T) { checkPasses(t, recordAlgebra[[2]uint8](), nil, some...) })
 	parallel(t, "24 bytes", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[2]float64](), nil, upTo(8, 6000), on(longTiles))
+		checkPasses(t, recordAlgebra[[2]float64](), nil, upTo(8, 6000), on(longPass))
 	})
 	parallel(t, "33 bytes", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[32]uint8](), nil, upTo(6, 3000), on(longTiles))
+		checkPasses(t, recordAlgebra[[32]uint8](), nil, upTo(6, 3000), on(longPass))
 	})
 	parallel(t, "2 KiB", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[255]uint64](), nil, upTo(3, 300), on(oldTiles))
+		checkPasses(t, recordAlgebra[[255]uint64](), nil, upTo(3, 300), on(turingPass))
 	})
 }
 
@@ -208,20 +208,20 @@ func TestPassesOverElements(t *testing.T) {
 func TestPassesAroundTreeLevels(t *testing.T) {
 	t.Parallel()
 	names := []string{"ExclusiveScan", "InclusiveScanByKey", "Split3", "RunLengthEncode", "SegmentedReduce"}
-	checkPasses(t, int32Algebra, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyTiles), gpuOnly)
+	checkPasses(t, int32Algebra, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyPass), gpuOnly)
 }
 
 func TestPassesAroundTiles(t *testing.T) {
 	t.Parallel()
 	lengths := around(1, 7*256, 11*256, 13*256, 17*256, 19*256, 23*256, 27*256, 31*256, 4096, 8192)
-	checkPasses(t, int32Algebra, nil, upTo(1, 1), lengths, on(tuned, longTiles), gpuOnly)
+	checkPasses(t, int32Algebra, nil, upTo(1, 1), lengths, on(tuned, longPass), gpuOnly)
 }
 
 func TestPassesOverNestedRanges(t *testing.T) {
 	t.Parallel()
 	for name, check := range passChecks[int32]() {
 		parallel(t, name, func(t *testing.T) {
-			overShapes(t, 3, []path{tuned, longTiles}, func(b *bench, build func(readable, writable bool) nested) error {
+			overShapes(t, 3, []path{tuned, longPass}, func(b *bench, build func(readable, writable bool) nested) error {
 				return check(pass[int32]{b, int32Algebra, func(readable, writable bool) modelled[int32] {
 					return modelled[int32](build(readable, writable))
 				}})
