@@ -6,6 +6,7 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -44,6 +45,21 @@ func mergeByKeyJob[T int32 | int64](w *workspace, n int) job {
 	}
 }
 
+func setJob[T int32 | int64](
+	operation func(ex device.Executor, dst, a, b iter.Range[T], less func(a, b T) bool) (int, error),
+) func(*workspace, int) job {
+	return func(w *workspace, n int) job {
+		dst, a, b, count := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2), 0
+		return job{
+			call: func() (err error) {
+				count, err = operation(w.dev, dst, a, b, less[T])
+				return err
+			},
+			checksum: func() (uint64, error) { return checksum(w.dev, dst.Slice(0, count)) },
+		}
+	}
+}
+
 func lowerBoundJob[T int32 | int64](w *workspace, n int) job {
 	dst, sorted, needles := allocate[int32](w, n), sortedKeys[T](w, n, 1), crowdedKeys[T](w, n, 2)
 	return job{
@@ -63,6 +79,8 @@ func mergeWorkloads[T int32 | int64]() []workload {
 	return []workload{
 		of("Merge", "merge", 1, mergeJob[T]),
 		of("Merge", "merge-pairs", 2, mergeByKeyJob[T]),
+		of("Sets", "set-union", 1, setJob(algo.SetUnion[T])),
+		of("Sets", "set-intersection", 1, setJob(algo.SetIntersection[T])),
 		of("LowerBound", "lower-bound", 1, lowerBoundJob[T]),
 	}
 }

@@ -21,24 +21,25 @@ func (p *Plan) Merge(dst, a, b *ranges.Node, f any, form ranges.Form) {
 	if length > 16*32 {
 		length &^= 31 // So that stores stay aligned.
 	}
-	var cuts uint64
+	tiles, cuts := divideUp(n, length), uint64(0)
 	if precut {
-		cuts = t.cutInTiles(cutMergeKernel, n, length)
+		cuts = t.cutInTiles(cutMergeKernel, tiles, length)
 	}
-	t.launchTiles(mergeKernel, shape, divideUp(n, length), func(l *launch) {
+	t.launchTiles(mergeKernel, shape, tiles, func(l *launch) {
 		l.constants(length, oneIf(precut))
 		l.address(cuts)
 	})
 }
 
-// cutInTiles adds a CutMerge, or a kernel derived from it, for n elements in all. It returns the cuts' address.
-func (t *tiler) cutInTiles(kind kernelKind, n, tileLength int) uint64 {
-	count := divideUp(n, tileLength) + 1
+// cutInTiles adds a CutMerge, or a kernel derived from it. It returns the cuts' address.
+func (t *tiler) cutInTiles(kind kernelKind, tiles, tileLength int) uint64 {
+	count := tiles + 1
 	cuts, lanes := t.reserve(count*16), t.cutLanes(count)
 	l := t.add(kind)
 	t.addInput(l)
 	l.constants(tileLength, lanes)
 	l.address(cuts)
+	l.words(tiles)
 	l.finish(divideUp(count*lanes, findCutsThreads), block{threads: findCutsThreads})
 	return cuts
 }

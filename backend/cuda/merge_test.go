@@ -12,6 +12,10 @@ func merging[T any](a, b iter.Range[T], form ranges.Form, less any) func(*Plan) 
 	return func(p *Plan) { p.Merge(node(vector[T](a.Len()+b.Len())), node(a), node(b), less, form) }
 }
 
+func intersecting[T any](set iter.Range[T], less func(a, b T) bool) func(*Plan) {
+	return func(p *Plan) { p.SetOperation(node(set), node(set), node(set), less, ranges.Keep{Pairs: true}) }
+}
+
 func sortingSegments[T any](keys iter.Range[T], form ranges.Form, less any) func(*Plan) {
 	return func(p *Plan) { p.SegmentedSort(node(keys), node(vector[int32](99)), less, form) }
 }
@@ -23,6 +27,11 @@ func TestMergeKernelsCompile(t *testing.T) {
 		{"long", force.Paths{}, merging(vector[int32](long), vector[int32](long), ranges.Less, lessInt32),
 			"CutMerge Merge", "Merge"},
 		{"by key", force.Paths{}, merging(pairs, vector[iter.Pair[int32, rgb]](9), ranges.LessOnFirst, lessInt32), "Merge", ""},
+		{"sets", force.Paths{}, intersecting(vector[int32](999), lessInt32), "CutSets SetOperation", "SetOperation"},
+		{"wide sets", force.Paths{}, intersecting(vector[huge](999), lessHuge), "CutSets SetOperation", ""},
+		{"bounds", force.Paths{}, func(p *Plan) {
+			p.Bounds(node(vector[int32](long)), node(vector[rgb](long)), node(vector[rgb](long)), lessRGB, true)
+		}, "Bounds BuildSearchTree", ""},
 	})
 }
 

@@ -50,6 +50,19 @@ func (t *tiler) addInput(l *launch) {
 	l.address(t.faults)
 }
 
+// addTiles starts a launch of a TileKernel, from a tile on. The caller adds the kernel's own members.
+func (t *tiler) addTiles(kind kernelKind, shape tileShape, first int) *launch {
+	l := t.add(kind)
+	l.nest(t.out, writing, nil)
+	t.addInput(l)
+	l.open(tileShapeTemplate)
+	l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
+	l.close()
+	l.words(first)
+	l.address(t.backing)
+	return l
+}
+
 // launchTiles adds a TileKernel, in waves if its tiles are virtual. rest adds the kernel's own members.
 func (t *tiler) launchTiles(kind kernelKind, shape tileShape, tiles int, rest func(*launch)) {
 	wave, sharedBytes := max(1, tiles), shape.bytes(t.in.Size())
@@ -57,14 +70,7 @@ func (t *tiler) launchTiles(kind kernelKind, shape tileShape, tiles int, rest fu
 		wave, sharedBytes = t.wave, 0
 	}
 	for first := 0; first < max(1, tiles) && t.err == nil; first += wave { // Even no tiles check the operators.
-		l := t.add(kind)
-		l.nest(t.out, writing, nil)
-		t.addInput(l)
-		l.open(tileShapeTemplate)
-		l.constants(int(shape.engine), shape.threads, shape.items, oneIf(shape.virtual))
-		l.close()
-		l.words(first)
-		l.address(t.backing)
+		l := t.addTiles(kind, shape, first)
 		rest(l)
 		l.finish(min(wave, tiles-first), block{threads: shape.threads, resident: shape.resident, sharedBytes: sharedBytes})
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -61,6 +62,28 @@ func (p *Plan) cutLanes(cuts int) int {
 		return 8
 	}
 	return 2
+}
+
+// ---- Set operations ----
+
+// Items are odd and below 32.
+var setRows = []mergeRow{
+	{8, 1 << 20, tile(256, 7, 4)},
+	{4, anyLength, tile(256, 23, 4)},
+	{8, anyLength, tile(256, 15, 4)},
+	{16, anyLength, tile(256, 7, 4)},
+	{32, anyLength, tile(256, 5, 3)},
+	{80, anyLength, tile(256, 3, 1)},
+}
+
+// tuneSet returns a tile that is never virtual, and its bytes. Wide elements are not brought into it.
+func (p *Plan) tuneSet(size, n int, less comparator) (shape tileShape, sharedBytes int) {
+	if isWide(size) {
+		return tileShape{threads: 256, items: 1, engine: force.Loads}, 0
+	}
+	shape = p.pickTile(setRows, size, n, less)
+	shape.virtual = false
+	return shape, shape.bytes(size)
 }
 
 // ---- SegmentedSort ----

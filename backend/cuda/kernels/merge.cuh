@@ -8,27 +8,25 @@
 
 namespace warpvec {
 
-// Writes cuts[2 * tile + run] for each tile, and once more for the end. A team of `lanes` lanes finds each pair.
+// Writes the cuts at the start of each tile, and at the end of the last. A team of `lanes` lanes finds each pair.
 template <class In, class F, int tile_length, int lanes>
 struct CutMerge {
   static constexpr int kSharedBytes = 0;
   In in;
   F less;
   Faults* faults;
-  Index* cuts;
+  Cursors<Index>* cuts;
+  Index tiles;
 
-  DEVICE void run() const { run([](Cursors<Index> cut) { return cut; }); }
+  DEVICE void run() const { write_cuts([](Cursors<Index> cut) { return cut; }); }
 
   // Writes adjust(cut) in place of each cut.
   template <class Adjust>
-  DEVICE void run(Adjust adjust) const {
+  DEVICE void write_cuts(Adjust adjust) const {
     Index tile = (Index(blockIdx.x) * blockDim.x + threadIdx.x) / lanes, rank = min(tile * tile_length, in.length);
     Index from_a = select_from_two<Index, lanes, tile_length>(in, 0, in.first_length, in.first_length,
                                                               in.length - in.first_length, rank, Order<F>{less, faults});
-    if (threadIdx.x % lanes == 0 && (tile - 1) * tile_length < in.length) {
-      Cursors<Index> cut = adjust(Cursors<Index>{from_a, rank - from_a});
-      cuts[2 * tile] = cut.a, cuts[2 * tile + 1] = cut.b;
-    }
+    if (threadIdx.x % lanes == 0 && tile <= tiles) cuts[tile] = adjust(Cursors<Index>{from_a, rank - from_a});
   }
 };
 
