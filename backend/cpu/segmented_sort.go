@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -13,8 +12,11 @@ import (
 func SegmentedSort[T any, I constraints.Integer](
 	keys *ranges.View[T], offsets *ranges.View[I], less func(a, b T) bool,
 ) error {
-	bounds, err := segmentBounds(offsets, keys.Len())
-	if err != nil || len(bounds) < 2 {
+	if offsets.Len() == 0 {
+		return nil
+	}
+	bounds, err := ReadOffsets(offsets, keys.Len())
+	if err != nil {
 		return err
 	}
 	first := bounds[0]
@@ -38,27 +40,4 @@ func SegmentedSort[T any, I constraints.Integer](
 		}
 		return err
 	})
-}
-
-// segmentBounds returns the offsets of segments among n elements, once it has checked them.
-func segmentBounds[I constraints.Integer](offsets *ranges.View[I], n int) ([]int, error) {
-	if err := checkRoom(offsets.Len(), 8); err != nil {
-		return nil, err
-	}
-	bounds := make([]int, offsets.Len())
-	err := eachBlock(&offsets.Node, func() func(ranges.Block) {
-		read := offsets.NewReader()
-		return func(block ranges.Block) {
-			for i, offset := range read(block) {
-				if uint64(offset) > uint64(n) {
-					panic(ranges.Failure{Err: errs.BadOffsets})
-				}
-				bounds[block.First+i] = int(offset)
-			}
-		}
-	})
-	if err == nil && !slices.IsSorted(bounds) {
-		err = errs.BadOffsets
-	}
-	return bounds, err
 }
