@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -84,7 +85,7 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 		return
 	}
 
-	places := src.Len() + dst.Len()
+	places := src.Len() + min(dst.Len(), math.MaxInt-src.Len()) // If that is less, the launch refuses it anyway.
 	shape := p.tunePass(places, src, false)
 	tiles := divideUp(places, shape.slots)
 	tree, corners := p.lookBack(tiles, sumSize(src.Size(), true)), p.reserve(16*(tiles+1))

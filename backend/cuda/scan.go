@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -79,7 +80,7 @@ func sumSize(size int, keyed bool) int {
 
 // lookBack returns a Tree of look_back.cuh, for totals of the given size.
 func (p *Plan) lookBack(tiles, size int) uint64 {
-	if tiles <= 1 {
+	if tiles <= 1 || tiles > math.MaxInt32 { // The launch refuses so many.
 		return 0
 	}
 	families := 1
