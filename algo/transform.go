@@ -45,6 +45,15 @@ func For(ex device.Executor, n int, f func(i int)) error {
 	return transform("For", ex, call, func() error { return cpu.For(indices, f) })
 }
 
+// ForEach calls f(x) exactly once for each element x of src, in parallel and in no particular order. f acts
+// through the Spans that it holds.
+func ForEach[T any](ex device.Executor, src iter.Range[T], f func(T)) error {
+	in := ranges.Of(src)
+	call := ranges.Call{Src: ranges.Nodes{&in.Node}, Operators: [2]any{f}}
+	return transform("ForEach", ex, call, func() error { return cpu.ForEach(in, f) })
+}
+
 func transform(name string, ex device.Executor, call ranges.Call, onCPU func() error) error {
-	return run(name, ex, call, func(p *cuda.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }, onCPU)
+	onGPU := func(p *cuda.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }
+	return run(name, ex, call, onGPU, onCPU)
 }

@@ -22,10 +22,10 @@ func Bind3[P, A, B, C, U any](p P, f func(P, A, B, C) U) func(A, B, C) U {
 	return bind.Mark(&r.Header, func(a A, b B, c C) U { return r.Func(r.Value, a, b, c) })
 }
 
-// BindFor is [Bind] for the body of algo.For, which takes an index and returns nothing.
-func BindFor[P any](p P, f func(P, int)) func(int) {
+// BindFor is [Bind] for the body of algo.For or algo.ForEach, which returns nothing.
+func BindFor[P, T any](p P, f func(P, T)) func(T) {
 	r := bind.New(p, f)
-	return bind.Mark(&r.Header, func(i int) { r.Func(r.Value, i) })
+	return bind.Mark(&r.Header, func(x T) { r.Func(r.Value, x) })
 }
 
 // BindFor2 is [Bind] for an operator that takes an index and a value and returns nothing, as that of

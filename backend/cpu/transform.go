@@ -44,6 +44,18 @@ func Transform3[A, B, C, U any](
 // For calls f once with each position in indices, which count from 0.
 func For(indices *ranges.Node, f func(int)) error { return eachInParallel(indices.Len(), f) }
 
+// ForEach calls f once with each element of src.
+func ForEach[T any](src *ranges.View[T], f func(T)) error {
+	return eachBlock(&src.Node, func() func(ranges.Block) {
+		read := src.NewReader()
+		return func(block ranges.Block) {
+			for _, x := range read(block) {
+				f(x)
+			}
+		}
+	})
+}
+
 // The loops stand alone, with their bounds checks hoisted, so that each call of f restores few registers.
 
 func apply[T, U any](out []U, in []T, f func(T) U) {

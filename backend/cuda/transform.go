@@ -15,25 +15,33 @@ var transformKernel = kernelKind{"transform.cuh", template("Transform")}
 
 // Transform plans dst[i] = f(sources[i]...). If f is nil it copies the one source, and if dst is nil, f has no result.
 func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
-	n, s := sources[0].Len(), &p.streams
-	*s = streams{leaves: s.leaves[:0]}
-	l := p.add(transformKernel)
-	valueSize := 0
+	n := sources[0].Len()
+	l, s := p.addTransform()
 	if dst == nil {
 		l.open(visitorTemplate)
 		l.operator(f)
 		l.close()
 		l.nest(sources[0], reading, nil)
-	} else {
-		valueSize = dst.Size()
-		l.nest(dst, writing, s)
-		if f == nil {
-			l.nest(sources[0], reading, s)
-		} else {
-			l.mapped(dst.Element, f, sources, s)
-		}
+		p.finishTransform(l, n, p.tuneFor(n, sources[0].Size()))
+		return
 	}
+	l.nest(dst, writing, s)
+	if f == nil {
+		l.nest(sources[0], reading, s)
+	} else {
+		l.mapped(dst.Element, f, sources, s)
+	}
+	p.finishTransform(l, n, p.tuneTransform(s, dst.Size()))
+}
 
+// addTransform starts a launch. The caller adds the destination and the source, and calls finishTransform.
+func (p *Plan) addTransform() (*launch, *streams) {
+	p.streams = streams{leaves: p.streams.leaves[:0]}
+	return p.add(transformKernel), &p.streams
+}
+
+func (p *Plan) finishTransform(l *launch, n int, shape transformShape) {
+	s := &p.streams
 	for _, bounds := range [][2]int{{0, s.outputs}, {s.outputs, len(s.leaves)}} {
 		l.open(streamsTemplate)
 		for i := bounds[0]; i < bounds[1]; i++ {
@@ -41,7 +49,6 @@ func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
 		}
 		l.close()
 	}
-	shape := p.tuneTransform(s, valueSize)
 	l.open(transformShapeTemplate)
 	l.constants(int(shape.engine), shape.threads, shape.items, shape.groups)
 	l.close()

@@ -53,7 +53,7 @@ const (
 
 // tuneTransform aims at one 16-byte access to each stream by each thread.
 func (p *Plan) tuneTransform(s *streams, valueSize int) transformShape {
-	if valueSize == 0 || p.force.OneElementAThread { // With no destination, the operator does its own accesses.
+	if p.force.OneElementAThread {
 		return transformShape{force.Loads, 256, 1, 256}
 	}
 	narrowest, widest, alignments := valueSize, valueSize, chunk

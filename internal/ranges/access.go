@@ -22,6 +22,7 @@ type Call struct {
 	// Prefix says that Dst may have any length, and that the call's answer is how many elements it has for each:
 	// one int for all, or one for each. It writes no others.
 	Prefix  bool
+	Partial bool     // The call may leave any of Dst's elements as they were.
 	Refusal error    // What else is wrong with the arguments. An error in a range comes first.
 	Checked []Access // Further accesses, whose aliasing the caller has checked.
 }
@@ -116,6 +117,7 @@ func (c *Call) appendRanges(accesses []Access) (_ []Access, err error) {
 			}
 			for j := first; j < len(accesses); j++ {
 				accesses[j].dst = i
+				accesses[j].Reads = accesses[j].Reads || c.Partial
 			}
 		}
 	}

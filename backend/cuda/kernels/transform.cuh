@@ -9,6 +9,24 @@
 
 namespace warpvec {
 
+// The sources of a fill: a value in the kernel's parameter, and values in memory that come round and round.
+
+template <class T>
+struct Repeated {
+  using Value = T;
+  alignas(8) T value;
+
+  DEVICE const T& load(go::Fault&, Index) const { return value; }
+};
+
+template <class T, int period>
+struct Cycle {
+  using Value = T;
+  Dense<T> values;
+
+  DEVICE decltype(auto) load(go::Fault& fault, Index i) const { return values.load(fault, Address(i) % period); }
+};
+
 // A block takes `groups` groups of `items` elements.
 template <int engine, int threads, int items, int groups>
 struct TransformShape {

@@ -1,0 +1,124 @@
+package cpu
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// eachPart shares out the first n elements of pieces that lie end to end, however uneven they are. It visits them
+// in parts of one piece and of at most maxLength elements.
+func eachPart(ends []int, n, maxLength int, newVisitor func() func(piece, offset, length int)) error {
+	return inParallel(n, func() func(lo, hi int) {
+		visit := newVisitor()
+		return func(lo, hi int) {
+			for piece, _ := slices.BinarySearch(ends, lo+1); lo < hi; {
+				for ends[piece] <= lo {
+					piece++
+				}
+				length := min(maxLength, min(hi, ends[piece])-lo)
+				visit(piece, lo-startOf(ends, piece), length)
+				lo += length
+			}
+		}
+	})
+}
+
+func startOf(ends []int, piece int) int {
+	if piece == 0 {
+		return 0
+	}
+	return ends[piece-1]
+}
+
+// endsOf returns the running totals of lengths, and their sum.
+func endsOf[I constraints.Integer](lengths []I) (ends []int, total int, err error) {
+	if err := checkRoom(len(lengths), 8); err != nil {
+		return nil, 0, err
+	}
+	ends = make([]int, len(lengths))
+	for i, length := range lengths {
+		switch {
+		case length < 0:
+			return nil, 0, errs.NegativeCount
+		case uint64(length) > uint64(math.MaxInt-total):
+			err, length = errs.CountOverflow, 0 // A negative count comes first, as on a GPU.
+		}
+		total += int(length)
+		ends[i] = total
+	}
+	return ends, total, err
+}
+
+// numbersOf returns a range's elements, which are not to be changed.
+func numbersOf[I constraints.Integer](src *ranges.View[I]) ([]I, error) {
+	numbers, err := Snapshot(src, !src.Contiguous())
+	if err != nil {
+		return nil, err
+	}
+	return numbers.Slice(), nil
+}
+
+// CopyRanges copies lengths[i] elements from src[srcStarts[i]:] to dst[dstStarts[i]:].
+func CopyRanges[T any, I constraints.Integer](
+	dst, src *ranges.View[T], dstStarts, srcStarts, lengths *ranges.View[I],
+) error {
+	tos, tosErr := numbersOf(dstStarts)
+	froms, fromsErr := numbersOf(srcStarts)
+	counts, countsErr := numbersOf(lengths)
+	if err := cmp.Or(tosErr, fromsErr, countsErr); err != nil {
+		return err
+	}
+	for i, count := range counts {
+		if !liesWithin(tos[i], count, dst.Len()) || !liesWithin(froms[i], count, src.Len()) {
+			return errs.BadPiece
+		}
+	}
+	ends, total, err := endsOf(counts)
+	if err != nil {
+		return err
+	}
+	return eachPart(ends, total, blockLength(&dst.Node), func() func(piece, offset, length int) {
+		read, write := src.NewReader(), dst.NewWriter()
+		return func(piece, offset, length int) {
+			values := read(ranges.Block{First: int(froms[piece]) + offset, Len: length})
+			write(ranges.Block{First: int(tos[piece]) + offset, Len: length}, values)
+		}
+	})
+}
+
+// liesWithin takes negative numbers for very large ones.
+func liesWithin[I constraints.Integer](start, length I, n int) bool {
+	return uint64(start) <= uint64(n) && uint64(length) <= uint64(n)-uint64(start)
+}
+
+// RunLengthDecode writes each key as often as its count says, as far as dst reaches, and returns the counts' sum.
+func RunLengthDecode[T any, I constraints.Integer](dst, keys *ranges.View[T], counts *ranges.View[I]) (int, error) {
+	lengths, err := numbersOf(counts)
+	if err != nil {
+		return 0, err
+	}
+	ends, total, err := endsOf(lengths)
+	if err != nil {
+		return 0, err
+	}
+	direct := dst.Slice()
+	return total, eachPart(ends, min(total, dst.Len()), blockLength(&dst.Node), func() func(run, offset, length int) {
+		read, write := keys.NewReader(), dst.NewWriter()
+		var buffer []T
+		return func(run, offset, length int) {
+			key, first := read(ranges.Block{First: run, Len: 1})[0], startOf(ends, run)+offset
+			if direct != nil {
+				setAll(direct[first:][:length], key)
+				return
+			}
+			setAll(ranges.Resized(&buffer, length), key)
+			write(ranges.Block{First: first, Len: length}, buffer)
+		}
+	})
+}

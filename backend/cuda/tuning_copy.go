@@ -1,0 +1,81 @@
+package cuda
+
+import (
+	"cmp"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// unlessForced returns the forced tile, if there is one.
+func (t tileShape) unlessForced(forced force.Tile) tileShape {
+	if forced.Threads > 0 {
+		return tile(forced.Threads, forced.Items, forced.Resident)
+	}
+	return t
+}
+
+// ---- For and ForEach ----
+
+// tuneFor keeps a warp on adjacent elements, since the operator does its own accesses. Threads take several in
+// turn once there are enough to fill the GPU many times over, as blocks cannot start as fast as short ones end.
+func (p *Plan) tuneFor(n, size int) transformShape {
+	t := tile(256, 1, 0)
+	if n >= 4096*p.target.multiprocessors && size <= chunk {
+		t.items = 4
+	}
+	t = t.unlessForced(p.force.Tile)
+	return transformShape{force.Loads, t.threads, 1, t.slots()}
+}
+
+// ---- Copy and Fill ----
+
+const (
+	overlapScratchBytes = 16 << 20 // It stays in the second-level cache.
+
+	uploadBytes, uploadThreads = 4080, 128 // With two more words, the most that a kernel takes in CUDA 12.0.
+)
+
+// ---- AdjacentDifference ----
+
+const firstOfTilesThreads = 128
+
+func (p *Plan) tuneDifference(src *ranges.Node) tileShape {
+	items := min(8, max(1, chunk/registerBytes(src.Size())))
+	if p.transformsSingly(src.Len()) {
+		items = 1
+	}
+	return tile(256, items, 0).unlessForced(p.force.Tile)
+}
+
+// ---- CopyRanges, CopyBatched and RunLengthDecode ----
+
+// expandShape has a tile of pieces, which is a batch.
+type expandShape struct {
+	tileShape
+	rounds             int // Loads in flight for each thread.
+	minShare, maxShare int // Of the work, for one block at one time.
+	maxBlocks          int
+}
+
+func (p *Plan) tuneCopyPieces(size int, plain bool) expandShape {
+	m := p.force.Method
+	rounds := cmp.Or(m%10, 2)
+	if !plain {
+		rounds = min(4, max(1, 2*chunk/registerBytes(size)))
+	}
+	minShare := 256 * cmp.Or(m/10%100, 2)
+	return expandShape{tile(256, 2, 0).unlessForced(p.force.Tile), rounds, minShare, 1 << 20, cmp.Or(m/1000, 32) * p.target.multiprocessors}
+}
+
+func (p *Plan) tuneDecode() expandShape {
+	m := p.force.Method
+	return expandShape{tile(256, 4, 0).unlessForced(p.force.Tile), 1, 256 * cmp.Or(m/10%100, 8), 1 << 20, cmp.Or(m/1000, 32) * p.target.multiprocessors}
+}
+
+func tuneSumBatches(batches int) tileShape {
+	if batches <= 512 {
+		return tile(128, 4, 0)
+	}
+	return tile(512, 16, 0)
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func init() {
+	workloads = slices.Concat(workloads, copyWorkloads[int32]("int32"), copyWorkloads[int64]("int64"), []workload{{
+		algorithm: "Memcpy", name: "copy-batched/int8", elementSize: 1, variants: launchVariants, prepare: copyBatchedJob[int8],
+	}})
+}
+
+func copyWorkloads[T int32 | int64](element string) (all []workload) {
+	add := func(algorithm, name string, prepare func(*workspace, int) job, more ...variant) {
+		all = append(all, workload{
+			algorithm: algorithm, name: name, elementSize: int(reflect.TypeFor[T]().Size()),
+			variants: slices.Concat(launchVariants, more), prepare: prepare,
+		})
+	}
+	add("For", "for/"+element, forJob[T])
+	add("For", "for-each/"+element, forEachJob[T])
+	add("AdjacentDifference", "difference/"+element, differenceJob[T](false))
+	add("AdjacentDifference", "difference/"+element+"/in-place", differenceJob[T](true))
+	add("Memcpy", "copy-batched/"+element, copyBatchedJob[T])
+	for _, pieces := range []pieceSizes{{"mean-4", 4, false}, {"mean-256", 256, false}, {"skewed", 16, true}} {
+		add("Copy", "copy-ranges/"+element+"/"+pieces.name, copyRangesJob[T](pieces),
+			variant{name: "CUB, as bytes", peerSuffix: "/memcpy"})
+		add("RunLengthEncode", "decode/"+element+"/"+pieces.name, decodeJob[T](pieces))
+	}
+	return all
+}
+
+// jobInto returns the job of a call that leaves its result in dst.
+func jobInto[T any](w *workspace, dst *device.Vector[T], call func() error) job {
+	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
+}
+
+type spanPair[T any] struct{ dst, src device.Span[T] }
+
+func addIndex[T int32 | int64](s spanPair[T], i int) { s.dst.Set(i, s.src.At(i)+T(i)) }
+
+func forJob[T int32 | int64](w *workspace, n int) job {
+	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+	body := ops.BindFor(spanPair[T]{dst.Span(), src.Span()}, addIndex[T])
+	return jobInto(w, dst, func() error { return algo.For(w.dev, n, body) })
+}
+
+const rareMarks = 4096
+
+func markRare[T int32 | int64](marks device.Span[int32], x T) {
+	if uint32(x) < rareMarks<<6 {
+		marks.Set(int(uint32(x)>>6), 1)
+	}
+}
+
+func forEachJob[T int32 | int64](w *workspace, n int) job {
+	src, marks := generate(w, n, 1, makeInteger[T]), allocate[int32](w, rareMarks)
+	w.err = cmp.Or(w.err, algo.Fill(w.dev, marks, 0))
+	body := ops.BindFor(marks.Span(), markRare[T])
+	return jobInto(w, marks, func() error { return algo.ForEach(w.dev, src, body) })
+}
+
+func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
+	return func(w *workspace, n int) job {
+		src := generate(w, n, 1, makeInteger[T])
+		dst := src
+		if !inPlace {
+			dst = allocate[T](w, n)
+		}
+		j := jobInto(w, dst, func() error { return algo.AdjacentDifference(w.dev, dst, src, ops.Minus) })
+		if inPlace {
+			j.reset = func() error { return fill(w.dev, src, stream{1, 1}, makeInteger[T]) }
+		}
+		return j
+	}
+}
+
+// pieceSizes describes pieces of random lengths. If they are skewed, the first takes half the range as well.
+type pieceSizes struct {
+	name   string
+	mean   int
+	skewed bool
+}
+
+func (s pieceSizes) divide(n int) division {
+	d := division{n: n, mean: min(s.mean, n/2)}
+	if s.skewed {
+		d.lead = n / 2
+	}
+	return d
+}
+
+// division cuts n elements into pieces, which are copied in reverse order.
+type division struct{ n, lead, mean int }
+
+func (d division) pieces() int { return (d.n - d.lead) / d.mean }
+
+func (d division) from(i int) int32 {
+	switch i {
+	case 0:
+		return 0
+	case d.pieces():
+		return int32(d.n)
+	}
+	return int32(d.lead + i*d.mean + int(mix(uint64(i))%uint64(d.mean)))
+}
+
+func (d division) to(i int) int32     { return int32(d.n) - d.from(i+1) }
+func (d division) length(i int) int32 { return d.from(i+1) - d.from(i) }
+
+func (d division) column(w *workspace, of func(division, int) int32) *device.Vector[int32] {
+	v := allocate[int32](w, d.pieces())
+	w.err = cmp.Or(w.err, algo.Copy(w.dev, v, iter.Tabulate(v.Len(), ops.Bind(d, of))))
+	return v
+}
+
+func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
+	return func(w *workspace, n int) job {
+		d, src, dst := sizes.divide(n), generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+		tos, froms, lengths := d.column(w, division.to), d.column(w, division.from), d.column(w, division.length)
+		return jobInto(w, dst, func() error { return algo.CopyRanges(w.dev, dst, src, tos, froms, lengths) })
+	}
+}
+
+func decodeJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
+	return func(w *workspace, n int) job {
+		d := sizes.divide(n)
+		keys, counts, dst := generate(w, d.pieces(), 1, makeInteger[T]), d.column(w, division.length), allocate[T](w, n)
+		return jobInto(w, dst, func() error {
+			_, err := algo.RunLengthDecode(w.dev, dst, keys, counts)
+			return err
+		})
+	}
+}
+
+// copyBatchedJob copies 1024 slices, from one element up to a 340th of the range.
+func copyBatchedJob[T int8 | int32 | int64](w *workspace, n int) job {
+	count := min(n, 1024)
+	start := func(i int) int { return i + (n-count)*i*i*i/(count*count*count) }
+	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+	var dsts, srcs []*device.Vector[T]
+	for i := range count {
+		dsts, srcs = append(dsts, dst.Slice(n-start(i+1), n-start(i))), append(srcs, src.Slice(start(i), start(i+1)))
+	}
+	return jobInto(w, dst, func() error { return algo.CopyBatched(w.dev, dsts, srcs) })
+}
