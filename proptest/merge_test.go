@@ -75,7 +75,7 @@ func merging[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 func TestMerge(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(15, 30_000), on(tuned, longTiles)}
-	most := []Option{upTo(25, 40_000), around(1248, 5856, 2*5856),
+	most := []Option{upTo(25, 40_000), around(1248, 10432, 2*10432),
 		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyPrecut, virtualPrecut)}
 
 	parallel(t, "int8", func(t *testing.T) { merging(t, ops.Less[int8], some...) })

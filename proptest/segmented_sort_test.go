@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	// With these tiles, short inputs have segments that take from none to ten two-way passes, or three many-way ones.
+	// With these tiles, short inputs have segments that take from none to three passes.
 	tinyTiles        = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}}}
 	tinyTilesManyWay = path{"tiny tiles many-way", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}, ManyWay: true}}
 
@@ -80,7 +80,7 @@ func TestSegmentedSort(t *testing.T) {
 // Inputs long enough that a block takes several tiles in a pass, on each side of where the tuning changes.
 func TestSegmentedSortOfLongRanges(t *testing.T) {
 	t.Parallel()
-	segmentedSort(t, lessHighBits[int32], upTo(1, 1), around(1<<19, 1<<21, 1<<22), gpuOnly)
+	segmentedSort(t, lessHighBits[int32], upTo(1, 1), around(1<<17, 1<<19, 1<<20, 1<<22), gpuOnly)
 }
 
 func segmentedSortByKey[K, V any](

@@ -44,12 +44,11 @@ func (p *Plan) sortSegments(keys, offsets *ranges.Node, less comparator, newSpar
 		l.nest(relay.sides[0], writing, nil)
 	})
 
-	fanIn, blocks := 1<<m.merge, min(m.tiles, p.segmentPassBlocks(m.tile))
+	fanIn, blocks, cuts := 1<<m.merge, min(2*m.tiles, m.passBlocks), uint64(0)
 	if m.tile.virtual {
 		blocks = min(blocks, t.wave)
 	}
-	var cuts uint64
-	if m.merge == manyWay && passes > 0 {
+	if m.precut && passes > 0 {
 		cuts = p.reserve(m.tiles * fanIn * 8)
 	}
 	for later := passes - 1; later >= 0; later-- {
@@ -59,13 +58,16 @@ func (p *Plan) sortSegments(keys, offsets *ranges.Node, less comparator, newSpar
 			l.words(later)
 			l.address(cuts)
 		}
-		if m.merge == manyWay {
+		if m.precut {
 			l := p.add(cutSegmentsKernel)
 			t.addInput(l)
 			addPass(l)
 			l.finish(divideUp(m.tiles*fanIn, findCutsThreads), block{threads: findCutsThreads})
 		}
-		t.launchTiles(mergeSegmentsKernel, m.tile, blocks, addPass)
+		t.launchTiles(mergeSegmentsKernel, m.tile, blocks, func(l *launch) {
+			addPass(l)
+			l.constants(oneIf(m.precut))
+		})
 	}
 }
 
@@ -82,7 +84,7 @@ func (m segmentMap) headsOffset() int { return segmentSummarySize + (m.tiles+1)*
 
 func (m segmentMap) addTo(l *launch) {
 	l.open(segmentMapTemplate)
-	l.constants(m.pitch(), m.slack, int(m.merge))
+	l.constants(m.pitch, m.tile.slots()-m.pitch, int(m.merge))
 	l.close()
 	for _, offset := range [...]int{0, segmentSummarySize, m.headsOffset()} {
 		l.address(m.address + uint64(offset))
@@ -91,14 +93,19 @@ func (m segmentMap) addTo(l *launch) {
 }
 
 func (p *Plan) mapSegments(offsets *ranges.Node, n int, tuning segmentedSortTuning) segmentMap {
-	m := segmentMap{segmentedSortTuning: tuning, tiles: divideUp(n, tuning.pitch())}
-	m.address = p.zeroed(m.headsOffset() + (n/32+2)*4)
+	m := segmentMap{segmentedSortTuning: tuning, tiles: divideUp(n, tuning.pitch)}
+	size, blocks, dirtyChunks := m.headsOffset()+(n/32+2)*4, divideUp(offsets.Len(), mapSegmentsThreads), 0
+	if blocks == 1 && size <= maxMapClearedByOneBlock {
+		m.address, dirtyChunks = p.reserve(size), divideUp(size, chunk)
+	} else {
+		m.address = p.zeroed(size)
+	}
 
 	l := p.add(mapSegmentsKernel)
 	l.nest(offsets, reading, nil)
 	m.addTo(l)
-	l.words(offsets.Len()-1, n)
+	l.words(offsets.Len()-1, n, dirtyChunks)
 	l.address(p.faults)
-	l.finish(divideUp(offsets.Len(), mapSegmentsThreads), block{threads: mapSegmentsThreads})
+	l.finish(blocks, block{threads: mapSegmentsThreads})
 	return m
 }

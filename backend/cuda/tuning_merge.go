@@ -32,9 +32,9 @@ var mergeRows = []mergeRow{
 	{4, 1 << 22, tile(256, 9, 4)},
 	{1, anyLength, tile(256, 60, 5)},
 	{2, anyLength, tile(256, 46, 5)},
-	{4, anyLength, tile(256, 23, 5)},
+	{4, anyLength, tile(256, 41, 4)},
 	{16, 1 << 20, tile(256, 5, 4)},
-	{8, anyLength, tile(256, 15, 4)},
+	{8, anyLength, tile(256, 21, 4)},
 	{16, anyLength, tile(256, 7, 4)},
 	{32, anyLength, tile(256, 5, 3)},
 	{80, anyLength, tile(256, 3, 1)},
@@ -46,22 +46,15 @@ const maxMergeWithoutCuts = 1 << 21
 
 // tuneMerge returns the tile, and whether a kernel finds the cuts beforehand.
 func (p *Plan) tuneMerge(size, n int, less comparator) (shape tileShape, precut bool) {
-	precut = max(n, p.force.TuneAsForLength) > maxMergeWithoutCuts
-	if p.force.Method != 0 {
-		precut = p.force.Method != 64
-	}
-	return p.pickTile(mergeRows, size, n, less), precut
+	return p.pickTile(mergeRows, size, n, less), max(n, p.force.TuneAsForLength) > maxMergeWithoutCuts
 }
 
 // cutLanes returns how many lanes search for each of so many cuts. More take fewer round trips, but read more.
 func (p *Plan) cutLanes(cuts int) int {
-	if p.force.Method != 0 {
-		return p.force.Method
-	}
 	if cuts <= 32*p.target.multiprocessors {
 		return 8
 	}
-	return 2
+	return 1
 }
 
 // ---- Set operations ----
@@ -88,14 +81,13 @@ func (p *Plan) tuneSet(size, n int, less comparator) (shape tileShape, sharedByt
 
 // ---- SegmentedSort ----
 
-const mapSegmentsThreads = 256
+const mapSegmentsThreads, maxMapClearedByOneBlock = 512, 40 << 10
 
 // Items are odd and below 32.
 var segmentedSortRows = []mergeRow{
-	{8, 1 << 19, tile(512, 9, 2)},
-	{4, 1 << 22, tile(256, 17, 4)},
-	{4, anyLength, tile(256, 27, 4)},
-	{8, anyLength, tile(256, 19, 4)},
+	{8, 1 << 20, tile(512, 13, 2)},
+	{4, anyLength, tile(256, 23, 5)},
+	{8, anyLength, tile(256, 23, 4)},
 	{16, anyLength, tile(256, 11, 4)},
 	{32, anyLength, tile(256, 5, 3)},
 	{80, anyLength, tile(256, 3, 1)},
@@ -105,32 +97,40 @@ var segmentedSortRows = []mergeRow{
 // segmentedIndexSortRows is as indexSortRows.
 var segmentedIndexSortRows = []mergeRow{{4, anyLength, tile(256, 5, 4)}}
 
-const maxTwoWaySegmentedLength = 1 << 21
-
 type segmentedSortTuning struct {
-	tile  tileShape
-	slack int // The slots that are kept for a short segment from the tile before. A MergeTree needs some too.
-	merge mergeKind
+	tile       tileShape
+	pitch      int // Of the tiles. Their other slots are for short segments that begin earlier.
+	merge      mergeKind
+	passBlocks int  // As many as fill the GPU.
+	precut     bool // Whether a kernel finds a pass's cuts beforehand.
 }
 
-func (t segmentedSortTuning) pitch() int { return t.tile.slots() - t.slack }
-
 func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSortTuning {
-	rows, size, n := segmentedSortRows, keys.Size(), keys.Len()
+	rows, size, n := segmentedSortRows, keys.Size(), max(keys.Len(), p.force.TuneAsForLength)
 	if less.through != nil {
 		rows = segmentedIndexSortRows
 	}
-	t := segmentedSortTuning{tile: p.pickTile(rows, size, n, less), merge: twoWay}
-	t.slack = t.tile.slots() / 8
-	if (max(n, p.force.TuneAsForLength) > maxTwoWaySegmentedLength || p.force.ManyWay) && !isWide(size) {
-		t.merge = manyWay
+	t := segmentedSortTuning{tile: p.pickTile(rows, size, n, less), merge: manyWay}
+	t.passBlocks = max(1, t.tile.resident) * p.target.multiprocessors
+
+	// A MergeTree needs an eighth of the smallest block. Short ranges get up to 256 tiles, which two passes merge:
+	// that occupies the GPU, and keeps longer segments whole.
+	switch t.pitch = t.tile.slots() / 8 * 7; {
+	case p.force.Method != 0:
+		t.pitch = p.force.Method
+	case n <= 1<<17:
+		t.pitch = min(t.pitch, 1024)
+	case n <= 1<<19:
+		t.pitch = min(t.pitch, 2048)
+	case n <= 1<<20:
+		t.pitch = min(t.pitch, 4096)
+	}
+	if isWide(size) {
+		t.merge = twoWay
+	} else {
+		t.precut = n/t.pitch > t.passBlocks || p.force.ManyWay
 	}
 	return t
-}
-
-// segmentPassBlocks returns how many blocks fill the GPU.
-func (p *Plan) segmentPassBlocks(shape tileShape) int {
-	return max(1, shape.resident) * p.target.multiprocessors
 }
 
 // ---- LowerBound and UpperBound ----
@@ -144,9 +144,6 @@ const (
 
 // tuneSearchTree returns the sizes of a node and of a leaf as powers of two, or zeros for no tree.
 func (p *Plan) tuneSearchTree(sorted *ranges.Node, needles int) (nodeBits, leafBits int) {
-	if t := p.force.Tile; t.Threads > 0 {
-		return t.Items, t.Resident
-	}
 	n, size := sorted.Len(), registerBytes(sorted.Size())
 	pays := needles >= minNeedlesForTree && n >= minLengthForTree && n/maxLengthPerNeedle <= needles
 	switch {

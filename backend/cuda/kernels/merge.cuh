@@ -39,7 +39,7 @@ struct Merge : TileKernel<Out, In, F, Shape> {
     Index tile = this->wave.tile_index(), begin = tile * tile_length, n = this->in.length;
     Place place{this->in.first_length - n, n, 0, n, begin, int(min(Index(tile_length), n - begin))};
     if constexpr (precut) this->merge_at_cuts(place, 2, cuts + 2 * tile, 2);
-    else this->merge_two(place);
+    else this->template cut_and_merge<2>(place);
   }
 };
 

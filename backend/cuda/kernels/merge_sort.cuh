@@ -85,7 +85,7 @@ template <class Out, class In, class F, class Shape>
 struct MergeTwo : TileKernel<Out, In, F, Shape> {
   Pass pass;
 
-  DEVICE void run() const { this->merge_two(pass.place(this->wave.tile_index())); }
+  DEVICE void run() const { this->template cut_and_merge<2>(pass.place(this->wave.tile_index())); }
 };
 
 }  // namespace warpvec

@@ -56,18 +56,27 @@ struct TileKernel {
     });
   }
 
-  // Merges a tile of two runs, and finds the cuts itself: warp 0 the tile's, and warp 1 its successor's.
-  DEVICE void merge_two(const Place& place) const {
+  // Merges a tile of up to kFanIn runs, and finds its cuts and its successor's itself. That spares a launch, but
+  // leaves the block idle meanwhile.
+  template <int kFanIn>
+  DEVICE void cut_and_merge(const Place& place, int fan_in = kFanIn) const {
     using Position = Choose<kWide<T>, Index, int>;  // Only wide elements come here in billions.
-    __shared__ Position cuts[2][2];                 // [warp][run]
-    if (int warp = threadIdx.x / kWarpSize; warp < 2) {
-      Position rank = Position(place.rank()) + warp * place.count;
-      Position cut = select_from_two<Position>(in, place.run_begin(0), place.run_size(0), place.run_begin(1),
-                                               place.run_size(1), rank, order());
-      if (lane_id() < 2) cuts[warp][lane_id()] = lane_id() == 0 ? cut : rank - cut;
+    __shared__ Position cuts[2][kFanIn];
+    if (kFanIn == 2 || fan_in == 2) {
+      if (int warp = threadIdx.x / kWarpSize; warp < 2) {
+        Position rank = Position(place.rank()) + warp * place.count;
+        Position cut = select_from_two<Position>(in, place.run_begin(0), place.run_size(0), place.run_begin(1),
+                                                 place.run_size(1), rank, order());
+        if (lane_id() < 2) cuts[warp][lane_id()] = lane_id() == 0 ? cut : rank - cut;
+      }
+    } else if constexpr (kFanIn > 2) {
+      static_assert(2 * kFanIn == kWarpSize, "one warp is two teams");
+      if (int team = threadIdx.x / kFanIn, run = threadIdx.x % kFanIn; team < 2)
+        cuts[team][run] = select_from_many<kFanIn>(in, place.run_begin(run), place.run_size(run), place.run_length,
+                                                   place.rank() + team * place.count, order());
     }
     __syncthreads();
-    merge_tile(place, 2, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
+    merge_tile(place, fan_in, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
   }
 
   // Merges the parts of the runs that belong to a tile. One lane a run calls `cuts_of(run, from, to)`.

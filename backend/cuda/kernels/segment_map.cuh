@@ -10,9 +10,9 @@ struct alignas(16) Segment {
   Index begin, end;
 };
 
-// Tile t starts at its border, t * pitch. But a segment of up to `slack` elements is never divided: if it
-// straddles a border, it all goes to the tile after. A longer one becomes a run in each of its tiles, and then
-// takes part in as many merge passes as it needs. Each doubles the runs up to `levels_per_pass` times.
+// Tile t starts at its border, t * pitch. But a segment of up to `slack` elements is never divided: it all goes to
+// the tile in which it ends. A longer one becomes a run in each of its tiles, and then takes part in as many merge
+// passes as it needs. Each doubles the runs up to `levels_per_pass` times.
 //
 // All that it points to starts at zero. segmentMap in segmented_sort.go agrees.
 template <int pitch, int slack, int levels_per_pass>
@@ -47,6 +47,7 @@ struct MapSegments {
   Offsets offsets;
   Map map;
   Index segments, n;
+  Index dirty_chunks;  // Of the map. A grid of one block clears it itself, which spares a launch.
   Faults* faults;
 
   DEVICE void run() const {
@@ -56,6 +57,8 @@ struct MapSegments {
     if (!fault.site) own.end = i < segments ? Index(offsets.load(fault, i + 1)) : own.begin;
     if (!fault.site && !(0 <= own.begin && own.begin <= own.end && own.end <= n)) fault.site = kBadOffsetsSite;
     faults->report(fault);
+    for (int chunk = threadIdx.x; chunk < dirty_chunks; chunk += blockDim.x) ((uint4*)map.summary)[chunk] = uint4{};
+    __syncthreads();
     if (__any_sync(kAllLanes, fault.site)) {
       if (lane_id() == 0) atomicOr(&map.summary->invalid, 1);
       return;

@@ -98,26 +98,27 @@ struct CutSegments {
   }
 };
 
-// Each block takes many tiles, since a grid with a block for each would be slow to do nothing. With a fan-in of 2
-// it finds its own cuts.
-template <class Out, class In, class F, class Shape, class Map>
+// Each tile may have a part in the segment that straddles its border, and another in one that begins within it and
+// straddles the next. A block takes many parts, since a grid with a block for each would be slow to do nothing.
+template <class Out, class In, class F, class Shape, class Map, bool precut>
 struct MergeSegments : TileKernel<Out, In, F, Shape> {
   SegmentPass<Map> pass;
   const Index* cuts;
 
   DEVICE void run() const {
     if (!pass.is_needed()) return;
-    // A tile may have a part in the segment that straddles its border, and another in one that straddles the next.
+    const unsigned tiles = pass.map.tiles;
 #pragma unroll 1
-    for (unsigned part = 2 * blockIdx.x; part / 2 < pass.map.tiles; part += part % 2 ? 2 * gridDim.x - 1 : 1) {
-      Index tile = part / 2;
-      Segment s = pass.map.straddling[tile + part % 2];
-      if (!pass.includes(s) || part % 2 && s.begin < tile * Map::kPitch) continue;
+    for (unsigned part = blockIdx.x; part < 2 * tiles; part += gridDim.x) {
+      bool begins = part >= tiles;
+      Index tile = begins ? part - tiles : part;
+      Segment s = pass.map.straddling[tile + begins];
+      if (!pass.includes(s) || (begins && s.begin < tile * Map::kPitch)) continue;
 
       int fan_in;
       Place place = pass.place(tile, s, fan_in);
-      if constexpr (Map::kFanIn == 2) this->merge_two(place);
-      else this->merge_at_cuts(place, fan_in, cuts + tile * Map::kFanIn, Map::kFanIn);
+      if constexpr (precut) this->merge_at_cuts(place, fan_in, cuts + tile * Map::kFanIn, Map::kFanIn);
+      else this->template cut_and_merge<Map::kFanIn>(place, fan_in);
       __syncthreads();
     }
   }
