@@ -34,7 +34,7 @@ func SegmentedSortByKey[K, V any, I constraints.Integer](
 }
 
 // SegmentedRadixSort is [SegmentedSort] in the natural order of numbers, that of [cmp.Compare]: NaN comes first,
-// and -0 ties with +0. It takes no operator, so the caller's package need not be registered.
+// and -0 ties with +0.
 //
 // It has the name and the results of CUB's algorithm, but does not sort by digits. It merges as SegmentedSort does,
 // which crosses memory once for short segments where a radix sort would cross it for every digit.

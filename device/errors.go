@@ -11,7 +11,8 @@ var (
 	ErrArgument = errs.Argument
 	// ErrClosed is the use of a closed vector or device.
 	ErrClosed = errs.Closed
-	// ErrComparator is a sort that lost elements because its comparator is no strict weak order.
+	// ErrComparator is a sort that lost elements because its comparator is no strict weak order, or a
+	// merge or set operation that did so because its input is not sorted.
 	ErrComparator = errs.Comparator
 	// ErrElementType is an element type that holds pointers or has size zero.
 	ErrElementType = errs.ElementType
