@@ -101,7 +101,8 @@ func generate[T any](w *workspace, n int, seed uint64, element maker[T]) *device
 func checksum[T any](dev *device.Device, v *device.Vector[T]) (uint64, error) {
 	w := workspace{dev: dev}
 	samples := allocate[T](&w, min(v.Len(), 4096))
-	err := cmp.Or(w.err, algo.Transform(dev, samples, iter.Stride(v, max(1, v.Len()/4096)), same[T]))
+	spaced := iter.Slice(iter.Stride(v, max(1, v.Len()/4096)), 0, samples.Len())
+	err := cmp.Or(w.err, algo.Transform(dev, samples, spaced, same[T]))
 	values, readErr := samples.ToSlice()
 	hash := fnv.New64a()
 	hash.Write(memory.Bytes(values))
