@@ -85,8 +85,11 @@ const (
 	reduceThreads  = 256
 	segmentThreads = 64
 
-	minShareBytes = 16 << 10 // What a block loads at once.
-	maxShares     = 4096     // What the last block loads at once.
+	// One wave of blocks is soonest done, until shares are so long that uneven progress costs more than new blocks.
+	reduceResident = 4
+	minShareBytes  = 16 << 10 // What a block loads at once.
+	longShareBytes = 256 << 10
+	maxShares      = 4096 // What the last block loads at once.
 
 	// A block for each segment starts soonest, and up to these sizes no segment can hold it up for long.
 	maxBlockwiseBytes    = 8 << 20
@@ -116,11 +119,13 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceS
 
 // reduceShare returns how many elements each block of a reduction takes.
 func (p *Plan) reduceShare(src *ranges.Node) int {
-	least := max(reduceThreads, 1<<bits.Len(uint(minShareBytes/max(4, min(src.Size(), 8))/2)))
+	n, size := src.Len(), max(4, min(src.Size(), 8))
+	least := 1 << bits.Len(uint(minShareBytes/size/2))
 	if isWide(src.Size()) {
 		least = reduceThreads
 	}
-	return least * max(1, divideUp(divideUp(src.Len(), least), cmp.Or(p.force.Method, maxShares)))
+	shares := min(max(reduceResident*p.target.multiprocessors, n/(longShareBytes/size)), maxShares)
+	return least * max(1, divideUp(divideUp(n, least), cmp.Or(p.force.Method, shares)))
 }
 
 // The ways of a segmented reduction, for force.Paths.Method.
