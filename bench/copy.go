@@ -37,11 +37,6 @@ func copyWorkloads[T int32 | int64](element string) (all []workload) {
 	return all
 }
 
-// jobInto returns the job of a call that leaves its result in dst.
-func jobInto[T any](w *workspace, dst *device.Vector[T], call func() error) job {
-	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
-}
-
 type spanPair[T any] struct{ dst, src device.Span[T] }
 
 func addIndex[T int32 | int64](s spanPair[T], i int) { s.dst.Set(i, s.src.At(i)+T(i)) }
@@ -49,7 +44,7 @@ func addIndex[T int32 | int64](s spanPair[T], i int) { s.dst.Set(i, s.src.At(i)+
 func forJob[T int32 | int64](w *workspace, n int) job {
 	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
 	body := ops.BindFor(spanPair[T]{dst.Span(), src.Span()}, addIndex[T])
-	return jobInto(w, dst, func() error { return algo.For(w.dev, n, body) })
+	return writing(w, dst, func() error { return algo.For(w.dev, n, body) })
 }
 
 const rareMarks = 4096
@@ -64,7 +59,7 @@ func forEachJob[T int32 | int64](w *workspace, n int) job {
 	src, marks := generate(w, n, 1, makeInteger[T]), allocate[int32](w, rareMarks)
 	w.err = cmp.Or(w.err, algo.Fill(w.dev, marks, 0))
 	body := ops.BindFor(marks.Span(), markRare[T])
-	return jobInto(w, marks, func() error { return algo.ForEach(w.dev, src, body) })
+	return writing(w, marks, func() error { return algo.ForEach(w.dev, src, body) })
 }
 
 func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
@@ -74,7 +69,7 @@ func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
 		if !inPlace {
 			dst = allocate[T](w, n)
 		}
-		j := jobInto(w, dst, func() error { return algo.AdjacentDifference(w.dev, dst, src, ops.Minus) })
+		j := writing(w, dst, func() error { return algo.AdjacentDifference(w.dev, dst, src, ops.Minus) })
 		if inPlace {
 			j.reset = func() error { return fill(w.dev, src, stream{1, 1}, makeInteger[T]) }
 		}
@@ -125,7 +120,7 @@ func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job 
 	return func(w *workspace, n int) job {
 		d, src, dst := sizes.divide(n), generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
 		tos, froms, lengths := d.column(w, division.to), d.column(w, division.from), d.column(w, division.length)
-		return jobInto(w, dst, func() error { return algo.CopyRanges(w.dev, dst, src, tos, froms, lengths) })
+		return writing(w, dst, func() error { return algo.CopyRanges(w.dev, dst, src, tos, froms, lengths) })
 	}
 }
 
@@ -133,7 +128,7 @@ func decodeJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
 	return func(w *workspace, n int) job {
 		d := sizes.divide(n)
 		keys, counts, dst := generate(w, d.pieces(), 1, makeInteger[T]), d.column(w, division.length), allocate[T](w, n)
-		return jobInto(w, dst, func() error {
+		return writing(w, dst, func() error {
 			_, err := algo.RunLengthDecode(w.dev, dst, keys, counts)
 			return err
 		})
@@ -149,5 +144,5 @@ func copyBatchedJob[T int8 | int32 | int64](w *workspace, n int) job {
 	for i := range count {
 		dsts, srcs = append(dsts, dst.Slice(n-start(i+1), n-start(i))), append(srcs, src.Slice(start(i), start(i+1)))
 	}
-	return jobInto(w, dst, func() error { return algo.CopyBatched(w.dev, dsts, srcs) })
+	return writing(w, dst, func() error { return algo.CopyBatched(w.dev, dsts, srcs) })
 }

@@ -124,8 +124,12 @@ struct CopyChunks {
     unsigned words_[8];
   };
 
+  // Not __cvta_global_to_generic, on which NVRTC 13.0 hangs here.
   template <class T>
-  static DEVICE T* global(Address address) { return (T*)__cvta_global_to_generic(address); }
+  static DEVICE T* global(Address address) {
+    __builtin_assume(__isGlobal((T*)address));
+    return (T*)address;
+  }
 
   template <class Stretch>
   DEVICE void work(go::Fault&, const Stretch& s) const {
