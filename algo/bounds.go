@@ -45,7 +45,7 @@ func bounds[T any, I constraints.Integer](
 		Operators: [2]any{less},
 	}
 	if n := sorted.Len(); int(I(n)) != n {
-		call.Refusal = fmt.Errorf("%w: a bound may be as large as %d, which does not fit in %v", errs.TooLarge, n, dst.Element)
+		call.Refusal = fmt.Errorf("%w: a bound may be %d, which does not fit in %v", errs.TooLarge, n, dst.Element)
 	}
 	return run(name, ex, call,
 		func(p *cuda.Plan) { p.Bounds(&dst.Node, &sorted.Node, &needles.Node, less, upper) },

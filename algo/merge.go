@@ -19,7 +19,7 @@ import (
 //
 // It makes O(n) comparisons, and takes next to no scratch memory.
 func Merge[T any](ex device.Executor, dst, a, b iter.Range[T], less func(a, b T) bool) error {
-	return merge("Merge", ex, ranges.Of(dst), ranges.Of(a), ranges.Of(b), ranges.Less, less, less)
+	return merge("Merge", ex, dst, a, b, ranges.Less, less, less)
 }
 
 // MergeByKey is [Merge] that moves each value with its key. Each range of values must be as long as its keys. A key
@@ -29,19 +29,20 @@ func MergeByKey[K, V any](
 	aKeys iter.Range[K], aValues iter.Range[V], bKeys iter.Range[K], bValues iter.Range[V], less func(a, b K) bool,
 ) error {
 	dst, a, b := iter.Zip(dstKeys, dstValues), iter.Zip(aKeys, aValues), iter.Zip(bKeys, bValues)
-	return merge("MergeByKey", ex, ranges.Of(dst), ranges.Of(a), ranges.Of(b), ranges.LessOnFirst, less, onFirst[K, V](less))
+	return merge("MergeByKey", ex, dst, a, b, ranges.LessOnFirst, less, onFirst[K, V](less))
 }
 
 // merge takes its comparator as mergeSort does.
 func merge[T any](
-	name string, ex device.Executor, dst, a, b *ranges.View[T], form ranges.Form, comparator any, less func(a, b T) bool,
+	name string, ex device.Executor, dst, a, b iter.Range[T], form ranges.Form, comparator any, less func(a, b T) bool,
 ) error {
-	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Apart: ranges.Nodes{&a.Node, &b.Node}, Operators: [2]any{comparator}}
-	if dst.Len()-a.Len() != b.Len() {
+	d, x, y := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{comparator}}
+	if d.Len()-x.Len() != y.Len() {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the sources have %d and %d",
-			errs.Length, dst.Len(), a.Len(), b.Len())
+			errs.Length, d.Len(), x.Len(), y.Len())
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Merge(&dst.Node, &a.Node, &b.Node, comparator, form) },
-		func() error { return cpu.Merge(dst, a, b, less) })
+		func(p *cuda.Plan) { p.Merge(&d.Node, &x.Node, &y.Node, comparator, form) },
+		func() error { return cpu.Merge(d, x, y, less) })
 }

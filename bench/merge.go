@@ -38,7 +38,8 @@ func mergeJob[T int32 | int64](w *workspace, n int) job {
 
 func mergeByKeyJob[T int32 | int64](w *workspace, n int) job {
 	keys, a, b := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2)
-	values, aValues, bValues := allocate[T](w, n), generate(w, n/2, 3, makeInteger[T]), generate(w, n/2, 4, makeInteger[T])
+	values := allocate[T](w, n)
+	aValues, bValues := generate(w, n/2, 3, makeInteger[T]), generate(w, n/2, 4, makeInteger[T])
 	return job{
 		call:     func() error { return algo.MergeByKey(w.dev, keys, values, a, aValues, b, bValues, less[T]) },
 		checksum: func() (uint64, error) { return checksum(w.dev, keys) }, // CUB promises no order for equal keys.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/iter"
 )
 
 func init() {
@@ -34,9 +35,8 @@ func sortOffsets(layout string, n int) []int32 {
 }
 
 func segmentedSorts[T int32 | int64](layout string) []workload {
-	type sortFunc = func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error
 	element := reflect.TypeFor[T]()
-	of := func(algorithm, name string, sort sortFunc) workload {
+	of := func(algorithm, name string, sort func(device.Executor, iter.Range[T], iter.Range[int32]) error) workload {
 		prepare := func(w *workspace, n int) job {
 			bounds := sortOffsets(layout, n)
 			keys, offsets := allocate[T](w, n), allocate[int32](w, len(bounds))
@@ -52,12 +52,11 @@ func segmentedSorts[T int32 | int64](layout string) []workload {
 			variants: launchVariants, prepare: prepare,
 		}
 	}
+	byLess := func(ex device.Executor, keys iter.Range[T], offsets iter.Range[int32]) error {
+		return algo.SegmentedSort(ex, keys, offsets, less[T])
+	}
 	return []workload{
-		of("SegmentedSort", "segmented-sort", func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error {
-			return algo.SegmentedSort(dev, keys, offsets, less[T])
-		}),
-		of("SegmentedRadixSort", "segmented-radix-sort", func(dev *device.Device, keys *device.Vector[T], offsets *device.Vector[int32]) error {
-			return algo.SegmentedRadixSort(dev, keys, offsets)
-		}),
+		of("SegmentedSort", "segmented-sort", byLess),
+		of("SegmentedRadixSort", "segmented-radix-sort", algo.SegmentedRadixSort[T, int32]),
 	}
 }

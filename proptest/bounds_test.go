@@ -21,7 +21,8 @@ func searching[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 		needles, _ := upload(b, sought)
 		lower, lowerModel := upload(b, make([]int32, len(sought)))
 		upper, upperModel := upload(b, make([]uint16, len(sought)))
-		err := cmp.Or(algo.LowerBound(b.dev, lower, sorted, needles, less), algo.UpperBound(b.dev, upper, sorted, needles, less))
+		err := cmp.Or(algo.LowerBound(b.dev, lower, sorted, needles, less),
+			algo.UpperBound(b.dev, upper, sorted, needles, less))
 		return b.compare(err, func() {
 			for i, needle := range sought {
 				lowerModel[i] = int32(sort.Search(len(haystack), func(j int) bool { return !less(haystack[j], needle) }))
@@ -37,7 +38,9 @@ func TestBounds(t *testing.T) {
 	options := []Option{upTo(20, 10_000), on(tuned, longTiles)}
 	parallel(t, "int8", func(t *testing.T) { searching(t, ops.Less[int8], options...) })
 	parallel(t, "3 bytes", func(t *testing.T) { searching[bytes3](t, lessRecord, options...) })
-	parallel(t, "int32", func(t *testing.T) { searching(t, ops.Greater[int32], append(options, around(128, 1024, 8192))...) })
+	parallel(t, "int32", func(t *testing.T) {
+		searching(t, ops.Greater[int32], append(options, around(128, 1024, 8192))...)
+	})
 	parallel(t, "float64", func(t *testing.T) { searching(t, ops.Less[float64], options...) })
 	parallel(t, "padded", func(t *testing.T) { searching(t, lessPadded, options...) })
 	parallel(t, "32 KiB", func(t *testing.T) { searching[largest](t, lessAligned, upTo(3, 100)) })

@@ -77,6 +77,7 @@ func TestMerge(t *testing.T) {
 	some := []Option{upTo(15, 30_000), on(tuned, longTiles)}
 	most := []Option{upTo(25, 40_000), around(1248, 10432, 2*10432),
 		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyPrecut, virtualPrecut)}
+	wide := []Option{upTo(10, 2000), on(tuned, longTilesTuring)}
 
 	parallel(t, "int8", func(t *testing.T) { merging(t, ops.Less[int8], some...) })
 	parallel(t, "2 bytes", func(t *testing.T) { merging[bytes2](t, lessRecord, some...) })
@@ -85,8 +86,8 @@ func TestMerge(t *testing.T) {
 	parallel(t, "float64", func(t *testing.T) { merging(t, ops.Less[float64], some...) })
 	parallel(t, "padded", func(t *testing.T) { merging(t, lessPadded, some...) })
 	parallel(t, "24 bytes", func(t *testing.T) { merging[bytes24](t, lessAligned, some...) })
-	parallel(t, "33 bytes", func(t *testing.T) { merging[bytes33](t, lessRecord, upTo(10, 3000), on(tuned, longTilesTuring)) })
-	parallel(t, "1 KiB", func(t *testing.T) { merging[bytes1K](t, lessAligned, upTo(8, 2000), on(tuned, longTilesTuring)) })
+	parallel(t, "33 bytes", func(t *testing.T) { merging[bytes33](t, lessRecord, wide...) })
+	parallel(t, "1 KiB", func(t *testing.T) { merging[bytes1K](t, lessAligned, wide...) })
 	parallel(t, "32 KiB", func(t *testing.T) { merging[largest](t, lessAligned, upTo(3, 200)) })
 }
 

@@ -71,7 +71,9 @@ func TestSegmentedSort(t *testing.T) {
 	parallel(t, "int64", func(t *testing.T) { segmentedSort(t, lessHighBits[int64], some...) })
 	parallel(t, "padded", func(t *testing.T) { segmentedSort(t, lessPadded, some...) })
 	parallel(t, "24 bytes", func(t *testing.T) { segmentedSort[bytes24](t, lessAligned, some...) })
-	parallel(t, "80 bytes", func(t *testing.T) { segmentedSort[bytes80](t, lessAligned, upTo(10, 10_000), on(tuned, manyWay)) })
+	parallel(t, "80 bytes", func(t *testing.T) {
+		segmentedSort[bytes80](t, lessAligned, upTo(10, 10_000), on(tuned, manyWay))
+	})
 	parallel(t, "33 bytes", func(t *testing.T) { segmentedSort[bytes33](t, lessRecord, wide...) })
 	parallel(t, "1 KiB", func(t *testing.T) { segmentedSort[bytes1K](t, lessAligned, wide...) })
 	parallel(t, "32 KiB", func(t *testing.T) { segmentedSort[largest](t, lessAligned, upTo(3, 200), on(tuned, direct)) })
@@ -117,7 +119,9 @@ func segmentedRadixSort[K ops.Number](t *testing.T) {
 	}))
 }
 
-func byNaturalKey[K ops.Number, V any](b *bench, keys iter.Range[K], values iter.Range[V], offsets iter.Range[int32]) error {
+func byNaturalKey[K ops.Number, V any](
+	b *bench, keys iter.Range[K], values iter.Range[V], offsets iter.Range[int32],
+) error {
 	return algo.SegmentedRadixSortByKey(b.dev, keys, values, offsets)
 }
 
@@ -157,7 +161,8 @@ func TestSegmentedSortComparesOnlyWithinSegments(t *testing.T) {
 		}
 		return a > b
 	}
-	s := newSuite(t, ops.Bind2(device.Span[int32]{}, less), []Option{upTo(20, 30_000), on(tuned, longTiles, tinyTilesManyWay)})
+	options := []Option{upTo(20, 30_000), on(tuned, longTiles, tinyTilesManyWay)}
+	s := newSuite(t, ops.Bind2(device.Span[int32]{}, less), options)
 	s.run(t, onBench(s, func(b *bench) error {
 		offsets, bounds := segmentsToSort(b)
 		indices, numbers := make([]int32, b.Length), make([]int32, b.Length)

@@ -41,7 +41,9 @@ func (o setOperation[T]) model(a, b []T, less func(a, b T) bool) (kept []T) {
 
 // sifting checks the first so many operations, with a destination that is too long, just long enough or too short.
 // Each range goes through `wrap`.
-func sifting[T any](t *testing.T, operations int, less func(a, b T) bool, wrap func(iter.Range[T]) iter.Range[T], options ...Option) {
+func sifting[T any](
+	t *testing.T, operations int, less func(a, b T) bool, wrap func(iter.Range[T]) iter.Range[T], options ...Option,
+) {
 	s := newSuite(t, less, options)
 	s.run(t, onBench(s, func(b *bench) error {
 		operation := setOperations[T]()[int(b.Seed)%operations]
@@ -72,14 +74,17 @@ func throughOperators[T any](r iter.Range[T]) iter.Range[T] {
 func TestSetOperations(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(20, 30_000), on(tuned, longTiles)}
-	most := []Option{upTo(40, 40_000), around(1791, 5887), on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles)}
+	most := []Option{upTo(40, 40_000), around(1791, 5887),
+		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles)}
 
 	parallel(t, "int8", func(t *testing.T) { sifting(t, 2, ops.Less[int8], asItIs, some...) })
 	parallel(t, "3 bytes", func(t *testing.T) { sifting[bytes3](t, 2, lessRecord, asItIs, some...) })
 	parallel(t, "int32", func(t *testing.T) { sifting(t, 4, lessHighBits[int32], asItIs, most...) })
 	parallel(t, "float64", func(t *testing.T) { sifting(t, 2, ops.Less[float64], throughOperators, some...) })
 	parallel(t, "padded", func(t *testing.T) { sifting(t, 1, lessPadded, asItIs, some...) })
-	parallel(t, "80 bytes", func(t *testing.T) { sifting[bytes80](t, 1, lessAligned, asItIs, upTo(10, 5000), on(tuned, turing)) })
+	parallel(t, "80 bytes", func(t *testing.T) {
+		sifting[bytes80](t, 1, lessAligned, asItIs, upTo(10, 5000), on(tuned, turing))
+	})
 	parallel(t, "33 bytes", func(t *testing.T) { sifting[bytes33](t, 4, lessRecord, throughOperators, upTo(20, 5000)) })
 	parallel(t, "32 KiB", func(t *testing.T) { sifting[largest](t, 1, lessAligned, asItIs, upTo(3, 300)) })
 }

@@ -26,7 +26,8 @@ func TestMergeKernelsCompile(t *testing.T) {
 	checkKernels(t, []compileCase{
 		{"long", force.Paths{}, merging(vector[int32](long), vector[int32](long), ranges.Less, lessInt32),
 			"CutMerge Merge", "Merge"},
-		{"by key", force.Paths{}, merging(pairs, vector[iter.Pair[int32, rgb]](9), ranges.LessOnFirst, lessInt32), "Merge", ""},
+		{"by key", force.Paths{}, merging(pairs, vector[iter.Pair[int32, rgb]](9), ranges.LessOnFirst, lessInt32),
+			"Merge", ""},
 		{"sets", force.Paths{}, intersecting(vector[int32](999), lessInt32), "CutSets SetOperation", "SetOperation"},
 		{"wide sets", force.Paths{}, intersecting(vector[huge](999), lessHuge), "CutSets SetOperation", ""},
 		{"bounds", force.Paths{}, func(p *Plan) {

@@ -9,7 +9,8 @@
 namespace warpvec {
 
 // The lowest level holds the last element of each whole leaf of the range, and each level above holds the last of
-// each whole node below. Levels lie top first, and each ends in a node that is not whole. searchTree in bounds.go agrees.
+// each whole node below. Levels lie top first, and each ends in a node that is not whole.
+// searchTree in bounds.go agrees.
 template <class T, int node_bits>
 struct SearchTree {
   static constexpr int kFanOut = 1 << node_bits;
@@ -81,7 +82,9 @@ struct Bounds {
     if (i >= needle_count) return;
     go::Fault fault;
     const auto& needle = needles.load(fault, i);
-    auto counts = [&](const auto& x) { return !fault.site && (upper ? !less(fault, needle, x) : less(fault, x, needle)); };
+    auto counts = [&](const auto& x) {
+      return !fault.site && (upper ? !less(fault, needle, x) : less(fault, x, needle));
+    };
 
     Index bound = 0;
     if constexpr (Tree::kFanOut > 1)

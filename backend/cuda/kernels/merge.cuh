@@ -24,8 +24,8 @@ struct CutMerge {
   template <class Adjust>
   DEVICE void write_cuts(Adjust adjust) const {
     Index tile = (Index(blockIdx.x) * blockDim.x + threadIdx.x) / lanes, rank = min(tile * tile_length, in.length);
-    Index from_a = select_from_two<Index, lanes, tile_length>(in, 0, in.first_length, in.first_length,
-                                                              in.length - in.first_length, rank, Order<F>{less, faults});
+    Index from_a = select_from_two<Index, lanes, tile_length>(
+        in, 0, in.first_length, in.first_length, in.length - in.first_length, rank, Order<F>{less, faults});
     if (threadIdx.x % lanes == 0 && tile <= tiles) cuts[tile] = adjust(Cursors<Index>{from_a, rank - from_a});
   }
 };

@@ -30,7 +30,9 @@ struct SegmentMap {
   Index tiles;
 
   static DEVICE bool is_divided(Segment s) { return s.end - s.begin > slack; }
-  static DEVICE int levels(Segment s) { return is_divided(s) ? 64 - __clzll((s.end - 1) / pitch - s.begin / pitch) : 0; }
+  static DEVICE int levels(Segment s) {
+    return is_divided(s) ? 64 - __clzll((s.end - 1) / pitch - s.begin / pitch) : 0;
+  }
   static DEVICE int passes(Segment s) { return (levels(s) + levels_per_pass - 1) / levels_per_pass; }
 
   // Where a tile starts, given the segment that straddles its border.
