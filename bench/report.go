@@ -48,10 +48,11 @@ type grid struct {
 func grids(results []result) []*grid {
 	var all []*grid
 	for _, r := range results {
-		if len(all) == 0 || all[len(all)-1].title != r.algorithm {
-			all = append(all, &grid{title: r.algorithm, results: map[string]map[int]result{}})
+		i := slices.IndexFunc(all, func(g *grid) bool { return g.title == r.algorithm })
+		if i < 0 {
+			i, all = len(all), append(all, &grid{title: r.algorithm, results: map[string]map[int]result{}})
 		}
-		g := all[len(all)-1]
+		g := all[i]
 		if g.results[r.name] == nil {
 			g.names, g.results[r.name] = append(g.names, r.name), map[int]result{}
 		}
@@ -93,7 +94,7 @@ func (g *grid) ratios() string {
 	return markdown(rows)
 }
 
-// variants is a table of every variant's time, at each workload's greatest length.
+// variants is a table of every variant's time at each workload's greatest length, if there are any but launchVariants.
 func (g *grid) variants() string {
 	var longest []result
 	columns := []string{g.title, "n", "CUB", "tuned"}
@@ -101,17 +102,22 @@ func (g *grid) variants() string {
 		r := g.results[name][slices.Max(slices.Collect(maps.Keys(g.results[name])))]
 		longest = append(longest, r)
 		for _, v := range r.variants {
-			if !slices.Contains(columns, v.name) {
+			if !slices.Contains(columns, v.name) && !slices.Contains(launchVariants, v) {
 				columns = append(columns, v.name)
 			}
 		}
+	}
+	if len(columns) == 4 {
+		return ""
 	}
 	rows := [][]string{columns}
 	for _, r := range longest {
 		row := make([]string, len(columns))
 		copy(row, []string{r.name, fmt.Sprint("2^", r.power), microseconds(r.peer), microseconds(r.ours)})
 		for i, v := range r.variants {
-			row[slices.Index(columns, v.name)] = microseconds(r.others[i])
+			if column := slices.Index(columns, v.name); column >= 0 {
+				row[column] = microseconds(r.others[i])
+			}
 		}
 		rows = append(rows, row)
 	}
@@ -136,19 +142,22 @@ func everyTime(results []result) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// writeReport writes tables.md, times.csv and a chart for each algorithm.
+// writeReport writes summary.md, tables.md, times.csv and a chart for each algorithm.
 func writeReport(directory, setting string, results []result) error {
 	times, err := everyTime(results)
 	err = errors.Join(err, os.MkdirAll(directory, 0o777))
 	write := func(name string, content []byte) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(directory, name), content, 0o666))
 	}
-	tables := setting + "\n"
-	for _, g := range grids(results) {
-		tables += "\n" + g.ratios() + "\n" + g.variants()
+	families := grids(results)
+	tables := "# Every cell\n\n" + setting + ".\n\n" +
+		"Each cell is **CUB's time over ours**, then our device time and wall time in µs. Other tables are in µs.\n"
+	for _, g := range families {
+		tables += strings.TrimRight("\n## "+g.title+"\n\n"+g.ratios()+"\n"+g.variants(), "\n") + "\n"
 		write(strings.ToLower(g.title)+".svg", g.chart(setting))
 	}
 	write("tables.md", []byte(tables))
+	write("summary.md", []byte(summary(families)+"\n"+launchTable(families)))
 	write("times.csv", times)
 	return err
 }
