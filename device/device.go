@@ -14,6 +14,7 @@ import (
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/logs"
 	"github.com/warpvec/warpvec/internal/queue"
 )
 
@@ -58,6 +59,7 @@ func Open(name string) (*Device, error) {
 	}
 	dev, err := openGPU(0)
 	if err != nil {
+		logs.Logger().Warn("falling back to the CPU", "cause", err)
 		dev = openCPU()
 		dev.description += fmt.Sprintf("; no GPU: %v", err)
 	}

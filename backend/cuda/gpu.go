@@ -1,14 +1,18 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/warpvec/warpvec/internal/cache"
 	"github.com/warpvec/warpvec/internal/driver"
+	"github.com/warpvec/warpvec/internal/logs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
 )
 
@@ -19,6 +23,7 @@ type gpu struct {
 	*driver.Context
 	ordinal  int
 	compiler *nvrtc.Compiler
+	versions string // Names the GPU, its driver and the compiler.
 	native   target
 
 	mu      sync.RWMutex
@@ -49,24 +54,50 @@ func openGPU(ordinal int) (*gpu, error) {
 	if i := slices.IndexFunc(gpus.opened, func(g *gpu) bool { return g.ordinal == ordinal }); i >= 0 {
 		return gpus.opened[i], nil
 	}
-	if err := driver.Load(); err != nil {
-		return nil, err
-	}
-	compiler, err := nvrtc.Load() // Before the context, which is costly and would be no use without it.
+	version, err := driver.Load()
 	if err != nil {
 		return nil, err
 	}
-	context, err := driver.Open(ordinal, oldestArchitecture)
+	device, err := driver.Describe(ordinal)
 	if err != nil {
 		return nil, err
+	}
+	compiler, err := nvrtc.Load(version.Major()) // Before the context, which is costly and would be no use without it.
+	if err != nil {
+		return nil, fmt.Errorf("%s, sm_%d, driver for CUDA %v: %w", device.Name, device.Architecture, version, err)
 	}
 	g := &gpu{
-		Context: context, ordinal: ordinal, compiler: compiler,
-		native:  target{nearestTarget(compiler.Architectures, context.Architecture), context.Multiprocessors, context.SharedMemoryLimit},
-		kernels: map[kernelKey]driver.Kernel{},
+		ordinal: ordinal, compiler: compiler, kernels: map[kernelKey]driver.Kernel{},
+		versions: fmt.Sprintf("%s, sm_%d, driver for CUDA %v, %v", device.Name, device.Architecture, version, compiler),
+		native: target{
+			nearestTarget(compiler.Architectures, device.Architecture), device.Multiprocessors, device.SharedMemoryLimit,
+		},
+	}
+	if err := checkAges(device, version, compiler.Major); err != nil {
+		return nil, fmt.Errorf("%s: %w", g.versions, err)
+	}
+	if g.Context, err = device.Open(); err != nil {
+		return nil, fmt.Errorf("%s: %w", g.versions, err)
+	}
+	if g.native.Portable {
+		logs.Logger().Warn("NVRTC is older than the GPU, so the driver finishes each kernel", "versions", g.versions)
 	}
 	gpus.opened = append(gpus.opened, g)
 	return g, nil
+}
+
+// checkAges refuses what cannot work together. A driver runs the code of any NVRTC up to its own major version.
+func checkAges(device driver.Device, version driver.Version, compilerMajor int) error {
+	switch {
+	case device.Architecture < oldestArchitecture:
+		return fmt.Errorf("the GPU is too old: sm_%d or later is needed", oldestArchitecture)
+	case !device.HasPools:
+		return errors.New("the driver offers no memory pools on this GPU")
+	case compilerMajor > version.Major():
+		return fmt.Errorf("the driver is too old for this NVRTC: install NVRTC %d, or a driver for CUDA %d",
+			version.Major(), compilerMajor)
+	}
+	return nil
 }
 
 // nearestTarget asks for a cubin if the compiler knows the architecture, and else for PTX for the one before.
@@ -114,17 +145,48 @@ func (g *gpu) load(p *Plan) error {
 func (g *gpu) loadOnce(l *launch, target nvrtc.Target) (driver.Kernel, error) {
 	key := kernelKey{target, string(l.key())}
 	kernel, err, _ := g.loading.Do(fmt.Sprint(key.target)+key.class, func() (any, error) {
-		output, err := l.compile(g.compiler, target)
-		if err != nil {
-			return driver.Kernel(0), err
+		g.mu.RLock()
+		kernel := g.kernels[key] // Another goroutine may have finished it since load looked.
+		g.mu.RUnlock()
+		if kernel != 0 {
+			return kernel, nil
 		}
-		kernel, err := g.Load(output.Image, l.entry(), l.grid.SharedBytes)
+		image, err := g.image(l, target)
 		if err == nil {
-			g.mu.Lock()
-			defer g.mu.Unlock()
-			g.kernels[key] = kernel
+			kernel, err = g.Load(image, l.entry(), l.grid.SharedBytes)
 		}
-		return kernel, err
+		if err != nil {
+			return driver.Kernel(0), fmt.Errorf("%s: %w", g.versions, err)
+		}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.kernels[key] = kernel
+		return kernel, nil
 	})
 	return kernel.(driver.Kernel), err
+}
+
+// image returns a launch's compiled kernel, from the disk if an earlier process left it there.
+func (g *gpu) image(l *launch, target nvrtc.Target) ([]byte, error) {
+	start, log := time.Now(), logs.Logger().With("kernel", l.entry(), "architecture", target.Architecture)
+	key := g.compiler.Fingerprint(l.source(), headers(), target)
+	disk, diskErr := cache.Default()
+	if diskErr == nil {
+		if image := disk.Get(key); image != nil {
+			log.Debug("read a kernel from the cache", "took", time.Since(start))
+			return image, nil
+		}
+	}
+	output, err := l.compile(g.compiler, target)
+	if err != nil {
+		return nil, err
+	}
+	log.Info("compiled a kernel", "took", time.Since(start))
+	if diskErr == nil {
+		diskErr = disk.Put(key, output.Image)
+	}
+	if diskErr != nil && !errors.Is(diskErr, cache.ErrOff) {
+		log.Warn("cannot keep a kernel in the cache", "cause", diskErr)
+	}
+	return output.Image, nil
 }

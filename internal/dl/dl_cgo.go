@@ -5,6 +5,7 @@ package dl
 /*
 #cgo LDFLAGS: -ldl
 #cgo nocallback invoke
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -20,6 +21,11 @@ static word open_library(const char* name, char** failure) {
 }
 
 static word find_symbol(word library, const char* name) { return (word)dlsym((void*)library, name); }
+
+static const char* file_of(word address) {
+	Dl_info info;
+	return dladdr((void*)address, &info) ? info.dli_fname : "";
+}
 
 static const char* as_string(word address) { return (const char*)address; }
 
@@ -57,6 +63,9 @@ func (l Library) Lookup(name string) Func {
 	defer C.free(unsafe.Pointer(cName))
 	return Func(C.find_symbol(C.word(l), cName))
 }
+
+// File returns the path of the library that holds f.
+func (f Func) File() string { return C.GoString(C.file_of(C.word(f))) }
 
 // String copies the C string at address.
 func String(address uintptr) string { return C.GoString(C.as_string(C.word(address))) }

@@ -2,10 +2,13 @@ package driver
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/logs"
 )
 
 var (
@@ -13,57 +16,84 @@ var (
 	cuDeviceGet              = declare("cuDeviceGet")
 	cuDeviceGetName          = declare("cuDeviceGetName")
 	cuDeviceGetAttribute     = declare("cuDeviceGetAttribute")
+	cuDeviceTotalMem         = declare("cuDeviceTotalMem")
 	cuDevicePrimaryCtxRetain = declare("cuDevicePrimaryCtxRetain")
 	cuCtxSetCurrent          = declare("cuCtxSetCurrent")
 )
 
-// Context is a GPU's primary context, which other CUDA libraries in the process share, with a memory pool of
-// its own. It lasts as long as the process, and is safe from any goroutine.
-type Context struct {
+// Device describes a GPU.
+type Device struct {
 	Name              string
 	Architecture      int // 90 for sm_90.
 	Multiprocessors   int
 	SharedMemoryLimit int // For one block, in bytes.
+	Memory            int // In bytes.
+	HasPools          bool
+
+	id int32
+}
+
+// Count returns the number of GPUs.
+func Count() (int, error) {
+	if _, err := Load(); err != nil {
+		return 0, err
+	}
+	var count int32
+	err := cuDeviceGetCount.call(uintptr(unsafe.Pointer(&count)))
+	return int(count), err
+}
+
+// Describe returns GPU number ordinal, without the cost of a context.
+func Describe(ordinal int) (d Device, err error) {
+	count, err := Count()
+	if err != nil {
+		return d, err
+	}
+	if ordinal >= count {
+		return d, fmt.Errorf("there is no GPU number %d: the driver sees %d", ordinal, count)
+	}
+
+	err = cuDeviceGet.call(uintptr(unsafe.Pointer(&d.id)), uintptr(ordinal))
+	attribute := func(id uintptr) int {
+		var value int32
+		err = cmp.Or(err, cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), id, uintptr(d.id)))
+		return int(value)
+	}
+	const multiprocessorCount, capabilityMajor, capabilityMinor, maxSharedPerBlockOptIn, pools = 16, 75, 76, 97, 115
+	d.Architecture, d.HasPools = 10*attribute(capabilityMajor)+attribute(capabilityMinor), attribute(pools) != 0
+	d.Multiprocessors, d.SharedMemoryLimit = attribute(multiprocessorCount), attribute(maxSharedPerBlockOptIn)
+	var name [256]byte
+	err = cmp.Or(err,
+		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(d.id)),
+		cuDeviceTotalMem.call(uintptr(unsafe.Pointer(&d.Memory)), uintptr(d.id)))
+	d.Name = string(name[:bytes.IndexByte(name[:], 0)])
+	return d, err
+}
+
+// Context is a GPU's primary context, which other CUDA libraries in the process share, with a memory pool of
+// its own. It lasts as long as the process, and is safe from any goroutine.
+type Context struct {
+	Device
 
 	handle, pool uintptr
 	ruin         atomic.Pointer[error]
 }
 
-// Open returns a new handle on a GPU's context, unless its architecture is before the given one.
-func Open(ordinal, oldest int) (*Context, error) {
-	if err := Load(); err != nil {
+// Open returns a new handle on the GPU's context.
+func (d Device) Open() (*Context, error) {
+	c := &Context{Device: d}
+	if err := cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&c.handle)), uintptr(d.id)); err != nil {
 		return nil, err
 	}
-	var count, device int32
-	if err := cuDeviceGetCount.call(uintptr(unsafe.Pointer(&count))); err != nil {
-		return nil, err
-	}
-	if ordinal >= int(count) {
-		return nil, fmt.Errorf("there is no GPU number %d: the driver sees %d", ordinal, count)
-	}
+	return c, c.createPool(d.id)
+}
 
-	c := new(Context)
-	var name [256]byte
-	err := cuDeviceGet.call(uintptr(unsafe.Pointer(&device)), uintptr(ordinal))
-	attribute := func(id uintptr) int {
-		var value int32
-		err = errors.Join(err, cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), id, uintptr(device)))
-		return int(value)
+// Ruin returns the error that made the context unusable, if one has.
+func (c *Context) Ruin() error {
+	if ruin := c.ruin.Load(); ruin != nil {
+		return *ruin
 	}
-	const multiprocessorCount, capabilityMajor, capabilityMinor, maxSharedPerBlockOptIn = 16, 75, 76, 97
-	c.Architecture = 10*attribute(capabilityMajor) + attribute(capabilityMinor)
-	c.Multiprocessors, c.SharedMemoryLimit = attribute(multiprocessorCount), attribute(maxSharedPerBlockOptIn)
-	if err == nil && c.Architecture < oldest {
-		return nil, fmt.Errorf("GPU %d is sm_%d, and sm_%d or later is needed", ordinal, c.Architecture, oldest)
-	}
-	if err := errors.Join(err,
-		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(device)),
-		cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&c.handle)), uintptr(device)),
-	); err != nil {
-		return nil, err
-	}
-	c.Name = string(name[:bytes.IndexByte(name[:], 0)])
-	return c, c.createPool(device)
+	return nil
 }
 
 // call makes the context current and calls f, with no chance for the goroutine to change threads in between.
@@ -71,14 +101,16 @@ func Open(ordinal, oldest int) (*Context, error) {
 //
 //go:uintptrescapes
 func (c *Context) call(f *function, args ...uintptr) error {
-	if ruin := c.ruin.Load(); ruin != nil {
-		return *ruin
+	if err := c.Ruin(); err != nil {
+		return err
 	}
 	s := status(f.CallAfter(cuCtxSetCurrent.Func, c.handle, args...))
 	if !s.ruinsContext() {
 		return f.check(s)
 	}
-	err := fmt.Errorf("the GPU is unusable until the process restarts: %w", f.check(s))
-	c.ruin.CompareAndSwap(nil, &err)
-	return *c.ruin.Load()
+	err := fmt.Errorf("%w until the process restarts: %w", errs.Lost, f.check(s))
+	if c.ruin.CompareAndSwap(nil, &err) {
+		logs.Logger().Error("lost the GPU", "gpu", c.Name, "cause", err)
+	}
+	return c.Ruin()
 }

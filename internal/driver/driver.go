@@ -2,7 +2,6 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -28,30 +27,46 @@ func declare(name string) *function {
 }
 
 var (
-	cuInit           = declare("cuInit")
-	cuGetErrorName   = declare("cuGetErrorName")
-	cuGetErrorString = declare("cuGetErrorString")
+	cuInit             = declare("cuInit")
+	cuDriverGetVersion = declare("cuDriverGetVersion")
+	cuGetErrorName     = declare("cuGetErrorName")
+	cuGetErrorString   = declare("cuGetErrorString")
 )
 
+// Version is the newest CUDA that a driver supports: 12040 is 12.4.
+type Version int32
+
+// Major returns 12 for 12.4.
+func (v Version) Major() int { return int(v) / 1000 }
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v%1000/10) }
+
 // Load finds and initializes the driver, once.
-var Load = sync.OnceValue(func() error {
+var Load = sync.OnceValues(func() (version Version, err error) {
 	const advice = "install an NVIDIA driver for CUDA 12 or later (version 525 on)"
 	library, err := dl.Open("libcuda.so.1")
 	if err != nil {
-		return fmt.Errorf("the NVIDIA driver cannot be loaded (%w): %s", err, advice)
+		return 0, fmt.Errorf("the NVIDIA driver cannot be loaded (%w): %s", err, advice)
 	}
 	resolve := library.Lookup("cuGetProcAddress_v2")
 	if resolve == 0 {
-		return errors.New("the NVIDIA driver is too old: " + advice)
+		if getVersion := library.Lookup(cuDriverGetVersion.name); getVersion != 0 {
+			getVersion.Call(uintptr(unsafe.Pointer(&version)))
+		}
+		return 0, fmt.Errorf("the NVIDIA driver is for CUDA %v, which is too old: %s", version, advice)
 	}
 	for _, f := range functions {
 		name := append([]byte(f.name), 0)
 		resolve.Call(uintptr(unsafe.Pointer(&name[0])), uintptr(unsafe.Pointer(&f.Func)), apiVersion, 0, 0)
 		if f.Func == 0 {
-			return fmt.Errorf("the NVIDIA driver lacks %s: %s", f.name, advice)
+			return 0, fmt.Errorf("the NVIDIA driver lacks %s: %s", f.name, advice)
 		}
 	}
-	return cuInit.call(0)
+	if err := cuInit.call(0); err != nil {
+		return 0, fmt.Errorf("the NVIDIA driver does not start (%w): see that nvidia-smi lists a GPU", err)
+	}
+	err = cuDriverGetVersion.call(uintptr(unsafe.Pointer(&version)))
+	return version, err
 })
 
 // call is for functions that need no context.
@@ -66,10 +81,13 @@ const statusOutOfMemory status = 2
 
 // ruinsContext reports whether every later call in the process must fail too.
 func (s status) ruinsContext() bool {
-	const eccUncorrectable, illegalAddress, timeout, assert = 214, 700, 702, 710
-	const firstException, lastException = 714, 719
-	return s == eccUncorrectable || s == illegalAddress || s == timeout || s == assert ||
-		s >= firstException && s <= lastException
+	switch s {
+	case 214, 220, 226, // Uncorrectable in memory or on NVLink, or contained.
+		700, 702, 710, 714, 715, 716, 717, 718, 719, 721, // A kernel's exception, assertion or timeout.
+		709, 810, 911: // The context was destroyed, MPS ended this client, or an external device failed.
+		return true
+	}
+	return false
 }
 
 func (f *function) check(s status) error {

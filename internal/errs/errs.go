@@ -17,6 +17,8 @@ var (
 	Comparator     = errors.New("the comparator is not a strict weak order")
 	ElementType    = errors.New("unsupported element type")
 	Length         = errors.New("lengths differ")
+	Lost           = errors.New("the GPU is unusable")
+	NotRecordable  = errors.New("the call cannot be recorded")
 	OutOfMemory    = errors.New("out of memory")
 	OutOfRange     = errors.New("out of range")
 	Panic          = errors.New("operator panicked")

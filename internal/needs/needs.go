@@ -12,7 +12,7 @@ import (
 // NVRTC returns the compiler.
 func NVRTC(t testing.TB) *nvrtc.Compiler {
 	t.Helper()
-	compiler, err := nvrtc.Load()
+	compiler, err := nvrtc.Load(nvrtc.Newest)
 	need(t, "NVRTC", err, required(t) != "")
 	return compiler
 }

@@ -2,69 +2,46 @@
 package nvrtc
 
 import (
-	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/warpvec/warpvec/internal/dl"
 )
 
-// Compiler is the loaded library. It is safe for concurrent use.
-type Compiler struct {
-	library       dl.Library
-	Major, Minor  int
-	Architectures []int // Those it can compile for, ascending: 90 is sm_90.
-}
-
-// Load finds NVRTC, once: in the directory that WARPVEC_NVRTC names, or else on the linker's path and in the
-// CUDA toolkit.
-var Load = sync.OnceValues(func() (*Compiler, error) {
-	directories := []string{"", filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "lib64")}
-	if chosen := os.Getenv("WARPVEC_NVRTC"); chosen != "" {
-		directories = []string{chosen}
-	}
-	var first error
-	for _, directory := range directories {
-		for _, name := range []string{"libnvrtc.so.13", "libnvrtc.so.12"} {
-			library, err := dl.Open(filepath.Join(directory, name))
-			if err == nil {
-				return describe(library, directory), nil
-			}
-			first = cmp.Or(first, err)
-		}
-	}
-	return nil, fmt.Errorf("NVRTC 12 or 13 is missing (%w): install the CUDA toolkit or conda-forge's cuda-nvrtc, "+
-		"and if the linker does not find libnvrtc, set WARPVEC_NVRTC to its directory", first)
-})
-
-func describe(library dl.Library, directory string) *Compiler {
-	var major, minor, count int32
-	library.Lookup("nvrtcVersion").Call(uintptr(unsafe.Pointer(&major)), uintptr(unsafe.Pointer(&minor)))
-	library.Lookup("nvrtcGetNumSupportedArchs").Call(uintptr(unsafe.Pointer(&count)))
-	architectures := make([]int32, count)
-	library.Lookup("nvrtcGetSupportedArchs").Call(uintptr(unsafe.Pointer(unsafe.SliceData(architectures))))
-
-	// NVRTC opens its builtins by bare name, which misses a directory off the linker's path unless they are
-	// already loaded. If they are absent, the first compilation's log says so.
-	_, _ = dl.Open(filepath.Join(directory, fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)))
-
-	c := &Compiler{library: library, Major: int(major), Minor: int(minor)}
-	for _, architecture := range architectures {
-		c.Architectures = append(c.Architectures, int(architecture))
-	}
-	return c
-}
-
 // Target is what to compile for.
 type Target struct {
 	Architecture int  // 90 for sm_90.
 	Portable     bool // PTX that the driver finishes for any GPU from Architecture on, instead of a cubin.
+}
+
+func (t Target) options() []string {
+	kind := "sm"
+	if t.Portable {
+		kind = "compute"
+	}
+	return []string{
+		fmt.Sprintf("--gpu-architecture=%s_%d", kind, t.Architecture),
+		"--std=c++17",
+		"--fmad=false", // Go rounds every product.
+		"--device-as-default-execution-space",
+		// NVRTC 13.0 can give two local arrays the same memory while both are in use.
+		"-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring",
+	}
+}
+
+// Fingerprint returns a hash of all that decides what Compile makes of the same arguments.
+func (c *Compiler) Fingerprint(source string, headers map[string]string, target Target) [sha256.Size]byte {
+	parts := append(target.options(), c.build, source)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		parts = append(parts, name, headers[name])
+	}
+	return sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 }
 
 // Output is a compiled program.
@@ -96,17 +73,9 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 	}
 	defer c.library.Lookup("nvrtcDestroyProgram").Call(uintptr(unsafe.Pointer(&program)))
 
-	kind := "sm"
-	if target.Portable {
-		kind = "compute"
-	}
-	options := []*byte{
-		text(fmt.Sprintf("--gpu-architecture=%s_%d", kind, target.Architecture)),
-		text("--std=c++17"),
-		text("--fmad=false"), // Go rounds every product.
-		text("--device-as-default-execution-space"),
-		// NVRTC 13.0 can give two local arrays the same memory while both are in use.
-		text("-Xnvvm=-Xllc"), text("-Xnvvm=-no-stack-coloring"),
+	var options []*byte
+	for _, option := range target.options() {
+		options = append(options, text(option))
 	}
 	err := c.call("nvrtcCompileProgram", program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))
 	if err != nil {

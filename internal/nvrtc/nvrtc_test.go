@@ -33,3 +33,16 @@ func TestLocalArraysNeverShareMemory(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, out.PTX, "__local_depot0[512]")
 }
+
+func TestFingerprintCoversEveryInput(t *testing.T) {
+	compiler, headers, target := needs.NVRTC(t), map[string]string{"a": "b", "c": "d"}, nvrtc.Target{Architecture: 80}
+	base := compiler.Fingerprint("source", headers, target)
+	require.Equal(t, base, compiler.Fingerprint("source", map[string]string{"c": "d", "a": "b"}, target))
+	require.NotContains(t, [][32]byte{
+		compiler.Fingerprint("other", headers, target),
+		compiler.Fingerprint("source", map[string]string{"a": "b", "c": "e"}, target),
+		compiler.Fingerprint("source", headers, nvrtc.Target{Architecture: 90}),
+		compiler.Fingerprint("source", headers, nvrtc.Target{Architecture: 80, Portable: true}),
+		new(nvrtc.Compiler).Fingerprint("source", headers, target),
+	}, base)
+}
