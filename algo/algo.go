@@ -40,6 +40,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
@@ -49,9 +50,15 @@ import (
 )
 
 // run checks a call and gives it to the executor's backend. The CPU changes no data if it is out of memory.
+// A graph keeps onCPU, and calls it for each replay.
 func run(name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func() error) error {
 	q := queue.Of(ex)
-	return named(name, q.Do(&call, func(slot int) (queue.Effect, error) { return dispatch(q, slot, onGPU, onCPU) }))
+	return named(name, q.Do(&call, func(slot int) (queue.Effect, error) {
+		if rehearsal, ok := q.Rehearsal.(*cpu.Rehearsal); ok {
+			rehearsal.Add(onCPU)
+		}
+		return dispatch(q, slot, onGPU, onCPU)
+	}))
 }
 
 // ask is run for a call with an answer, which a GPU's plan writes to its answer address.
@@ -98,6 +105,12 @@ func checkHolds(dst *ranges.Node, n int) error {
 }
 
 func dispatch(q *queue.Queue, slot int, onGPU func(*cuda.Plan), onCPU func() error) (queue.Effect, error) {
+	switch rehearsal := q.Rehearsal.(type) {
+	case *cuda.Rehearsal:
+		return queue.Untouched, rehearsal.Add(onGPU)
+	case *cpu.Rehearsal:
+		return queue.Untouched, nil
+	}
 	if gpu, ok := q.Backend.(*cuda.Backend); ok {
 		return gpu.Run(slot, onGPU)
 	}

@@ -2,10 +2,20 @@
 //
 // Calls on a device take effect in the order they are made, and may return before they have. Those that return
 // data wait for it. Everything here is safe to use from any goroutine.
+//
+// [Open] and [FromSlice] are all that a simple program needs. For a service there is more:
+//
+//   - A [Stream] is another queue, whose work overlaps the device's own.
+//   - [Upload] and [Download] copy from and to [Pinned] memory without waiting.
+//   - [Device.Record] makes a [Graph] of calls, to replay for little more than the cost of one.
+//   - [Device.Warm] compiles kernels ahead of their first use, and [SetLogger] shows when one is compiled.
+//   - [Device.Memory], [Device.SetMemoryLimit] and [Device.Trim] read, cap and return memory.
+//   - [Lend], [Wrap] and [Device.WrapStream] share memory and streams with other CUDA libraries.
 package device
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -18,10 +28,12 @@ import (
 	"github.com/warpvec/warpvec/internal/queue"
 )
 
-// Executor is an ordered queue of work on a device. A [*Device] is one; only this package can define others.
+// Executor is an ordered queue of work on a device. A [*Device] is one and so is a [*Stream]; only this
+// package can define others.
 type Executor interface {
 	Device() *Device
 	Sync() error
+	SyncContext(ctx context.Context) error
 	queue.Sealed
 }
 
@@ -113,11 +125,17 @@ func newDevice(backend queue.Backend, description string) *Device {
 // Device returns d.
 func (d *Device) Device() *Device { return d }
 
-// Sync waits for all earlier calls. It returns the failures among them that the calls themselves returned too
-// early to report, such as an operator's panic on a GPU. Each is returned once, and the device stays usable.
-func (d *Device) Sync() error { return queue.Of(d).Sync() }
+// Sync waits for all earlier calls on d itself, though not those on its streams. It returns the failures among them
+// that the calls returned too early to report, such as an operator's panic on a GPU. Each is returned once, and
+// the device stays usable.
+func (d *Device) Sync() error { return d.SyncContext(context.Background()) }
 
-// Close does what Sync does and then releases the device, which closes its vectors. Closing again does nothing.
+// SyncContext is Sync that returns ctx's error if ctx ends first. That ends the waiting and not the work, whose
+// failures are left for the next Sync.
+func (d *Device) SyncContext(ctx context.Context) error { return queue.Of(d).Sync(ctx) }
+
+// Close does what Sync does, on d and on all its streams. It then releases the device, which closes whatever was made
+// on it. Closing again does nothing.
 func (d *Device) Close() error { return queue.Of(d).Close() }
 
 // String says which device this is, starting with "cpu" or "cuda:N", and why if "auto" fell back to the CPU.

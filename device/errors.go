@@ -9,7 +9,7 @@ var (
 	ErrAliasing = errs.Aliasing
 	// ErrArgument is a nil argument, a negative length, a step below 1 or an unknown device name.
 	ErrArgument = errs.Argument
-	// ErrClosed is the use of a closed vector or device.
+	// ErrClosed is the use of a closed vector, stream, graph, pinned buffer or device.
 	ErrClosed = errs.Closed
 	// ErrComparator is a sort that lost elements because its comparator is no strict weak order, or a
 	// merge or set operation that did so because its input is not sorted.
@@ -18,7 +18,13 @@ var (
 	ErrElementType = errs.ElementType
 	// ErrLength is ranges or slices that must be equally long and are not.
 	ErrLength = errs.Length
-	// ErrOutOfMemory is an allocation that the device has no room for. No data has changed.
+	// ErrLost is a GPU that a fatal driver error has made unusable until the process restarts. Every later call on
+	// it fails in this way, and names the first cause. The CPU is not affected.
+	ErrLost = errs.Lost
+	// ErrNotRecordable is a call that a graph cannot hold: see [Device.Record].
+	ErrNotRecordable = errs.NotRecordable
+	// ErrOutOfMemory is an allocation that the device has no room for. No data has changed. An
+	// [*OutOfMemoryError] has the sizes.
 	ErrOutOfMemory = errs.OutOfMemory
 	// ErrOutOfRange is an index or slice bound outside its range.
 	ErrOutOfRange = errs.OutOfRange

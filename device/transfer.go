@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/warpvec/warpvec/internal/memory"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -15,7 +14,7 @@ func (v *Vector[T]) CopyFrom(src []T) error {
 	if err != nil {
 		return err
 	}
-	return v.work.Move(&dst.Node, nil, func(b queue.Backend) error { return b.Upload(dst.Region, memory.Bytes(src)) })
+	return v.work.Surviving().Upload(&dst.Node, memory.Bytes(src))
 }
 
 // CopyTo waits for v's elements and copies them to dst, which must be as long.
@@ -27,7 +26,7 @@ func (v *Vector[T]) CopyTo(dst []T) error {
 	if err != nil {
 		return err
 	}
-	return v.work.Download(memory.Bytes(dst), src.Region)
+	return v.work.Surviving().Download(memory.Bytes(dst), src.Region)
 }
 
 // ToSlice is [Vector.CopyTo] a new slice.
@@ -98,12 +97,8 @@ func (v *Vector[T]) matching(s []T) (*ranges.View[T], error) {
 	return view, view.Err
 }
 
-func (v *Vector[T]) zero() error {
-	dst := ranges.Of[T](v)
-	return v.work.Move(&dst.Node, nil, func(b queue.Backend) error { return b.Zero(dst.Region) })
-}
+func (v *Vector[T]) zero() error { return v.work.Surviving().Zero(&ranges.Of[T](v).Node) }
 
 func (v *Vector[T]) copyRange(src *ranges.View[T]) error {
-	dst := ranges.Of[T](v)
-	return v.work.Move(&dst.Node, &src.Node, func(b queue.Backend) error { return b.Copy(dst.Region, src.Region) })
+	return v.work.Surviving().Copy(&ranges.Of[T](v).Node, &src.Node, false)
 }

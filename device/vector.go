@@ -2,6 +2,7 @@ package device
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"sync"
 
@@ -15,6 +16,9 @@ type rangeHandle[T any] = ranges.Handle[T]
 // Vector is an array in a device's memory. A *Vector[T] is a readable and writable iter.Range[T].
 //
 // T is any type without pointers, of 1 byte to 32 KiB: numbers, bool, and arrays and structs of these.
+//
+// Any executor on its device may use it. Its own methods run on the one that made it or, once that is closed, on
+// the Device.
 type Vector[T any] struct {
 	rangeHandle[T]
 	work *queue.Queue
@@ -46,7 +50,7 @@ func (v *Vector[T]) Clone() (*Vector[T], error) {
 	if src.Err != nil {
 		return nil, src.Err
 	}
-	return allocateWith(v.work, src.Len(), func(clone *Vector[T]) error { return clone.copyRange(src) })
+	return allocateWith(v.work.Surviving(), src.Len(), func(clone *Vector[T]) error { return clone.copyRange(src) })
 }
 
 func allocate[T any](work *queue.Queue, n int, zeroed bool) (*Vector[T], error) {
@@ -54,9 +58,13 @@ func allocate[T any](work *queue.Queue, n int, zeroed bool) (*Vector[T], error) 
 	if err != nil {
 		return nil, err
 	}
-	v := wrap(work, prefix[T](buffer, n))
+	return own[T](work, buffer), nil
+}
+
+func own[T any](work *queue.Queue, buffer *memory.Buffer) *Vector[T] {
+	v := wrap(work, prefix[T](buffer, buffer.Len))
 	v.owner = true
-	return v, nil
+	return v
 }
 
 func allocateWith[T any](work *queue.Queue, n int, fill func(*Vector[T]) error) (*Vector[T], error) {
@@ -147,8 +155,8 @@ func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T
 			return fill(to.Slice(old.Len(), n))
 		}
 		roomy := max(n, old.Len()+old.Len()/2)
-		if resized, err = allocateWith(v.work, roomy, move); roomy > n && errors.Is(err, ErrOutOfMemory) {
-			resized, err = allocateWith(v.work, n, move)
+		if resized, err = allocateWith(v.work.Surviving(), roomy, move); roomy > n && errors.Is(err, ErrOutOfMemory) {
+			resized, err = allocateWith(v.work.Surviving(), n, move)
 		}
 	}
 	if err != nil {
@@ -171,5 +179,7 @@ func (v *Vector[T]) Close() error {
 	if !v.owner {
 		return nil
 	}
-	return v.work.Free(ranges.Of[T](v).Region.Buffer)
+	return v.work.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
 }
+
+var errVectorClosed = fmt.Errorf("%w of a vector", ErrClosed)

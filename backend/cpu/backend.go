@@ -7,21 +7,22 @@ package cpu
 import (
 	"fmt"
 	"runtime"
-	"sync"
+	"runtime/debug"
 
-	system "github.com/pbnjay/memory"
-
-	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/host"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
 )
 
 // New returns the CPU's backend and a description of it.
 func New() (queue.Backend, string) {
-	return backend{}, fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0))
+	return backend{new(memory.Account)}, fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0))
 }
 
-type backend struct{}
+type backend struct{ account *memory.Account }
+
+func (b backend) Fork() (queue.Backend, error) { return b, nil }
+func (b backend) Account() *memory.Account     { return b.account }
 
 func (backend) Allocate(b *memory.Buffer, _ bool) error {
 	if err := checkRoom(b.Len, b.ElementSize); err != nil {
@@ -31,15 +32,21 @@ func (backend) Allocate(b *memory.Buffer, _ bool) error {
 	return nil
 }
 
-var physicalMemory = sync.OnceValue(system.TotalMemory) // 0 where unknown.
+// checkRoom refuses n elements of a size that do not fit, because Go ends the program when an allocation fails.
+func checkRoom(n, size int) error { return host.CheckRoom(n, size) }
 
-// checkRoom refuses what cannot fit in the machine, because Go ends the program when an allocation fails.
-func checkRoom(n, size int) error {
-	if total := physicalMemory(); total > 0 && uint64(n) > total/uint64(size) {
-		return fmt.Errorf("%w: %d elements of %d bytes on a machine with %d bytes", errs.OutOfMemory, n, size, total)
-	}
+func (c backend) Pin(b *memory.Buffer) (queue.Release, error) {
+	return releaseNothing, c.Allocate(b, true)
+}
+
+func releaseNothing() error { return nil }
+
+func (backend) Trim() error {
+	debug.FreeOSMemory()
 	return nil
 }
+
+func (backend) Capacity() (held, total int64, err error) { return host.Held(), host.Total(), nil }
 
 func (backend) Zero(dst memory.Region) error {
 	clear(dst.HostBytes())
@@ -60,7 +67,12 @@ func (backend) Download(dst []byte, src memory.Region) error {
 
 // The garbage collector owns the memory and no work is ever in flight, so these have nothing to do.
 
-func (backend) Free(uint64) error               { return nil }
-func (backend) Trim() error                     { return nil }
-func (backend) Wait(int) (map[int]error, error) { return nil, nil }
-func (backend) Close() error                    { return nil }
+func (backend) Free(uint64) error                                  { return nil }
+func (backend) Wait() error                                        { return nil }
+func (backend) Faults(queue.Backend, []int) (map[int]error, error) { return nil, nil }
+func (backend) ClearFault(int) error                               { return nil }
+func (backend) Mark(int) error                                     { return nil }
+func (backend) Follow(queue.Backend, int) error                    { return nil }
+func (backend) WaitFor(int) error                                  { return nil }
+func (backend) Lost() error                                        { return nil }
+func (backend) Close() error                                       { return nil }

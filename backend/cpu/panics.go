@@ -3,12 +3,12 @@ package cpu
 import (
 	"fmt"
 	"iter"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -40,15 +40,7 @@ func panicSite() string {
 	return "unknown place"
 }
 
-func (backend) CalledByOperator() bool {
-	runner := runtime.FuncForPC(reflect.ValueOf(runOperators).Pointer()).Name()
-	for frame := range stack() {
-		if frame.Function == runner {
-			return true
-		}
-	}
-	return false
-}
+func (backend) CalledByOperator() bool { return queue.Inside(runOperators) }
 
 // stack yields the goroutine's innermost frames.
 func stack() iter.Seq[runtime.Frame] {

@@ -5,6 +5,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,115 +13,106 @@ import (
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Backend is one stream on a GPU. It implements [queue.Backend].
+// Backend is one stream on a GPU. It implements [queue.Backend], which describes its methods.
 type Backend struct {
 	Stream *driver.Stream
 	Force  force.Paths
 
-	gpu    *gpu
-	faults uint64 // The address of queue.Slots fault slots.
-	answer driver.Pinned
-	plan   Plan // Reused, so that a warm call allocates little.
+	gpu     *gpu
+	account *memory.Account
+	kit     *kit
+	faults  uint64 // The address of queue.Slots fault slots.
+	plan    Plan   // Reused, so that a warm call allocates little.
+	charged int    // The bytes of the plan's scratch.
 }
 
-// Open opens a stream on a GPU.
+// Open opens a stream on a GPU, with an account of its own.
 func Open(ordinal int, forced force.Paths) (*Backend, error) {
 	gpu, err := openGPU(ordinal)
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{Force: forced, gpu: gpu}
-	if b.Stream, err = gpu.NewStream(); err != nil {
+	return (&Backend{Force: forced, gpu: gpu, account: new(memory.Account)}).sibling(gpu.NewStream())
+}
+
+// Fork opens another stream.
+func (b *Backend) Fork() (queue.Backend, error) { return b.sibling(b.gpu.NewStream()) }
+
+// Wrap is Fork onto another library's stream.
+func (b *Backend) Wrap(handle uintptr) (queue.Backend, error) {
+	return b.sibling(b.gpu.WrapStream(handle))
+}
+
+func (b *Backend) sibling(stream *driver.Stream, err error) (*Backend, error) {
+	if err != nil {
 		return nil, err
 	}
-	if b.faults, err = b.Stream.Allocate(queue.Slots * slotSize); err != nil {
-		return nil, errors.Join(err, b.Stream.Close())
+	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account}
+	if s.kit, err = b.gpu.kits.take(b.gpu.newKit); err != nil {
+		return nil, errors.Join(err, stream.Close())
 	}
-	if err := b.Stream.Zero(b.faults, queue.Slots*slotSize); err != nil {
-		return nil, errors.Join(err, b.Close())
+	if s.faults, err = stream.Allocate(queue.Slots * slotSize); err == nil {
+		err = stream.Zero(s.faults, queue.Slots*slotSize)
 	}
-	if b.answer, err = gpu.AllocatePinned(ranges.MaxElementSize); err != nil {
-		return nil, errors.Join(err, b.Close())
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	b.plan.allocate, b.plan.answer = b.Stream.Allocate, b.answer.Address
-	return b, nil
+	s.plan.allocate, s.plan.answer = s.reserve, s.kit.answer.Address
+	return s, nil
+}
+
+// Close releases the stream and its memory.
+func (b *Backend) Close() (err error) {
+	if b.faults != 0 {
+		err = b.Free(b.faults)
+	}
+	defer b.gpu.kits.put(b.kit)
+	return cmp.Or(err, b.Wait(), b.Stream.Close()) // The pool counts memory as free only after a wait.
 }
 
 func (b *Backend) String() string {
-	return fmt.Sprintf("cuda:%d (%s, sm_%d, NVRTC %d.%d)",
-		b.gpu.ordinal, b.gpu.Name, b.gpu.Architecture, b.gpu.compiler.Major, b.gpu.compiler.Minor)
+	return fmt.Sprintf("cuda:%d (%s, sm_%d, %v)", b.gpu.ordinal, b.gpu.Name, b.gpu.Architecture, b.gpu.compiler)
 }
 
-// Allocate gives buffer an address.
-func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
-	size := buffer.Len * buffer.ElementSize
-	if buffer.Address, err = b.Stream.Allocate(size); err != nil || !zeroed {
-		return err
-	}
-	return b.Stream.Zero(buffer.Address, size)
-}
-
-// Free frees a buffer after the work queued so far.
-func (b *Backend) Free(address uint64) error { return b.Stream.Free(address) }
-
-// Trim returns freed memory to the system.
-func (b *Backend) Trim() error {
-	if err := b.Stream.Wait(); err != nil { // The pool counts memory as free only after a wait.
-		return err
-	}
-	return b.gpu.Trim()
-}
-
-// Zero queues the clearing of dst.
-func (b *Backend) Zero(dst memory.Region) error { return b.Stream.Zero(dst.Address(), dst.Size()) }
-
-// Copy queues a copy between regions that do not overlap.
-func (b *Backend) Copy(dst, src memory.Region) error {
-	return b.Stream.Copy(dst.Address(), src.Address(), dst.Size())
-}
-
-// Upload copies from the host, and waits.
-func (b *Backend) Upload(dst memory.Region, src []byte) error {
-	return b.Stream.Upload(dst.Address(), src)
-}
-
-// Download copies to the host, and waits.
-func (b *Backend) Download(dst []byte, src memory.Region) error {
-	return b.Stream.Download(dst, src.Address())
-}
+// Lost returns the error that ruined the GPU's context, if one has.
+func (b *Backend) Lost() error { return b.gpu.Ruin() }
 
 // CalledByOperator is false: operators run on the GPU.
 func (b *Backend) CalledByOperator() bool { return false }
 
-// Close releases the stream and its memory.
-func (b *Backend) Close() error {
-	if err := b.Free(b.faults); err != nil {
-		return err
-	}
-	return errors.Join(b.Trim(), b.gpu.FreePinned(b.answer), b.Stream.Close())
+// Wait returns once the stream's work has ended.
+func (b *Backend) Wait() error { return b.Stream.Wait() }
+
+// Mark moves a mark to the end of the stream's work.
+func (b *Backend) Mark(mark int) error { return b.Stream.Record(b.kit.marks[mark]) }
+
+// Follow makes later work wait for another stream's mark.
+func (b *Backend) Follow(other queue.Backend, mark int) error {
+	return b.Stream.Follow(other.(*Backend).kit.marks[mark])
 }
 
+// WaitFor returns once the work before a mark has ended.
+func (b *Backend) WaitFor(mark int) error { return b.gpu.WaitFor(b.kit.marks[mark]) }
+
 // ReadAnswer copies what the last plan wrote to its answer address. Its work must have ended.
-func (b *Backend) ReadAnswer(to []byte) { copy(to, b.answer.Bytes) }
+func (b *Backend) ReadAnswer(to []byte) { copy(to, b.kit.answer.Bytes) }
 
 // Run queues the launches that build plans, for a call that reports its faults in slot. It loads all their
 // kernels first, so that a refusal changes no data.
 func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err error) {
 	p := &b.plan
-	p.reset(b.gpu.targetFor(b.Force.Architecture), b.Force, b.faults+uint64(slot*slotSize))
-	build(p)
 	defer func() {
-		for _, address := range p.scratch {
-			err = errors.Join(err, b.Free(address))
+		if len(p.scratch) > 0 {
+			for _, address := range p.scratch {
+				err = cmp.Or(err, b.Free(address))
+			}
+			b.account.Refund(b.charged)
+			b.charged = 0
 		}
 	}()
-	if p.err != nil {
-		return queue.Untouched, p.err
-	}
-	if err := b.gpu.load(p); err != nil {
+	if err := b.gpu.prepare(p, b.Force, b.slotAddress(slot), build); err != nil {
 		return queue.Untouched, err
 	}
 	for _, l := range p.launches {
@@ -133,4 +125,15 @@ func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err err
 		return queue.InDoubt, nil
 	}
 	return queue.Written, nil
+}
+
+// prepare builds a plan and loads its kernels.
+func (g *gpu) prepare(p *Plan, forced force.Paths, faults uint64, build func(*Plan)) error {
+	p.reset(g.targetFor(forced.Architecture), forced, faults)
+	build(p)
+	clear(p.streams.leaves[:cap(p.streams.leaves)]) // They would keep forgotten vectors from being collected.
+	if p.err != nil {
+		return p.err
+	}
+	return g.load(p)
 }

@@ -1,10 +1,13 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
@@ -35,23 +38,23 @@ func (s slot) err() error {
 	return nil
 }
 
-// Wait finishes all work, and returns and clears the faults in the first count slots.
-func (b *Backend) Wait(count int) (map[int]error, error) {
-	if count == 0 {
-		return nil, b.Stream.Wait()
-	}
-	slots := make([]slot, count)
-	if err := b.Stream.Download(memory.Bytes(slots), b.faults); err != nil {
+// Faults waits for the stream's work, and returns what lies in some slots of this stream or another.
+func (b *Backend) Faults(of queue.Backend, slots []int) (map[int]error, error) {
+	first, end := slices.Min(slots), slices.Max(slots)+1
+	err := cmp.Or(b.Stream.Copy(b.kit.mirror.Address, of.(*Backend).slotAddress(first), (end-first)*slotSize), b.Wait())
+	if err != nil {
 		return nil, err
 	}
-	faults := map[int]error{}
-	for i, s := range slots {
-		if err := s.err(); err != nil {
+	faults, mirror := map[int]error{}, memory.As[slot](b.kit.mirror.Bytes)
+	for _, i := range slots {
+		if err := mirror[i-first].err(); err != nil {
 			faults[i] = err
 		}
 	}
-	if len(faults) == 0 {
-		return nil, nil
-	}
-	return faults, b.Stream.Zero(b.faults, count*slotSize)
+	return faults, nil
 }
+
+// ClearFault empties a slot, ahead of later work.
+func (b *Backend) ClearFault(slot int) error { return b.Stream.Zero(b.slotAddress(slot), slotSize) }
+
+func (b *Backend) slotAddress(slot int) uint64 { return b.faults + uint64(slot*slotSize) }

@@ -23,12 +23,17 @@ type gpu struct {
 	*driver.Context
 	ordinal  int
 	compiler *nvrtc.Compiler
+	version  driver.Version
 	versions string // Names the GPU, its driver and the compiler.
 	native   target
 
 	mu      sync.RWMutex
 	kernels map[kernelKey]driver.Kernel
 	loading singleflight.Group
+
+	kits    shelf[*kit]
+	stages  shelf[*stage]
+	staging chan struct{} // Holds a token for each stage in use.
 }
 
 type kernelKey struct {
@@ -52,7 +57,7 @@ func openGPU(ordinal int) (*gpu, error) {
 	gpus.Lock()
 	defer gpus.Unlock()
 	if i := slices.IndexFunc(gpus.opened, func(g *gpu) bool { return g.ordinal == ordinal }); i >= 0 {
-		return gpus.opened[i], nil
+		return gpus.opened[i], gpus.opened[i].Ruin()
 	}
 	version, err := driver.Load()
 	if err != nil {
@@ -67,7 +72,8 @@ func openGPU(ordinal int) (*gpu, error) {
 		return nil, fmt.Errorf("%s, sm_%d, driver for CUDA %v: %w", device.Name, device.Architecture, version, err)
 	}
 	g := &gpu{
-		ordinal: ordinal, compiler: compiler, kernels: map[kernelKey]driver.Kernel{},
+		ordinal: ordinal, compiler: compiler, version: version,
+		kernels: map[kernelKey]driver.Kernel{}, staging: make(chan struct{}, maxStages),
 		versions: fmt.Sprintf("%s, sm_%d, driver for CUDA %v, %v", device.Name, device.Architecture, version, compiler),
 		native: target{
 			nearestTarget(compiler.Architectures, device.Architecture), device.Multiprocessors, device.SharedMemoryLimit,

@@ -30,7 +30,8 @@ type Device struct {
 	Memory            int // In bytes.
 	HasPools          bool
 
-	id int32
+	ordinal int
+	id      int32
 }
 
 // Count returns the number of GPUs.
@@ -53,6 +54,7 @@ func Describe(ordinal int) (d Device, err error) {
 		return d, fmt.Errorf("there is no GPU number %d: the driver sees %d", ordinal, count)
 	}
 
+	d.ordinal = ordinal
 	err = cuDeviceGet.call(uintptr(unsafe.Pointer(&d.id)), uintptr(ordinal))
 	attribute := func(id uintptr) int {
 		var value int32

@@ -1,11 +1,14 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/errs"
 )
 
 var (
@@ -18,11 +21,13 @@ var (
 	cuMemsetD8Async         = declare("cuMemsetD8Async")
 	cuMemcpyHtoDAsync       = declare("cuMemcpyHtoDAsync")
 	cuMemcpyDtoHAsync       = declare("cuMemcpyDtoHAsync")
-	cuMemcpyDtoDAsync       = declare("cuMemcpyDtoDAsync")
+	cuMemcpyAsync           = declare("cuMemcpyAsync")
+	cuMemGetInfo            = declare("cuMemGetInfo")
+	cuPointerGetAttributes  = declare("cuPointerGetAttributes")
 )
 
 // Values of CUmemPool_attribute.
-const releaseThreshold, usedNow, usedAtPeak = 4, 7, 8
+const releaseThreshold, reservedNow, usedNow, usedAtPeak = 4, 5, 7, 8
 
 // poolProperties is a CUmemPoolProps.
 type poolProperties struct {
@@ -53,6 +58,47 @@ func (c *Context) Usage() (now, peak uint64, err error) {
 	return now, peak, err
 }
 
+// Held returns the pool's bytes, allocated or not.
+func (c *Context) Held() (held int64, err error) {
+	err = c.call(cuMemPoolGetAttribute, c.pool, reservedNow, uintptr(unsafe.Pointer(&held)))
+	return held, err
+}
+
+// noRoom returns the error for an allocation that the driver refused.
+func (c *Context) noRoom(size int) error {
+	var free, total, used int64
+	held, err := c.Held()
+	return cmp.Or(err,
+		c.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total))),
+		c.call(cuMemPoolGetAttribute, c.pool, usedNow, uintptr(unsafe.Pointer(&used))),
+		errs.NoRoom(int64(size), free+held-used, "on "+c.Name))
+}
+
+// CheckOwns returns an error unless size bytes at an address lie in one allocation on this GPU.
+func (c *Context) CheckOwns(address uint64, size int) error {
+	const deviceOrdinal, rangeStart, rangeSize = 9, 11, 12
+	var found struct {
+		ordinal     int32
+		start, size uint64
+	}
+	var pinner runtime.Pinner
+	pinner.Pin(&found)
+	defer pinner.Unpin()
+	attributes := [...]int32{deviceOrdinal, rangeStart, rangeSize}
+	results := [...]unsafe.Pointer{unsafe.Pointer(&found.ordinal), unsafe.Pointer(&found.start), unsafe.Pointer(&found.size)}
+	err := c.call(cuPointerGetAttributes,
+		uintptr(len(attributes)), uintptr(unsafe.Pointer(&attributes)), uintptr(unsafe.Pointer(&results)), uintptr(address))
+	switch room := found.start + found.size - address; {
+	case err != nil:
+		return fmt.Errorf("%w: address %#x: %w", errs.Argument, address, err)
+	case found.size == 0 || int(found.ordinal) != c.ordinal:
+		return fmt.Errorf("%w: address %#x is not memory of %s", errs.Argument, address, c.Name)
+	case uint64(size) > room:
+		return fmt.Errorf("%w: %d bytes at address %#x, whose allocation ends after %d", errs.OutOfRange, size, address, room)
+	}
+	return nil
+}
+
 // Trim returns the pool's unused memory to the system.
 func (c *Context) Trim() error { return c.call(cuMemPoolTrimTo, c.pool, 0) }
 
@@ -60,10 +106,14 @@ func (c *Context) Trim() error { return c.call(cuMemPoolTrimTo, c.pool, 0) }
 // round their reads likewise.
 func (s *Stream) Allocate(size int) (uint64, error) {
 	rounded := uintptr(size+15) &^ 15
-	if err := s.call(cuMemAllocFromPoolAsync, uintptr(unsafe.Pointer(&s.result)), rounded, s.pool, s.handle); err != nil {
-		return 0, fmt.Errorf("allocating %d bytes on %s: %w", size, s.Name, err)
+	err := s.call(cuMemAllocFromPoolAsync, uintptr(unsafe.Pointer(&s.result)), rounded, s.pool, s.handle)
+	switch {
+	case err == nil:
+		return s.result, nil
+	case errors.Is(err, errs.OutOfMemory):
+		return 0, s.noRoom(size)
 	}
-	return s.result, nil
+	return 0, fmt.Errorf("allocating %d bytes on %s: %w", size, s.Name, err)
 }
 
 // Free frees memory after the stream's earlier work.
@@ -76,9 +126,9 @@ func (s *Stream) Zero(address uint64, size int) error {
 	return s.call(cuMemsetD8Async, uintptr(address), 0, uintptr(size), s.handle)
 }
 
-// Copy queues a copy within the GPU.
+// Copy queues a copy. Either side may be on the GPU or pinned.
 func (s *Stream) Copy(to, from uint64, size int) error {
-	return s.call(cuMemcpyDtoDAsync, uintptr(to), uintptr(from), uintptr(size), s.handle)
+	return s.call(cuMemcpyAsync, uintptr(to), uintptr(from), uintptr(size), s.handle)
 }
 
 // Upload copies to the GPU. It waits, since the driver may read Go's memory until the copy is done.

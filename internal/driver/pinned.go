@@ -1,13 +1,19 @@
 package driver
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/errs"
 )
 
 var (
-	cuMemHostAlloc = declare("cuMemHostAlloc")
-	cuMemFreeHost  = declare("cuMemFreeHost")
+	cuMemHostAlloc      = declare("cuMemHostAlloc")
+	cuMemHostRegister   = declare("cuMemHostRegister")
+	cuMemHostUnregister = declare("cuMemHostUnregister")
 )
 
 // Pinned is host memory that a GPU can read and write.
@@ -16,9 +22,12 @@ type Pinned struct {
 	Address uint64 // For kernels. With unified addressing, which every supported GPU has, it is the host's too.
 }
 
-// AllocatePinned returns pinned memory, of a positive size.
+// Flags for pinned memory.
+const portable, mapped = 1, 2
+
+// AllocatePinned returns pinned memory, of a positive size. It lasts as long as the process, since freeing it would
+// wait for every stream.
 func (c *Context) AllocatePinned(size int) (Pinned, error) {
-	const portable, mapped = 1, 2
 	var first *byte
 	if err := c.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&first)), uintptr(size), portable|mapped); err != nil {
 		return Pinned{}, fmt.Errorf("allocating %d bytes of pinned memory: %w", size, err)
@@ -26,10 +35,25 @@ func (c *Context) AllocatePinned(size int) (Pinned, error) {
 	return Pinned{unsafe.Slice(first, size), uint64(uintptr(unsafe.Pointer(first)))}, nil
 }
 
-// FreePinned frees memory that no work is using. It does nothing to the zero Pinned.
-func (c *Context) FreePinned(p Pinned) error {
-	if p.Address == 0 {
-		return nil
+// Pin returns Go memory of a positive size, which is pinned until unpin is called, and is ordinary memory after that.
+func (c *Context) Pin(size int) (_ Pinned, unpin func() error, err error) {
+	page := os.Getpagesize()
+	rounded := (size + page - 1) &^ (page - 1) // No other registration may share a page.
+	pages := make([]byte, rounded+page)
+	pages = pages[-uintptr(unsafe.Pointer(&pages[0]))%uintptr(page):][:rounded]
+	address := uintptr(unsafe.Pointer(&pages[0]))
+
+	var pinner runtime.Pinner
+	pinner.Pin(&pages[0])
+	if err := c.call(cuMemHostRegister, address, uintptr(rounded), portable); err != nil {
+		pinner.Unpin()
+		if errors.Is(err, errs.OutOfMemory) {
+			err = errs.NoRoom(int64(size), 0, "to pin")
+		}
+		return Pinned{}, nil, err
 	}
-	return c.call(cuMemFreeHost, uintptr(p.Address))
+	return Pinned{pages[:size], uint64(address)}, func() error {
+		defer pinner.Unpin()
+		return c.call(cuMemHostUnregister, address)
+	}, nil
 }

@@ -2,24 +2,32 @@ package driver
 
 import (
 	"cmp"
+	"fmt"
+	"runtime"
 	"time"
 	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/errs"
 )
 
 var (
 	cuStreamCreate      = declare("cuStreamCreate")
+	cuStreamGetCtx      = declare("cuStreamGetCtx")
 	cuStreamSynchronize = declare("cuStreamSynchronize")
+	cuStreamWaitEvent   = declare("cuStreamWaitEvent")
 	cuStreamDestroy     = declare("cuStreamDestroy")
 	cuEventCreate       = declare("cuEventCreate")
 	cuEventRecord       = declare("cuEventRecord")
+	cuEventSynchronize  = declare("cuEventSynchronize")
 	cuEventElapsedTime  = declare("cuEventElapsedTime")
 	cuEventDestroy      = declare("cuEventDestroy")
 )
 
-// Stream is an ordered queue of work on a GPU, for one goroutine at a time.
+// Stream is an ordered queue of work on a GPU. Allocate and Launch are for one goroutine at a time.
 type Stream struct {
 	*Context
-	handle uintptr
+	handle  uintptr
+	foreign bool
 
 	// Room for what frequent calls pass by address, which would otherwise cost an allocation each.
 	result uint64
@@ -33,11 +41,64 @@ func (c *Context) NewStream() (*Stream, error) {
 	return s, c.call(cuStreamCreate, uintptr(unsafe.Pointer(&s.handle)), nonBlocking)
 }
 
+// WrapStream returns another library's stream, which Close leaves open.
+func (c *Context) WrapStream(handle uintptr) (*Stream, error) {
+	const perThread = 2
+	if handle == perThread {
+		return nil, fmt.Errorf("%w: goroutines change threads, so they cannot use the per-thread stream", errs.Argument)
+	}
+	var context uintptr
+	if err := c.call(cuStreamGetCtx, handle, uintptr(unsafe.Pointer(&context))); err != nil {
+		return nil, fmt.Errorf("%w: stream %#x: %w", errs.Argument, handle, err)
+	}
+	if context != c.handle {
+		return nil, fmt.Errorf("%w: stream %#x is not in the primary context of %s", errs.Argument, handle, c.Name)
+	}
+	return &Stream{Context: c, handle: handle, foreign: true}, nil
+}
+
+// Lend calls use with the CUstream, on a thread where its context is current.
+func (s *Stream) Lend(use func(handle uintptr) error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := s.call(cuCtxSetCurrent, s.Context.handle); err != nil {
+		return err
+	}
+	return use(s.handle)
+}
+
 // Wait returns once the stream's work has ended.
 func (s *Stream) Wait() error { return s.call(cuStreamSynchronize, s.handle) }
 
 // Close releases the stream once its work has ended.
-func (s *Stream) Close() error { return s.call(cuStreamDestroy, s.handle) }
+func (s *Stream) Close() error {
+	if s.foreign {
+		return nil
+	}
+	return s.call(cuStreamDestroy, s.handle)
+}
+
+// Event is a place in a stream's work.
+type Event uintptr
+
+// NewEvent returns an event that lasts as long as the process.
+func (c *Context) NewEvent() (Event, error) {
+	const disableTiming = 2
+	var event Event
+	err := c.call(cuEventCreate, uintptr(unsafe.Pointer(&event)), disableTiming)
+	return event, err
+}
+
+// Record moves an event to the end of the stream's work. Earlier calls of Follow keep its old place.
+func (s *Stream) Record(event Event) error { return s.call(cuEventRecord, uintptr(event), s.handle) }
+
+// Follow makes the stream's later work wait for an event.
+func (s *Stream) Follow(event Event) error {
+	return s.call(cuStreamWaitEvent, s.handle, uintptr(event), 0)
+}
+
+// WaitFor returns once the work before an event has ended.
+func (c *Context) WaitFor(event Event) error { return c.call(cuEventSynchronize, uintptr(event)) }
 
 // Time returns how long the GPU takes over the work that enqueue adds to the stream. before adds work that is
 // not timed; while the GPU is busy with that, the host's time to enqueue is hidden.

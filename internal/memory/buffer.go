@@ -1,34 +1,40 @@
 package memory
 
 import (
-	"fmt"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/warpvec/warpvec/internal/errs"
 )
 
-// Buffer is one allocation, on the host or on a GPU. Its owner's lock guards Err and the doubts.
+// Buffer is one allocation, on the host or on a GPU. Its device's lock guards Err, the uses and the doubts.
 type Buffer struct {
-	Owner       *Ledger // Nil for the stand-in of an invalid span.
+	Owner       *Account // Nil for the stand-in of an invalid span.
 	ElementSize int
 	Len         int
-	Address     uint64 // On a GPU.
+	Address     uint64 // Where a GPU finds it.
 	Err         error  // Why it cannot be used, if it cannot.
+	Uses        *Uses  // A separate object, since it is needed after the buffer has been collected.
 
 	host   atomic.Pointer[byte] // Atomic because taking a Span does not lock.
 	doubts []doubt
 }
 
+// Size returns the buffer's bytes.
+func (b *Buffer) Size() int { return b.Len * b.ElementSize }
+
+// Whole returns the region of all the buffer's elements.
+func (b *Buffer) Whole() Region { return Region{b, Whole(b.Len)} }
+
 // AllocateOnHost gives the buffer zeroed Go memory.
 func (b *Buffer) AllocateOnHost() {
-	words := make([]uint64, (b.Len*b.ElementSize+7)/8) // Aligned for any element.
-	b.host.Store((*byte)(unsafe.Pointer(unsafe.SliceData(words))))
+	b.Occupy(Bytes(make([]uint64, (b.Size()+7)/8))) // Aligned for any element.
 }
 
-// Close marks the buffer unusable and lets go of its Go memory.
-func (b *Buffer) Close() {
-	b.Err, b.doubts = fmt.Errorf("%w of a vector", errs.Closed), nil
+// Occupy makes host the buffer's memory.
+func (b *Buffer) Occupy(host []byte) { b.host.Store(unsafe.SliceData(host)) }
+
+// Vacate lets go of the buffer's Go memory.
+func (b *Buffer) Vacate() {
+	b.doubts = nil
 	b.host.Store(nil)
 }
 

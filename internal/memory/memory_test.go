@@ -60,12 +60,67 @@ func TestSettlingReportsCausesOnce(t *testing.T) {
 	first := ledger.Open(nil)
 	derived := ledger.Open([]*Outcome{first})
 	good, repeated := ledger.Open(nil), ledger.Open(nil)
-	ledger.Settle(map[int]error{0: cause, 1: consequence, 3: errors.New("cause")})
+	for _, outcome := range ledger.Pending() {
+		outcome.Settle(map[int]error{0: cause, 1: consequence, 3: errors.New("cause")}[outcome.Slot])
+	}
 
 	require.Equal(t, cause, derived.err)
 	require.NoError(t, good.err)
 	require.Error(t, repeated.err)
-	require.Zero(t, ledger.Pending())
 	require.EqualError(t, ledger.Report(), "cause")
 	require.NoError(t, ledger.Report())
+}
+
+func TestPendingReachesOtherQueues(t *testing.T) {
+	var a, b Ledger
+	first, unrelated := b.Open(nil), a.Open(nil)
+	second := a.Open([]*Outcome{first})
+	third := b.Open([]*Outcome{second})
+	fourth := b.Open([]*Outcome{second, third})
+	require.Equal(t, []*Outcome{first, second, third, fourth}, b.Pending())
+	require.Equal(t, []*Outcome{unrelated, first, second}, a.Pending())
+}
+
+// A call follows every conflicting one on another queue, however many uses have been merged.
+func TestConflictsAreNeverMissed(t *testing.T) {
+	type call struct {
+		Point
+		Region
+		wrote bool
+	}
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 100 {
+		buffer, ledgers := &Buffer{Uses: new(Uses)}, make([]Ledger, 3)
+		var calls []call
+		for range 200 {
+			ledger := &ledgers[random.IntN(len(ledgers))]
+			r, _ := randomRegion(random, buffer)
+			r.Len = min(r.Len, 1+random.IntN(3))
+			c := call{Point{ledger, ledger.Queued.Add(1)}, r, random.IntN(3) == 0}
+			points := r.AppendConflicts(nil, c.wrote, ledger)
+			for _, earlier := range calls {
+				if earlier.Ledger != ledger && (earlier.wrote || c.wrote) && earlier.Overlaps(r) && !earlier.Ended() &&
+					!slices.ContainsFunc(points, func(p Point) bool { return p.Ledger == earlier.Ledger && p.Call >= earlier.Call }) {
+					t.Fatalf("%v does not follow %v", c, earlier)
+				}
+			}
+			r.Use(c.Point, c.wrote)
+			calls = append(calls, c)
+			if random.IntN(100) == 0 {
+				ledger.EndedUpTo(c.Call)
+			}
+			require.LessOrEqual(t, len(buffer.Uses.list), len(ledgers)*usesPerQueue)
+		}
+	}
+}
+
+func TestReadersAndDisjointPartsDoNotConflict(t *testing.T) {
+	var a, b Ledger
+	buffer := &Buffer{Uses: new(Uses)}
+	low, high := Region{buffer, Window{0, 1, 5}}, Region{buffer, Window{9, -1, 5}}
+	low.Use(Point{&a, 1}, true)
+	high.Use(Point{&a, 2}, false)
+	require.Empty(t, high.AppendConflicts(nil, false, &b))
+	require.Equal(t, []Point{{&a, 1}}, low.AppendConflicts(nil, true, &b))
+	require.Equal(t, []Point{{&a, 2}}, high.AppendConflicts(nil, true, &b))
 }

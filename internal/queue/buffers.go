@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"weak"
 
 	"github.com/warpvec/warpvec/internal/errs"
@@ -14,8 +16,17 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Allocate returns a buffer of n elements, which lives until Free, Close, or nothing refers to it.
-func (q *Queue) Allocate(element reflect.Type, n int, zeroed bool) (*memory.Buffer, error) {
+// allocation is what it takes to free a buffer, even one that has been collected.
+type allocation struct {
+	buffer  weak.Pointer[memory.Buffer]
+	home    *memory.Ledger
+	size    int // Charged to the account.
+	address uint64
+	// release, if not nil, takes the place of freeing the address, and is called only once the buffer's uses have ended.
+	release Release
+}
+
+func (q *Queue) newBuffer(element reflect.Type, n int) (*memory.Buffer, error) {
 	if err := cmp.Or(ranges.CheckElement(element), ranges.CheckLength(n)); err != nil {
 		return nil, err
 	}
@@ -23,98 +34,212 @@ func (q *Queue) Allocate(element reflect.Type, n int, zeroed bool) (*memory.Buff
 	if n > math.MaxInt/2/size { // Half, to leave room for rounding and growth.
 		return nil, fmt.Errorf("%w: the size of %d elements of %d bytes overflows", errs.TooLarge, n, size)
 	}
-	if err := q.lock(); err != nil {
-		return nil, err
+	if q == nil {
+		return nil, errNil
 	}
-	defer q.mu.Unlock()
-
-	b := &memory.Buffer{Owner: q.ledger, ElementSize: size, Len: n}
-	if n == 0 {
-		return b, nil
-	}
-	err := q.Backend.Allocate(b, zeroed)
-	if errors.Is(err, errs.OutOfMemory) && q.reclaim() == nil {
-		err = q.Backend.Allocate(b, zeroed)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if b.Address != 0 {
-		q.live[b.Address] = weak.Make(b)
-		runtime.AddCleanup(b, q.collect, b.Address)
-	}
-	return b, nil
+	return &memory.Buffer{Owner: q.device.account, ElementSize: size, Len: n, Uses: new(memory.Uses)}, nil
 }
 
-// Free frees a buffer once the work queued on it ends. Freeing it again does nothing.
-func (q *Queue) Free(b *memory.Buffer) error {
-	if err := q.lock(); err != nil {
-		return unlessClosed(err)
-	}
-	defer q.mu.Unlock()
-	if b.Err != nil {
-		return nil
-	}
-	b.Close()
-	if b.Address == 0 {
-		return nil
-	}
-	return q.free(b.Address)
-}
-
-func (q *Queue) free(address uint64) error {
-	delete(q.live, address)
-	return q.Backend.Free(address)
-}
-
-// collect runs when a buffer is garbage. By then its address may be free, or belong to another.
-func (q *Queue) collect(address uint64) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if b, ok := q.live[address]; ok && b.Value() == nil {
-		_ = q.free(address) // Only a ruined context fails, and every later call reports that.
-	}
-}
-
-// reclaim frees forgotten buffers now. The collector cannot feel pressure on a GPU's memory by itself.
-func (q *Queue) reclaim() error {
-	runtime.GC()
-	for address, b := range q.live {
-		if b.Value() == nil {
-			if err := q.free(address); err != nil {
-				return err
-			}
-		}
-	}
-	return q.Backend.Trim()
-}
-
-// Move runs a transfer into dst, which is contiguous, from src or, if that is nil, from the host.
-func (q *Queue) Move(dst, src *ranges.Node, transfer func(Backend) error) error {
-	return q.Do(&ranges.Call{Dst: ranges.Nodes{dst}, Src: ranges.Nodes{src}}, func(int) (Effect, error) {
-		if dst.Len() == 0 {
-			return Written, nil
-		}
-		return Written, transfer(q.Backend)
+// Allocate returns a buffer of n elements, which lives until Free, the device's Close, or nothing refers to it.
+func (q *Queue) Allocate(element reflect.Type, n int, zeroed bool) (*memory.Buffer, error) {
+	return q.create(element, n, func(b *memory.Buffer) (allocation, error) {
+		err := q.device.account.Charge(b.Size(), func() error { return q.Backend.Allocate(b, zeroed) })
+		return allocation{size: b.Size(), address: b.Address}, err
 	})
 }
 
-// Download waits for a contiguous region's contents and copies them, unless they come from a failed call.
-func (q *Queue) Download(dst []byte, src memory.Region) error {
-	if err := q.lock(); err != nil {
+// Attach is Allocate for memory that is not the device's to count. provide gives it to a buffer that is not empty.
+func (q *Queue) Attach(
+	element reflect.Type, n int, provide func(Backend, *memory.Buffer) (Release, error),
+) (*memory.Buffer, error) {
+	return q.create(element, n, func(b *memory.Buffer) (allocation, error) {
+		release, err := provide(q.Backend, b)
+		return allocation{release: release}, err
+	})
+}
+
+func (q *Queue) create(
+	element reflect.Type, n int, provide func(*memory.Buffer) (allocation, error),
+) (*memory.Buffer, error) {
+	b, err := q.newBuffer(element, n)
+	if err != nil {
+		return nil, err
+	}
+	if q.script != nil {
+		b.Address, b.Err = PhantomAddress, errPhantom
+		return b, q.script.needsNow("a vector or buffer is made only once, so make it beforehand")
+	}
+	call, err := q.begin(nil)
+	if err != nil {
+		return nil, err
+	}
+	defer runtime.KeepAlive(q)
+	defer call.end()
+	if n == 0 {
+		return b, nil
+	}
+
+	var a allocation
+	if err := q.device.withRoom(func() (retry bool, err error) {
+		a, err = provide(b)
+		return true, err
+	}); err != nil {
+		return nil, err
+	}
+	b.Whole().Use(call.Point, true) // The memory is there only once the stream gets here.
+	q.device.keep(b, a, call.Ledger)
+	return b, nil
+}
+
+// keep makes the device answer for a buffer. The caller has a call in progress, so the device cannot finish closing.
+func (d *device) keep(b *memory.Buffer, a allocation, home *memory.Ledger) {
+	a.buffer, a.home = weak.Make(b), home
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.live[b.Uses] = a
+	if a.release == nil {
+		runtime.AddCleanup(b, d.collect, b.Uses)
+	} else { // It may wait, which would hold up the program's other cleanups.
+		runtime.AddCleanup(b, func(uses *memory.Uses) { go d.collect(uses) }, b.Uses)
+	}
+}
+
+// collect runs when a buffer is garbage. Only a lost device fails, and every later call reports that.
+func (d *device) collect(uses *memory.Uses) { _ = d.free(uses, true) }
+
+// Free frees a buffer once the work queued on it ends. Later uses fail with closed. Freeing it again does nothing.
+func (q *Queue) Free(b *memory.Buffer, closed error) error {
+	d := q.device
+	d.mu.Lock()
+	if d.closed || b.Err != nil {
+		d.mu.Unlock()
+		return nil
+	}
+	uses := b.Uses.Latest()
+	err := d.mayWaitFor(uses)
+	if err == nil {
+		b.Err = closed
+		leave(d.visit(uses))
+		b.Vacate()
+	}
+	d.mu.Unlock()
+	if err != nil {
 		return err
 	}
-	defer q.mu.Unlock()
-	if err := q.admit(src.Buffer); err != nil || src.Len == 0 {
-		return err
+	defer runtime.KeepAlive(b)
+	return d.free(b.Uses, false)
+}
+
+// free frees an allocation, unless another goroutine has. It gets no new uses, and those it has have been queued.
+func (d *device) free(uses *memory.Uses, forgotten bool) (err error) {
+	d.mu.Lock()
+	var users []visit
+	if d.live[uses].release != nil {
+		users = d.visit(uses.Latest())
 	}
-	if doubts := src.AppendDoubts(nil); doubts != nil {
-		if err := q.wait(); err != nil {
+	d.mu.Unlock()
+	err = waitFor(users)
+
+	d.freeing.RLock()
+	defer d.freeing.RUnlock()
+	d.mu.Lock()
+	a, ok := d.live[uses]
+	if delete(d.live, uses); ok && forgotten {
+		d.collected++
+	}
+	d.mu.Unlock()
+	switch {
+	case !ok:
+		return nil
+	case a.release != nil:
+		return cmp.Or(err, a.release())
+	}
+	defer d.account.Refund(a.size)
+	return d.freeAfter(uses, a)
+}
+
+// freeAfter queues the freeing of memory behind its uses, on a stream that this makes wait for no other.
+func (d *device) freeAfter(uses *memory.Uses, a allocation) error {
+	d.mu.Lock()
+	users, on := d.visit(uses.Latest()), cmp.Or(d.streams[a.home], d.own.stream)
+	switch {
+	case len(users) == 1:
+		on = users[0].stream
+	case len(users) > 1:
+		on = d.reaper
+	}
+	on.visitors.Add(1)
+	d.mu.Unlock()
+	defer on.visitors.Done()
+	defer leave(users)
+
+	for _, user := range users {
+		if user.stream == on {
+			continue
+		}
+		if err := user.precede(on); err != nil {
 			return err
 		}
-		if err := memory.FirstFailure(doubts); err != nil {
-			return fmt.Errorf("the vector holds the output of a failed call: %w", err)
+	}
+	return on.backend.Free(a.address)
+}
+
+// freeAll frees the allocations that are picked, and waits for what other goroutines are freeing.
+func (d *device) freeAll(pick func(allocation) bool) (err error) {
+	d.mu.Lock()
+	live := maps.Clone(d.live)
+	d.mu.Unlock()
+	for uses, a := range live {
+		if pick(a) {
+			err = cmp.Or(err, d.free(uses, true))
 		}
 	}
-	return q.Backend.Download(dst, src)
+	d.freeing.Lock()
+	defer d.freeing.Unlock()
+	return err
+}
+
+// reclaim frees forgotten buffers now, and returns all that is free to the system. The collector cannot feel
+// pressure on a GPU's memory by itself.
+func (d *device) reclaim() error {
+	runtime.GC()
+	err := d.freeAll(func(a allocation) bool { return a.buffer.Value() == nil })
+	d.mu.Lock()
+	streams := slices.Collect(maps.Values(d.streams))
+	for _, s := range streams {
+		s.visitors.Add(1)
+	}
+	d.mu.Unlock()
+	for _, s := range streams { // Memory is free only once the stream that frees it gets there.
+		err = cmp.Or(err, s.backend.Wait())
+		s.visitors.Done()
+	}
+	return cmp.Or(err, d.own.Backend.Trim())
+}
+
+// withRoom calls attempt and, if that may be retried and lacked memory, reclaims some and calls it again. Other
+// goroutines may take what was reclaimed, so it goes on for a while if they keep leaving garbage.
+func (d *device) withRoom(attempt func() (retry bool, err error)) error {
+	const patience = 20
+	for round, collected := 0, -1; ; round++ {
+		retry, err := attempt()
+		if err == nil || !retry || !errors.Is(err, errs.OutOfMemory) || round == patience {
+			return err
+		}
+		before := collected
+		d.mu.Lock()
+		collected = d.collected
+		d.mu.Unlock()
+		if collected == before || d.reclaim() != nil {
+			return cmp.Or(d.own.Backend.Lost(), err)
+		}
+	}
+}
+
+// Trim frees forgotten buffers, and returns the device's free memory to the system.
+func (q *Queue) Trim() error {
+	if err := q.Err(); err != nil {
+		return err
+	}
+	return q.device.reclaim()
 }

@@ -1,5 +1,8 @@
 // Package queue orders the calls on a device, and does for both backends what they have in common: it checks
-// arguments, tracks lifetimes, and keeps failed output from being read.
+// arguments, makes streams wait for each other, tracks lifetimes, and keeps failed output from being read.
+//
+// A call holds its own stream's lock throughout. It holds the device's only to read and write the records: never
+// while it compiles, runs or waits. So it stalls another stream only if that needs the same elements.
 package queue
 
 import (
@@ -7,50 +10,20 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
-	"sync"
-	"weak"
 
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Backend is a device's memory and its stream of work. Regions are contiguous and not empty. The queue makes
-// one call at a time, CalledByOperator aside.
-type Backend interface {
-	Allocate(b *memory.Buffer, zeroed bool) error
-	Free(address uint64) error // Only for a buffer that was given an address.
-	Trim() error               // Returns freed memory to the system.
-	Zero(dst memory.Region) error
-	Copy(dst, src memory.Region) error
-	Upload(dst memory.Region, src []byte) error
-	Download(dst []byte, src memory.Region) error
-	// Wait finishes all work. It returns and clears the faults in the first `slots` slots.
-	Wait(slots int) (faults map[int]error, err error)
-	// CalledByOperator reports whether this goroutine is inside one of the backend's operators.
-	CalledByOperator() bool
-	Close() error
-}
-
-// Slots is how many calls that may fail can be in flight. One more waits for them.
-const Slots = 1024
-
-// Queue is safe for concurrent use.
+// Queue is what executors and vectors hold of a stream, which closes when none does. It is safe for concurrent use.
 type Queue struct {
-	Backend Backend
+	Backend   Backend
+	Rehearsal Rehearsal // If not nil, calls go to it, and Backend only says what kind of device this is.
 
-	mu      sync.Mutex
-	closed  bool
-	ledger  *memory.Ledger
-	live    map[uint64]weak.Pointer[memory.Buffer] // By address on the GPU.
-	cleanup runtime.Cleanup
-}
-
-// New returns a queue that owns backend.
-func New(backend Backend) *Queue {
-	q := &Queue{Backend: backend, ledger: new(memory.Ledger), live: map[uint64]weak.Pointer[memory.Buffer]{}}
-	q.cleanup = runtime.AddCleanup(q, func(b Backend) { _ = b.Close() }, backend) // No one is left to tell.
-	return q
+	device *device
+	stream *stream
+	script *script // In a rehearsal.
 }
 
 // Sealed is what only this module's executors implement.
@@ -72,23 +45,13 @@ func Of(ex Sealed) *Queue {
 	return ex.queue()
 }
 
-// lock takes the lock unless it returns an error.
-func (q *Queue) lock() error {
-	if q == nil {
-		return fmt.Errorf("%w: nil or zero Device; use device.Open", errs.Argument)
-	}
-	if !q.mu.TryLock() {
-		if q.Backend.CalledByOperator() { // Its own call holds the lock.
-			return fmt.Errorf("%w: an operator may not use a device; give it a Span", errs.Argument)
-		}
-		q.mu.Lock()
-	}
-	if q.closed {
-		q.mu.Unlock()
-		return fmt.Errorf("%w of the device", errs.Closed)
-	}
-	return nil
-}
+var (
+	errNil          = fmt.Errorf("%w: nil or zero executor; use device.Open", errs.Argument)
+	errDeviceClosed = fmt.Errorf("%w of the device", errs.Closed)
+	errStreamClosed = fmt.Errorf("%w of the stream", errs.Closed)
+	errReentered    = fmt.Errorf("%w: an operator may not use a device (give it a Span), nor may a function "+
+		"that is lent memory", errs.Argument)
+)
 
 // Effect is what a call did to its destination.
 type Effect int
@@ -104,135 +67,91 @@ const (
 type Work func(slot int) (Effect, error)
 
 // Do checks a call and has work run or queue it.
-func (q *Queue) Do(call *ranges.Call, work Work) error { return q.do(call, work, nil) }
+func (q *Queue) Do(call *ranges.Call, work Work) error { return q.do(call, work, nil, skipsQuietly) }
 
 // Ask is Do for a call with an answer, which it waits for. If the call succeeds, answer returns that.
 func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
-	return q.do(call, work, answer)
+	return q.do(call, work, answer, 0)
 }
 
-func (q *Queue) do(call *ranges.Call, work Work, answer func() []byte) error {
+// manner is a set of ways in which calls differ.
+type manner int
+
+const (
+	// skipsQuietly returns no error if an input is known to have failed, as if the call had run before that was known.
+	skipsQuietly manner = 1 << iota
+	// marksItsEnd lets other streams wait for the call alone, and not for those queued after it too.
+	marksItsEnd
+	// waitsItself says that the work has ended when it returns.
+	waitsItself
+)
+
+func (q *Queue) do(c *ranges.Call, work Work, answer func() []byte, how manner) error {
 	var room [8]ranges.Access
-	accesses, err := call.Check(room[:0])
+	accesses, err := c.Check(room[:0])
+	switch {
+	case q != nil && q.script != nil:
+		return q.rehearse(accesses, err, work, answer != nil)
+	case err != nil:
+		return err
+	}
+	call, err := q.begin(accesses)
 	if err != nil {
 		return err
 	}
-	if err := q.lock(); err != nil {
+	defer runtime.KeepAlive(q)
+	defer call.end()
+
+	if call.failure != nil { // No operator may see garbage.
+		call.record(accesses, memory.Failed(call.failure))
+		if how&skipsQuietly != 0 {
+			return nil
+		}
+		return call.failure
+	}
+	var effect Effect
+	err = q.device.withRoom(func() (retry bool, err error) {
+		effect, err = work(call.slot)
+		return effect == Untouched, err
+	})
+	if effect == Untouched {
 		return err
 	}
-	defer q.mu.Unlock()
-	if q.ledger.Pending() == Slots {
-		if err := q.wait(); err != nil {
-			return err
-		}
+	if err == nil && how&marksItsEnd != 0 {
+		err = call.stream.markEnd(call.Call)
 	}
-
-	var inputs []*memory.Outcome
-	for _, access := range accesses {
-		if err := q.admit(access.Buffer); err != nil {
-			return err
-		}
-		if access.Reads {
-			inputs = access.AppendDoubts(inputs)
-		}
-	}
-	if cause := memory.FirstFailure(inputs); cause != nil {
-		// As if it had run before the failure was known, but with no operator seeing garbage.
-		record(accesses, memory.Failed(cause))
-		if answer != nil {
-			return cause
-		}
-		return nil
-	}
-
-	effect, err := work(q.ledger.Pending())
-	if effect == Untouched && errors.Is(err, errs.OutOfMemory) && q.reclaim() == nil {
-		effect, err = work(q.ledger.Pending())
-	}
-	var outcome *memory.Outcome
-	switch {
-	case effect == Untouched:
-		return err
-	case err != nil:
-		q.ledger.Open(nil) // Kernels that did start may write to the slot.
-		outcome = memory.Failed(err)
-	case effect == InDoubt || inputs != nil:
-		outcome = q.ledger.Open(inputs)
+	call.waited = err == nil && how&waitsItself != 0
+	outcome := call.open(effect, err, answer != nil)
+	if err == nil && answer != nil {
+		err = call.await(outcome)
 	}
 	if err == nil && answer != nil {
-		err = q.await(outcome)
-	}
-	if err == nil && answer != nil {
-		if bytes := answer(); call.Prefix {
+		if bytes := answer(); c.Prefix {
 			for i := range accesses {
 				accesses[i] = accesses[i].Prefix(memory.As[int](bytes))
 			}
 		}
 	}
-	record(accesses, outcome)
+	call.record(accesses, outcome)
 	return err
 }
 
-// await waits for all calls, and returns the error of one, which no Sync will then return.
-func (q *Queue) await(outcome *memory.Outcome) error {
-	if outcome == nil {
-		return q.wait()
+// Err returns why the queue cannot be used, if it cannot.
+func (q *Queue) Err() error {
+	if q == nil {
+		return errNil
 	}
-	outcome.Claim()
-	if err := q.wait(); err != nil {
-		return err
-	}
-	return memory.FirstFailure([]*memory.Outcome{outcome})
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	return q.device.usable(q.stream)
 }
 
-func record(accesses []ranges.Access, outcome *memory.Outcome) {
-	for _, access := range accesses {
-		if access.Writes {
-			access.Overwritten(outcome)
-		}
+// Surviving returns q or, once its stream has closed, the device's own queue.
+func (q *Queue) Surviving() *Queue {
+	if q != nil && q.stream.closed.Load() {
+		return q.device.own
 	}
-}
-
-func (q *Queue) admit(b *memory.Buffer) error {
-	if b.Owner != nil && b.Owner != q.ledger {
-		return errs.WrongDevice
-	}
-	return b.Err
-}
-
-func (q *Queue) wait() error {
-	faults, err := q.Backend.Wait(q.ledger.Pending())
-	if err == nil {
-		q.ledger.Settle(faults)
-	}
-	return err
-}
-
-// Sync waits for all calls, and returns the faults among them that no call and no earlier Sync has returned.
-func (q *Queue) Sync() error {
-	if err := q.lock(); err != nil {
-		return err
-	}
-	defer q.mu.Unlock()
-	return errors.Join(q.wait(), q.ledger.Report())
-}
-
-// Close is Sync, and then frees everything. Closing again does nothing.
-func (q *Queue) Close() error {
-	if err := q.lock(); err != nil {
-		return unlessClosed(err)
-	}
-	defer q.mu.Unlock()
-	q.closed = true
-	q.cleanup.Stop()
-	err := errors.Join(q.wait(), q.ledger.Report())
-	var freeErr error
-	for address := range q.live {
-		if err := q.free(address); err != nil {
-			freeErr = err
-		}
-	}
-	return errors.Join(err, freeErr, q.Backend.Close())
+	return q
 }
 
 func unlessClosed(err error) error {

@@ -1,0 +1,71 @@
+package device
+
+import (
+	"fmt"
+
+	"github.com/warpvec/warpvec/internal/queue"
+)
+
+// Warm compiles the kernels that some calls need, or reads them from the disk cache, so that the same calls later do
+// not stop for that. It returns their first error, such as an operator that the device cannot run.
+//
+// Nothing that calls gives to its executor runs: no data changes, and answers are zero. A vector made on that
+// executor has no memory and serves only there, so it can be as long as the real ones will be. That matters, as
+// an algorithm may have other kernels for other lengths.
+func (d *Device) Warm(calls func(ex Executor) error) error {
+	if calls == nil {
+		return errNilFunction
+	}
+	return queue.Of(d).Warm(d.rehearsing(calls))
+}
+
+// Record returns a graph of the calls that calls gives to its executor. They are checked and compiled, and do not run.
+// The ranges, their lengths, and the values that operators hold are fixed from then on, so pass what changes between
+// replays in a vector.
+//
+// [Upload], [Download] and every algorithm that returns only an error can be recorded. What must happen at once fails
+// with [ErrNotRecordable]: a call that returns an answer, Sync, making a vector, [Lend], and running a graph. If any
+// call fails, so does Record. A vector's own methods do not use the executor, and so run at once as ever.
+func (d *Device) Record(calls func(ex Executor) error) (*Graph, error) {
+	if calls == nil {
+		return nil, errNilFunction
+	}
+	recorded, err := queue.Of(d).Record(d.rehearsing(calls))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{recorded}, nil
+}
+
+var errNilFunction = fmt.Errorf("%w: nil function", ErrArgument)
+
+// rehearsal is the executor of Warm and Record. It has a stream's methods, but for Close.
+type rehearsal struct{ Executor }
+
+func (d *Device) rehearsing(calls func(Executor) error) func(*queue.Queue) error {
+	return func(q *queue.Queue) error { return calls(rehearsal{&Stream{queue.NewHandle(q), d}}) }
+}
+
+// Graph is a sequence of calls that can be replayed. On a GPU it is a CUDA graph, which the host queues as a whole.
+// It holds on to its vectors, and on a GPU to its calls' scratch memory.
+type Graph struct{ recorded *queue.Graph }
+
+// Run replays the calls on an executor of the graph's device, with the elements that their vectors then hold. It
+// fails with [ErrClosed] if one of those has been closed.
+//
+// A replay counts as one call: it is ordered as one among streams, and if any part fails, so does all that it writes.
+// Replays of one graph never overlap.
+func (g *Graph) Run(ex Executor) error {
+	if g == nil || g.recorded == nil {
+		return fmt.Errorf("%w: nil or zero Graph; use Record", ErrArgument)
+	}
+	return g.recorded.Run(queue.Of(ex))
+}
+
+// Close waits for the graph's replays and frees its memory. Closing again does nothing.
+func (g *Graph) Close() error {
+	if g == nil || g.recorded == nil {
+		return nil
+	}
+	return g.recorded.Close()
+}

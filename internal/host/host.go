@@ -1,0 +1,88 @@
+// Package host says how much of the host's memory there is for this process, and how much Go has taken.
+package host
+
+import (
+	"io/fs"
+	"math"
+	"os"
+	"path"
+	"runtime/metrics"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	system "github.com/pbnjay/memory"
+
+	"github.com/warpvec/warpvec/internal/errs"
+)
+
+// Total returns the bytes in the machine or, if that is less, the limit of the process's container.
+var Total = sync.OnceValue(func() int64 {
+	total := containerLimit(os.DirFS("/"))
+	if physical := system.TotalMemory(); physical > 0 { // It is 0 where unknown.
+		total = min(total, int64(physical))
+	}
+	return total
+})
+
+// containerLimit returns the least memory limit of the process's control groups and those above them.
+func containerLimit(root fs.FS) int64 {
+	least := int64(math.MaxInt64)
+	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // Only Linux has them.
+	for line := range strings.Lines(string(groups)) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3) // Hierarchy, controllers and path.
+		var mount, file string
+		switch {
+		case len(fields) < 3:
+			continue
+		case fields[1] == "": // Version 2.
+			mount, file = "sys/fs/cgroup", "memory.max"
+		case slices.Contains(strings.Split(fields[1], ","), "memory"):
+			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+		default:
+			continue
+		}
+		// A container may see its own group as the root, so missing files are no error.
+		for group, more := path.Join("/", fields[2]), true; more; group, more = path.Dir(group), group != "/" {
+			text, _ := fs.ReadFile(root, path.Join(mount, group, file))
+			if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
+				least = min(least, limit)
+			}
+		}
+	}
+	return least
+}
+
+// taken returns the bytes that Go holds of the system's memory, and how many of them are free for reuse.
+func taken() (held, free int64) {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64()), int64(samples[2].Value.Uint64())
+}
+
+// Held returns the bytes that Go holds of the system's memory.
+func Held() int64 {
+	held, _ := taken()
+	return held
+}
+
+// CheckRoom returns an error unless n elements of a size fit beside what Go uses now, garbage included.
+func CheckRoom(n, size int) error {
+	const negligible = 256 << 10 // Asking the runtime would slow a call that needs so little.
+	wanted := int64(math.MaxInt64)
+	if size == 0 || int64(n) <= wanted/int64(size) {
+		wanted = int64(n) * int64(size)
+	}
+	if wanted <= negligible {
+		return nil
+	}
+	if held, free := taken(); wanted > Total()-held+free {
+		return errs.NoRoom(wanted, Total()-held+free, "on the host")
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package queue
+
+import (
+	"reflect"
+	"runtime"
+
+	"github.com/warpvec/warpvec/internal/memory"
+)
+
+// Backend is one stream of work on a device. Regions are contiguous and not empty.
+type Backend interface {
+	Caller
+	Orderer
+
+	// Fork returns another stream on the same device.
+	Fork() (Backend, error)
+	// Rehearse returns a stand-in that prepares calls without running them, and keeps them if it is recording.
+	Rehearse(recording bool) (Rehearsal, error)
+	// Pin gives b host memory that the device can copy from and to by itself.
+	Pin(b *memory.Buffer) (Release, error)
+	// Free frees a buffer's memory after the work queued so far.
+	Free(address uint64) error
+	// Trim returns freed memory to the system.
+	Trim() error
+	// Capacity returns the bytes that the process holds of the device's memory, and how many there are in all.
+	Capacity() (held, total int64, err error)
+	// Account counts the memory of all the device's streams.
+	Account() *memory.Account
+	// Lost returns the error that made the device unusable, if one has.
+	Lost() error
+	// CalledByOperator reports whether this goroutine is inside one of the backend's operators.
+	CalledByOperator() bool
+	// Close releases the stream. Its work has ended, unless the device is lost.
+	Close() error
+}
+
+// Caller is the part of a Backend that only its queue uses, for one call at a time. The rest is for any goroutine.
+type Caller interface {
+	Allocate(b *memory.Buffer, zeroed bool) error
+	Zero(dst memory.Region) error
+	Copy(dst, src memory.Region) error // Either may be pinned.
+	Upload(dst memory.Region, src []byte) error
+	Download(dst []byte, src memory.Region) error
+}
+
+// Orderer is the part of a Backend that waits.
+type Orderer interface {
+	// Wait returns once the work queued so far has ended.
+	Wait() error
+	// Faults is Wait, and returns what then lies in some fault slots of this stream or another. One runs at a time.
+	Faults(of Backend, slots []int) (map[int]error, error)
+	// ClearFault empties a slot, ahead of later work.
+	ClearFault(slot int) error
+
+	// Mark moves one of the stream's Marks to the end of the work queued so far.
+	Mark(mark int) error
+	// Follow makes later work wait for another stream's mark.
+	Follow(other Backend, mark int) error
+	// WaitFor returns once the work before a mark has ended.
+	WaitFor(mark int) error
+}
+
+// Slots is how many fault slots a stream has, and Marks how many marks.
+const (
+	Slots = memory.Slots
+	Marks = 8
+)
+
+// Release frees something that no work uses any more.
+type Release func() error
+
+// Rehearsal takes the place of a Backend for calls that are not to run now.
+type Rehearsal interface {
+	Copy(dst, src memory.Region) error
+	// Finish ends the rehearsal and returns what it recorded. Even if it fails, the Release must be called.
+	Finish() (Replay, Release, error)
+}
+
+// Replay runs or queues recorded calls on a stream, as one call that reports faults in the given slot.
+type Replay func(on Backend, slot int) (Effect, error)
+
+// Inside reports whether the function f is among the goroutine's innermost callers.
+func Inside(f any) bool {
+	name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
+	callers := make([]uintptr, 128)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for {
+		if frame, more := frames.Next(); frame.Function == name || !more {
+			return frame.Function == name
+		}
+	}
+}

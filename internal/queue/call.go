@@ -1,0 +1,133 @@
+package queue
+
+import (
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// call is one in progress. It holds its stream's lock, and conflicting calls on other streams wait until it ends.
+type call struct {
+	memory.Point
+	device *device
+	stream *stream
+
+	slot    int
+	inputs  []*memory.Outcome // What it reads is only as good as these.
+	failure error             // The first of them that is known to have failed.
+	waited  bool              // Its work has ended.
+}
+
+// begin starts a call, after those on other streams that write what it uses or read what it writes.
+func (q *Queue) begin(accesses []ranges.Access) (call, error) {
+	if q == nil {
+		return call{}, errNil
+	}
+	d, s := q.device, q.stream
+	if err := d.lock(&s.calling); err != nil {
+		return call{}, err
+	}
+	c := call{Point: memory.Point{Ledger: s.ledger, Call: s.ledger.Queued.Load() + 1}, device: d, stream: s}
+	earlier, err := c.claim(accesses)
+	if err == nil && earlier != nil {
+		err = s.follow(earlier)
+	}
+	if err != nil {
+		c.end()
+		return call{}, err
+	}
+	return c, nil
+}
+
+// claim takes a slot and enters the call in the records. A call waits only for those entered before it, so there is
+// no cycle and no starving.
+func (c *call) claim(accesses []ranges.Access) ([]visit, error) {
+	d := c.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.usable(c.stream); err != nil {
+		return nil, err
+	}
+	var free bool
+	if c.slot, free = c.Ledger.Next(); !free {
+		d.mu.Unlock()
+		err := d.settle(c.stream)
+		d.mu.Lock()
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	var conflicts []memory.Point
+	for i := range accesses {
+		a := &accesses[i]
+		if err := d.admit(a.Buffer); err != nil {
+			return nil, err
+		}
+		conflicts = a.AppendConflicts(conflicts, a.Writes, c.Ledger)
+	}
+	if err := d.mayWaitFor(conflicts); err != nil {
+		return nil, err
+	}
+	for i := range accesses {
+		accesses[i].Use(c.Point, accesses[i].Writes)
+	}
+	earlier := d.visit(conflicts)
+
+	for i := range accesses {
+		if accesses[i].Reads {
+			c.inputs = accesses[i].AppendDoubts(c.inputs)
+		}
+	}
+	c.failure = memory.FirstFailure(c.inputs)
+	return earlier, nil
+}
+
+// open returns the outcome of a call that has touched its destination. A claimed one returns its own fault.
+func (c *call) open(effect Effect, err error, claimed bool) *memory.Outcome {
+	if err == nil && effect != InDoubt && c.inputs == nil {
+		return nil
+	}
+	c.device.mu.Lock()
+	defer c.device.mu.Unlock()
+	outcome := c.Ledger.Open(c.inputs) // Even after an error, as kernels that did start may write to the slot.
+	if err != nil || claimed {
+		outcome.Claim()
+	}
+	if err != nil {
+		return memory.Failed(err)
+	}
+	return outcome
+}
+
+// await waits for the call's work, and returns its fault.
+func (c *call) await(outcome *memory.Outcome) error {
+	if err := c.device.settle(c.stream); err != nil {
+		return err
+	}
+	if c.waited = true; outcome == nil {
+		return nil
+	}
+	return memory.FirstFailure([]*memory.Outcome{outcome})
+}
+
+// record notes that what the call wrote is as good as the outcome.
+func (c *call) record(accesses []ranges.Access, outcome *memory.Outcome) {
+	c.device.mu.Lock()
+	defer c.device.mu.Unlock()
+	for i := range accesses {
+		if accesses[i].Writes {
+			accesses[i].Overwritten(outcome)
+		}
+	}
+}
+
+func (c *call) end() {
+	c.device.mu.Lock()
+	c.Ledger.Queued.Store(c.Call)
+	c.device.mu.Unlock()
+	if c.waited {
+		c.Ledger.EndedUpTo(c.Call)
+	}
+	c.device.queued.Broadcast()
+	c.stream.calling.Unlock()
+}

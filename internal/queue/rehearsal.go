@@ -1,0 +1,167 @@
+package queue
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// script is the state of a rehearsal: a queue that prepares calls without running them, to warm up or to record.
+type script struct {
+	recording bool
+
+	mu       sync.Mutex
+	finished bool
+	failure  error                              // The first call's that failed. A recording without it would be wrong.
+	accesses map[*memory.Buffer][]ranges.Access // What the calls do, taken together.
+}
+
+// PhantomAddress is that of all memory made while warming up, which is not there.
+const PhantomAddress = 1 << 40
+
+var (
+	errPhantom  = fmt.Errorf("%w: the vector was made by the executor of Warm, and has no memory", errs.Closed)
+	errFinished = fmt.Errorf("%w: the executor of Warm or Record is valid only until that returns", errs.Closed)
+)
+
+// step runs one call of the rehearsal.
+func (s *script) step(call func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.finished {
+		return errFinished
+	}
+	err := call()
+	s.failure = cmp.Or(s.failure, err)
+	return err
+}
+
+// needsNow stands for a call that makes sense only at once. A warm-up passes over it, and a recording refuses it.
+func (s *script) needsNow(why string) error {
+	return s.step(func() error { return s.refuse(why) })
+}
+
+func (s *script) refuse(why string) error {
+	if s.recording {
+		return fmt.Errorf("%w: %s", errs.NotRecordable, why)
+	}
+	return nil
+}
+
+func (q *Queue) rehearse(accesses []ranges.Access, refusal error, work Work, answers bool) error {
+	s, d := q.script, q.device
+	return s.step(func() error {
+		err := cmp.Or(refusal, q.Err())
+		if answers {
+			err = cmp.Or(err, s.refuse("it waits for its answer; a form that writes the answer to a vector does not"))
+		}
+		d.mu.Lock()
+		for _, a := range accesses {
+			if a.Buffer.Err != errPhantom || s.recording { //nolint:errorlint // It is never wrapped there.
+				err = cmp.Or(err, d.admit(a.Buffer))
+			}
+		}
+		d.mu.Unlock()
+		if err != nil {
+			return err
+		}
+		if s.recording {
+			s.note(accesses)
+		}
+		return d.withRoom(func() (retry bool, err error) {
+			_, err = work(0)
+			return true, err
+		})
+	})
+}
+
+// note adds a call's accesses. What an earlier call overwrites is no input, so a failure there does not outlive a replay.
+func (s *script) note(accesses []ranges.Access) {
+	known := func(a ranges.Access) bool {
+		return slices.ContainsFunc(s.accesses[a.Buffer], func(earlier ranges.Access) bool {
+			return earlier.Writes && !earlier.Reads && earlier.Contains(a.Region) ||
+				earlier.Region == a.Region && earlier.Reads == a.Reads && earlier.Writes == a.Writes
+		})
+	}
+	for _, a := range slices.DeleteFunc(accesses, known) {
+		s.accesses[a.Buffer] = append(s.accesses[a.Buffer], ranges.Access{Region: a.Region, Reads: a.Reads, Writes: a.Writes})
+	}
+}
+
+// Warm gives calls a queue that prepares what it is given, and runs nothing.
+func (q *Queue) Warm(calls func(*Queue) error) error {
+	_, err := q.rehearsal(false, calls)
+	return err
+}
+
+// Record is Warm that keeps the calls.
+func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) { return q.rehearsal(true, calls) }
+
+func (q *Queue) rehearsal(recording bool, calls func(*Queue) error) (g *Graph, err error) {
+	if err := q.Err(); err != nil {
+		return nil, err
+	}
+	s := &script{recording: recording, accesses: map[*memory.Buffer][]ranges.Access{}}
+	stand := &Queue{Backend: q.Backend, device: q.device, stream: q.stream, script: s}
+	if stand.Rehearsal, err = q.Backend.Rehearse(recording); err != nil {
+		return nil, err
+	}
+	returned := false
+	defer func() { // Even if calls panics, what it prepared must be freed.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.finished = true
+		replay, release, finishErr := stand.Rehearsal.Finish()
+		if err = cmp.Or(err, s.failure, finishErr); err == nil && returned && recording {
+			g, err = q.newGraph(s.accesses, replay, release)
+		}
+		if g == nil {
+			err = cmp.Or(err, release())
+		}
+	}()
+	err = calls(stand)
+	returned = true
+	return nil, err
+}
+
+// Graph is recorded calls.
+type Graph struct {
+	queue *Queue
+	// state stands for the calls' scratch memory. Each replay writes it, and so follows the one before.
+	state    *memory.Buffer
+	accesses []ranges.Access
+	replay   Replay
+}
+
+func (q *Queue) newGraph(accesses map[*memory.Buffer][]ranges.Access, replay Replay, release Release) (*Graph, error) {
+	state, err := q.Attach(reflect.TypeFor[byte](), 1, func(Backend, *memory.Buffer) (Release, error) {
+		return release, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{q, state, []ranges.Access{{Region: state.Whole(), Writes: true}}, replay}
+	for _, some := range accesses {
+		g.accesses = append(g.accesses, some...)
+	}
+	return g, nil
+}
+
+// Run replays the calls on q, as one.
+func (g *Graph) Run(q *Queue) error {
+	if q != nil && q.script != nil {
+		return q.script.needsNow("a graph cannot hold another")
+	}
+	return q.Do(&ranges.Call{Checked: g.accesses}, func(slot int) (Effect, error) { return g.replay(q.Backend, slot) })
+}
+
+var errGraphClosed = fmt.Errorf("%w of the graph", errs.Closed)
+
+// Close waits for the graph's replays, and frees it.
+func (g *Graph) Close() error { return g.queue.Free(g.state, errGraphClosed) }
