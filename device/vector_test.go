@@ -2,7 +2,6 @@ package device_test
 
 import (
 	"math"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/rig"
 )
 
@@ -161,15 +159,4 @@ func TestClose(t *testing.T) {
 			assert.ErrorIs(t, err, device.ErrClosed, "use %d", i)
 		}
 	})
-}
-
-func TestForgottenVectorsMakeRoom(t *testing.T) {
-	dev := rig.GPU(t, force.Paths{})
-	kept := rig.Vector(t, dev, 1, 2, 3).Slice(1, 3)
-	for range 300 { // More in all than any GPU has.
-		_, err := device.NewUninitialized[byte](dev, 1<<30)
-		require.NoError(t, err)
-	}
-	runtime.GC()
-	assert.Equal(t, []int{2, 3}, rig.Read(t, kept), "a slice keeps its vector's memory")
 }

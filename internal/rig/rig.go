@@ -49,17 +49,17 @@ func Backend(dev *device.Device) *cuda.Backend {
 }
 
 // Vector returns a vector of values.
-func Vector[T any](t testing.TB, dev *device.Device, values ...T) *device.Vector[T] {
+func Vector[T any](t testing.TB, ex device.Executor, values ...T) *device.Vector[T] {
 	t.Helper()
-	v, err := device.FromSlice(dev, values)
+	v, err := device.FromSlice(ex, values)
 	require.NoError(t, err)
 	return v
 }
 
 // Zeros returns a vector of n zeros.
-func Zeros[T any](t testing.TB, dev *device.Device, n int) *device.Vector[T] {
+func Zeros[T any](t testing.TB, ex device.Executor, n int) *device.Vector[T] {
 	t.Helper()
-	v, err := device.New[T](dev, n)
+	v, err := device.New[T](ex, n)
 	require.NoError(t, err)
 	return v
 }
@@ -70,4 +70,30 @@ func Read[T any](t testing.TB, v *device.Vector[T]) []T {
 	values, err := v.ToSlice()
 	require.NoError(t, err)
 	return values
+}
+
+// Stream opens a stream until the test ends, when it must have no unreported failure.
+func Stream(t testing.TB, dev *device.Device) *device.Stream {
+	t.Helper()
+	s, err := dev.NewStream()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, s.Close()) })
+	return s
+}
+
+// Pinned returns pinned memory that holds values.
+func Pinned[T any](t testing.TB, ex device.Executor, values ...T) *device.Pinned[T] {
+	t.Helper()
+	p, err := device.NewPinned[T](ex, len(values))
+	require.NoError(t, err)
+	copy(Elements(t, p), values)
+	return p
+}
+
+// Elements returns pinned memory's elements.
+func Elements[T any](t testing.TB, p *device.Pinned[T]) []T {
+	t.Helper()
+	elements, err := p.Elements()
+	require.NoError(t, err)
+	return elements
 }

@@ -1,0 +1,156 @@
+package device_test
+
+import (
+	"cmp"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func record(t *testing.T, dev *device.Device, calls func(ex device.Executor) error) *device.Graph {
+	t.Helper()
+	g, err := dev.Record(calls)
+	require.NoError(t, err)
+	return g
+}
+
+func TestAGraphReplaysOnNewData(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		const n = 30_000
+		random := rand.New(rand.NewPCG(1, 1))
+		in, out := rig.Pinned(t, dev, make([]int, n)...), rig.Pinned(t, dev, make([]int, n)...)
+		v, replays := rig.Zeros[int](t, dev, n), rig.Vector(t, dev, 0)
+		before := memoryOf(t, dev).InUse
+		g := record(t, dev, func(ex device.Executor) error {
+			return cmp.Or(
+				device.Upload(ex, v, in),
+				algo.MergeSort(ex, v, ops.Less),
+				algo.InclusiveScan(ex, v, v, ops.Plus),
+				algo.InclusiveScan(ex, v, v, ops.Plus), // It shares the first one's scratch.
+				algo.Transform(ex, replays, replays, increment),
+				device.Download(ex, out, v))
+		})
+		assert.Equal(t, []int{0}, rig.Read(t, replays), "recording runs nothing")
+
+		for _, ex := range []device.Executor{dev, rig.Stream(t, dev), dev} {
+			want := make([]int, n)
+			for i := range want {
+				want[i] = random.IntN(1000)
+			}
+			copy(rig.Elements(t, in), want)
+			require.NoError(t, cmp.Or(g.Run(dev), g.Run(ex)))
+			slices.Sort(want)
+			for range 2 {
+				for i := 1; i < n; i++ {
+					want[i] += want[i-1]
+				}
+			}
+			require.True(t, slices.Equal(want, rig.Elements(t, out)))
+		}
+		require.NoError(t, cmp.Or(g.Run(dev), g.Close(), g.Close()))
+		assert.Equal(t, []int{7}, rig.Read(t, replays))
+		assert.Equal(t, before, memoryOf(t, dev).InUse)
+	})
+}
+
+func TestAFailedReplayDoesNotSpoilTheNext(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		in, between, out := rig.Vector(t, dev, 0, 1), rig.Zeros[int](t, dev, 2), rig.Zeros[int](t, dev, 1)
+		g := record(t, dev, func(ex device.Executor) error {
+			return cmp.Or(algo.Transform(ex, between, in, reciprocal),
+				algo.Transform(ex, out, iter.Permute(between, between.Slice(0, 1)), increment))
+		})
+		assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, errorOf(out.ToSlice()), ops.ErrPanic)
+
+		require.NoError(t, in.CopyFrom([]int{1, 1}))
+		assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), device.ErrOutOfRange)
+
+		require.NoError(t, cmp.Or(in.CopyFrom([]int{60, 2}), g.Run(dev), dev.Sync()))
+		assert.Equal(t, []int{31}, rig.Read(t, out))
+	})
+}
+
+func TestWhatCannotBeRecorded(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		v, empty := rig.Vector(t, dev, 1, 2), record(t, dev, func(device.Executor) error { return nil })
+		require.NoError(t, empty.Run(dev))
+		for i, call := range []func(device.Executor) error{
+			func(ex device.Executor) error { return errorOf(algo.Reduce(ex, v, 0, ops.Plus)) },
+			func(ex device.Executor) error { return errorOf(device.New[int](ex, 1)) },
+			func(ex device.Executor) error { return errorOf(device.FromSlice(ex, []int{1})) },
+			func(ex device.Executor) error { return errorOf(device.NewPinned[int](ex, 1)) },
+			device.Executor.Sync,
+			empty.Run,
+		} {
+			g, err := dev.Record(func(ex device.Executor) error {
+				assert.NoError(t, algo.MergeSort(ex, v, ops.Greater))
+				assert.ErrorIs(t, call(ex), device.ErrNotRecordable, "case %d", i)
+				return nil
+			})
+			assert.ErrorIs(t, err, device.ErrNotRecordable, "case %d: an error that is ignored counts", i)
+			assert.Nil(t, g)
+		}
+		assert.Equal(t, []int{1, 2}, rig.Read(t, v))
+	})
+}
+
+func TestBadGraphs(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		v, gone, own := rig.Vector(t, dev, 1, 2), rig.Vector(t, dev, 1), errors.New("own")
+		var escaped device.Executor
+		incrementing := func(v *device.Vector[int]) func(device.Executor) error {
+			return func(ex device.Executor) error {
+				escaped = ex
+				return algo.Transform(ex, v, v, increment)
+			}
+		}
+		good, closed, stale := record(t, dev, incrementing(v)), record(t, dev, incrementing(v)), record(t, dev, incrementing(gone))
+		require.NoError(t, cmp.Or(closed.Close(), gone.Close()))
+		assert.Panics(t, func() { _, _ = dev.Record(func(device.Executor) error { panic(own) }) })
+		for want, errs := range map[error][]error{
+			own: {errorOf(dev.Record(func(device.Executor) error { return own }))},
+			device.ErrArgument: {
+				errorOf(dev.Record(nil)), dev.Warm(nil), (*device.Device)(nil).Warm(incrementing(v)), good.Run(nil),
+				(*device.Graph)(nil).Run(dev), new(device.Graph).Run(dev),
+			},
+			device.ErrClosed:      {closed.Run(dev), stale.Run(dev), incrementing(v)(escaped), dev.Warm(incrementing(gone))},
+			device.ErrLength:      {errorOf(dev.Record(func(ex device.Executor) error { return algo.Copy(ex, v, v.Slice(0, 1)) }))},
+			device.ErrWrongDevice: {good.Run(rig.CPU(t)), errorOf(rig.CPU(t).Record(incrementing(v)))},
+		} {
+			for i, err := range errs {
+				assert.ErrorIs(t, err, want, "case %d", i)
+			}
+		}
+		assert.Equal(t, []int{1, 2}, rig.Read(t, v))
+	})
+}
+
+func TestWarmingUpRunsNothingAndTakesNoMemory(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		v := rig.Vector(t, dev, 1, 2)
+		var phantom *device.Vector[int]
+		require.NoError(t, dev.Warm(func(ex device.Executor) error {
+			phantom = rig.Zeros[int](t, ex, 1<<36)
+			sum, err := algo.Reduce(ex, v, 5, ops.Plus)
+			assert.Zero(t, sum)
+			return cmp.Or(err, algo.Transform(ex, v, v, increment), algo.InclusiveScan(ex, phantom, phantom, ops.Plus),
+				phantom.Set(0, 1), errorOf(phantom.Get(0)), errorOf(phantom.Clone()), ex.Sync())
+		}))
+		assert.Equal(t, []int{1, 2}, rig.Read(t, v))
+		assert.EqualValues(t, 16, memoryOf(t, dev).Peak)
+		assert.ErrorIs(t, errorOf(phantom.Get(0)), device.ErrClosed)
+		assert.ErrorIs(t, algo.Transform(dev, phantom, phantom, increment), device.ErrClosed)
+		assert.NoError(t, phantom.Close())
+	})
+}

@@ -1,0 +1,112 @@
+package device_test
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/standin"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func memoryOf(t *testing.T, dev *device.Device) device.MemoryStats {
+	t.Helper()
+	stats, err := dev.Memory()
+	require.NoError(t, err)
+	return stats
+}
+
+func sizesOf(t *testing.T, err error) (requested, available int64) {
+	t.Helper()
+	var sizes *device.OutOfMemoryError
+	require.ErrorIs(t, err, device.ErrOutOfMemory)
+	require.ErrorAs(t, err, &sizes)
+	return sizes.Requested, sizes.Available
+}
+
+func TestOutOfMemoryHasTheSizes(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		v, total := rig.Vector(t, dev, 1, 2, 3), memoryOf(t, dev).Total
+		requested, available := sizesOf(t, errorOf(device.New[byte](dev, int(total)+1)))
+		assert.Equal(t, total+1, requested)
+		assert.True(t, 0 < available && available < total, "%d of %d", available, total)
+
+		require.NoError(t, dev.SetMemoryLimit(100))
+		requested, available = sizesOf(t, v.Resize(20))
+		assert.Equal(t, [2]int64{160, 76}, [2]int64{requested, available})
+		assert.Equal(t, []int{1, 2, 3}, rig.Read(t, v))
+
+		exact := rig.Zeros[byte](t, rig.Stream(t, dev), 76)
+		require.NoError(t, exact.Close())
+		stats := memoryOf(t, dev)
+		assert.Equal(t, [3]int64{24, 100, 100}, [3]int64{stats.InUse, stats.Peak, stats.Limit})
+		assert.ErrorIs(t, dev.SetMemoryLimit(-1), device.ErrArgument)
+		require.NoError(t, cmp.Or(dev.SetMemoryLimit(0), v.Resize(20)))
+	})
+}
+
+func TestScratchCountsTowardsTheLimitOnAGPU(t *testing.T) {
+	test := func(t *testing.T) {
+		const n = 1 << 16
+		dev := rig.GPU(t, force.Paths{})
+		v := rig.Zeros[int](t, dev, n)
+		require.NoError(t, cmp.Or(v.Set(0, 1), dev.SetMemoryLimit(12*n)))
+		sorting := func(ex device.Executor) error { return algo.MergeSort(ex, v, ops.Less) }
+		for _, err := range []error{sorting(dev), errorOf(dev.Record(sorting))} {
+			requested, _ := sizesOf(t, err)
+			assert.EqualValues(t, 8*n, requested)
+		}
+		assert.Equal(t, []int{1, 0}, rig.Read(t, v.Slice(0, 2)))
+		require.NoError(t, cmp.Or(dev.SetMemoryLimit(20*n), sorting(dev), sorting(dev)))
+		assert.EqualValues(t, 8*n, memoryOf(t, dev).InUse)
+	}
+	t.Run("cuda", test)
+	standin.Build(t).Run(t, "stand-in", test)
+}
+
+func TestForgottenVectorsMakeRoom(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		kept, size := rig.Vector(t, dev, 1, 2, 3).Slice(1, 3), int(memoryOf(t, dev).Total/32)
+		if rig.Backend(dev) == nil {
+			size = 1 << 16
+			require.NoError(t, dev.SetMemoryLimit(int64(32*size)))
+		}
+		var loops sync.WaitGroup
+		for range 2 {
+			s := rig.Stream(t, dev)
+			loops.Go(func() {
+				for range 32 { // Twice what there is, in all.
+					assert.NoError(t, errorOf(device.NewUninitialized[byte](s, size)))
+				}
+			})
+		}
+		loops.Wait()
+		require.NoError(t, dev.Trim())
+		assert.EqualValues(t, 24, memoryOf(t, dev).InUse)
+		assert.Equal(t, []int{2, 3}, rig.Read(t, kept), "a slice keeps its vector's memory")
+	})
+}
+
+func TestTrimReturnsMemory(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		const size = 128 << 20
+		require.NoError(t, dev.Trim())
+		v := rig.Zeros[byte](t, dev, size)
+		require.NoError(t, algo.Transform(dev, v.Slice(0, 1), v.Slice(0, 1), ops.Negate))
+		held := memoryOf(t, dev).Held
+		runtime.KeepAlive(v)
+
+		require.NoError(t, dev.Trim())
+		stats := memoryOf(t, dev)
+		assert.Zero(t, stats.InUse, "not even the last call keeps a vector alive")
+		assert.Less(t, stats.Held, held-size/2)
+	})
+}
