@@ -66,18 +66,20 @@ func run() error {
 	setting := fmt.Sprintf("%v, CUB %s", m.dev, peer.version)
 	fmt.Println(setting)
 	var results []result
+	var failures error
 	for _, c := range cells {
 		r, err := m.compare(c, peer)
 		if err != nil {
-			return fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err)
+			failures = errors.Join(failures, fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err))
+			continue
 		}
 		fmt.Println(r)
 		results = append(results, r)
 	}
 	if *outDir == "" {
-		return nil
+		return failures
 	}
-	return writeReport(*outDir, setting, results)
+	return errors.Join(failures, writeReport(*outDir, setting, results))
 }
 
 func chosenCells() ([]cell, error) {

@@ -139,6 +139,7 @@ func checkKernels(t *testing.T, calls []compileCase) {
 					compiled[l.String()] = true
 					output, err := l.compile(compiler, on.Target)
 					require.NoError(t, err)
+					assert.Equal(t, "\x7fELF", string(output.Image[:4]), "the PTX needed mending, so the driver must assemble it")
 					checkWait(t, output.PTX, on.Architecture)
 					copies := slices.Contains(strings.Fields(call.copying), l.template.name())
 					assert.Equal(t, copies && on.Architecture == 80, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())

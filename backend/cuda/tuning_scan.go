@@ -82,12 +82,13 @@ func stageBytes(slots, size int) int { return roundUp((slots+1)*size+line+2*chun
 // ---- Reductions ----
 
 const (
-	reduceThreads  = 256
+	reduceThreads  = 128
 	segmentThreads = 64
+	laneBytes      = 128 // In flight.
 
 	// One wave of blocks is soonest done, until shares are so long that uneven progress costs more than new blocks.
-	reduceResident = 4
-	minShareBytes  = 16 << 10 // What a block loads at once.
+	reduceResident = 8
+	minShareBytes  = reduceThreads * laneBytes
 	longShareBytes = 256 << 10
 	maxShares      = 4096 // What the last block loads at once.
 
@@ -113,8 +114,12 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceS
 	if leaves == nil {
 		widest, all = max(8, valueSize), max(8, valueSize)
 	}
-	items := min(16, 1<<bits.Len(uint(maxGroupBytes/widest/2)))
-	return reduceShape{threads, items, min(4, max(1, 64/(items*all)))}
+	groupBytes := maxGroupBytes
+	if valueSize > widest { // Longer shuffles are worth wider gaps.
+		groupBytes *= 2
+	}
+	items := min(16, 1<<bits.Len(uint(groupBytes/widest/2)))
+	return reduceShape{threads, items, min(4, max(1, laneBytes/(items*all)))}
 }
 
 // reduceShare returns how many elements each block of a reduction takes.

@@ -85,6 +85,9 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 
 	image, err := c.fetch(program, "PTX")
 	ptx := strings.TrimRight(string(image), "\x00")
+	if mended := mend(ptx); mended != ptx && (target.Portable || target.Architecture >= 90) {
+		return Output{Image: append([]byte(mended), 0), PTX: mended}, err // The driver assembles it anew.
+	}
 	if err == nil && !target.Portable {
 		image, err = c.fetch(program, "CUBIN")
 	}

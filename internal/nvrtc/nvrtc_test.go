@@ -1,6 +1,7 @@
 package nvrtc_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,17 @@ func TestLocalArraysNeverShareMemory(t *testing.T) {
 		extern "C" __global__ void k(volatile int* p) { pick(p); pickFloat(p); }`, nil, nvrtc.Target{Architecture: 90})
 	require.NoError(t, err)
 	require.Contains(t, out.PTX, "__local_depot0[512]")
+}
+
+func TestAClampIsNeverTestedForEquality(t *testing.T) {
+	for element, clamp := range map[string]string{"int": "max(0, min(p[0], 23))", "short": "p[0] < 23 ? p[0] : short(23)"} {
+		out, err := needs.NVRTC(t).Compile(fmt.Sprintf(`extern "C" __global__ void k(%s* p) {
+			%[1]s x = %s; p[1] = x; if (x == p[2]) p[3] = 7; }`, element, clamp), nil, nvrtc.Target{Architecture: 90})
+		require.NoError(t, err)
+		require.NotRegexp(t, `setp\.(eq|ne)`, out.PTX)
+		require.Regexp(t, `setp\.(le\.and|gt\.or)`, out.PTX)
+		require.Equal(t, out.PTX+"\x00", string(out.Image))
+	}
 }
 
 func TestFingerprintCoversEveryInput(t *testing.T) {

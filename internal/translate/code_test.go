@@ -250,6 +250,23 @@ func TestClampedSmallIntegers(t *testing.T) {
 	})
 }
 
+// It gets these wrong too, unless package nvrtc mends them.
+func TestClampsTestedForEquality(t *testing.T) {
+	agree(t,
+		trial.Of("constant", func(x int32, n int) (r [2]int) {
+			if r[0] = int(max(0, min(x, 23))); r[0] == 23 {
+				r[1] = n
+			}
+			return r
+		}),
+		trial.Of("variable", func(x, limit int32) (r [2]int32) {
+			if r[0] = max(min(x, limit), 0); r[0] == limit {
+				r[1] = x
+			}
+			return r
+		}))
+}
+
 func TestSpansAreReadWithPlainLoads(t *testing.T) {
 	assert.NotContains(t, compile(t, device.Span[float32]{}.At), ".nc")
 }

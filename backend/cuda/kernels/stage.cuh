@@ -36,7 +36,7 @@ struct PassShape {
 
   template <class F>
   static DEVICE void each_item(int count, F f) {
-    if (int own = own_items(count); own == items) {
+    if (int own = count - first_slot(); own >= items) {
 #pragma unroll
       for (int i = 0; i < items; ++i) f(i);
     } else {
