@@ -1,0 +1,57 @@
+package algo
+
+import (
+	"reflect"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/radix"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// RadixSort sorts keys in place, ascending as by cmp.Compare: NaNs come first and tie with each other, and -0 ties
+// with +0. It is stable, and changes no key's bits.
+//
+// It takes O(n) time. A GPU makes a pass over the keys for each byte that differs among them, and often only for
+// the leading bytes of 64-bit keys. Its scratch memory is one copy of the keys, two if they are not contiguous,
+// and on a GPU a few percent more.
+func RadixSort[K ops.Number](ex device.Executor, keys iter.Range[K]) error {
+	return radixSort[K, struct{}]("RadixSort", ex, ranges.Of(keys), nil, false)
+}
+
+// RadixSortDescending is [RadixSort] in the opposite order, with NaNs last. Equal keys still keep their order.
+func RadixSortDescending[K ops.Number](ex device.Executor, keys iter.Range[K]) error {
+	return radixSort[K, struct{}]("RadixSortDescending", ex, ranges.Of(keys), nil, true)
+}
+
+// RadixSortByKey is [RadixSort] that moves each value with its key. The ranges must be equally long and must not
+// overlap. The values take scratch memory as the keys do. On a GPU, large values stay in place while their indices
+// are sorted, which takes one copy of the values and two of the indices.
+func RadixSortByKey[K ops.Number, V any](ex device.Executor, keys iter.Range[K], values iter.Range[V]) error {
+	return radixSort("RadixSortByKey", ex, ranges.Of(keys), ranges.Of(values), false)
+}
+
+// RadixSortByKeyDescending is [RadixSortByKey] in the order of [RadixSortDescending].
+func RadixSortByKeyDescending[K ops.Number, V any](ex device.Executor, keys iter.Range[K], values iter.Range[V]) error {
+	return radixSort("RadixSortByKeyDescending", ex, ranges.Of(keys), ranges.Of(values), true)
+}
+
+// radixSort takes nil for no values.
+func radixSort[K ops.Number, V any](
+	name string, ex device.Executor, keys *ranges.View[K], values *ranges.View[V], descending bool,
+) error {
+	order, columns := radix.OrderOf(reflect.TypeFor[K](), descending), sortedColumns(keys, values)
+	return run(name, ex, ranges.Call{Dst: columns, Src: columns},
+		func(p *cuda.Plan) { p.RadixSort(columns[0], columns[1], order) },
+		func() error { return cpu.RadixSort(keys, values, order) })
+}
+
+func sortedColumns[K, V any](keys *ranges.View[K], values *ranges.View[V]) ranges.Nodes {
+	if values == nil {
+		return ranges.Nodes{&keys.Node}
+	}
+	return ranges.Nodes{&keys.Node, &values.Node}
+}

@@ -1,0 +1,187 @@
+package proptest
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+type celsius float32
+
+var (
+	widePositions = path{"64-bit positions", force.Paths{TuneAsForLength: 1 << 30}}
+	radixPaths    = on(tuned, longTiles, widePositions, longTilesTuring, ampere)
+)
+
+// naturalOrder returns the indices of keys in the order of their stable sort.
+func naturalOrder[K ops.Number](keys []K, descending bool) []int {
+	order := make([]int, len(keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		if descending {
+			return cmp.Or(cmp.Compare(keys[j], keys[i]), i-j)
+		}
+		return cmp.Or(cmp.Compare(keys[i], keys[j]), i-j)
+	})
+	return order
+}
+
+func reorder[T any](elements []T, order []int) {
+	old := slices.Clone(elements)
+	for i, index := range order {
+		elements[i] = old[index]
+	}
+}
+
+// radixKeys sorts either way, as the seed has it.
+func radixKeys[K ops.Number](t *testing.T, options ...Option) {
+	s := newSuite(t, ops.Less[K], options)
+	s.run(t, onBench(s, func(b *bench) error {
+		keys, model := vector(b, ops.Less[K])
+		sort, descending := algo.RadixSort[K], b.Seed%2 == 1
+		if descending {
+			sort = algo.RadixSortDescending[K]
+		}
+		return b.compare(sort(b.dev, keys), func() { reorder(model, naturalOrder(model, descending)) })
+	}))
+}
+
+func radixPairs[K ops.Number, V any](t *testing.T, options ...Option) {
+	s := newSuite(t, ops.Less[K], options)
+	s.run(t, onBench(s, func(b *bench) error {
+		keys, keyModel := vector(b, ops.Less[K])
+		values, valueModel := upload(b, elements[V](s, trial{Length: b.Length, Seed: b.Seed}, 1, nil))
+		sort, descending := algo.RadixSortByKey[K, V], b.Seed%2 == 1
+		if descending {
+			sort = algo.RadixSortByKeyDescending[K, V]
+		}
+		return b.compare(sort(b.dev, keys, values), func() {
+			order := naturalOrder(keyModel, descending)
+			reorder(keyModel, order)
+			reorder(valueModel, order)
+		})
+	}))
+}
+
+func TestRadixSortKeys(t *testing.T) {
+	t.Parallel()
+	some, most := []Option{upTo(12, 40_000), on(tuned, longTiles)}, []Option{upTo(16, 70_000), radixPaths}
+	parallel(t, "int8", func(t *testing.T) { radixKeys[int8](t, some...) })
+	parallel(t, "uint8", func(t *testing.T) { radixKeys[uint8](t, some...) })
+	parallel(t, "int16", func(t *testing.T) { radixKeys[int16](t, some...) })
+	parallel(t, "uint16", func(t *testing.T) { radixKeys[uint16](t, some...) })
+	parallel(t, "int32", func(t *testing.T) { radixKeys[int32](t, most...) })
+	parallel(t, "uint32", func(t *testing.T) { radixKeys[uint32](t, some...) })
+	parallel(t, "int", func(t *testing.T) { radixKeys[int](t, most...) })
+	parallel(t, "uintptr", func(t *testing.T) { radixKeys[uintptr](t, some...) })
+	parallel(t, "named float32", func(t *testing.T) { radixKeys[celsius](t, some...) })
+	parallel(t, "float64", func(t *testing.T) { radixKeys[float64](t, some...) })
+}
+
+func TestRadixSortByKey(t *testing.T) {
+	t.Parallel()
+	some, most := []Option{upTo(12, 40_000), on(tuned, longTiles)}, []Option{upTo(12, 40_000), radixPaths}
+	parallel(t, "int32 and int32", func(t *testing.T) { radixPairs[int32, int32](t, most...) })
+	parallel(t, "float32 and uint8", func(t *testing.T) { radixPairs[float32, uint8](t, some...) })
+	parallel(t, "float64 and 3 bytes", func(t *testing.T) { radixPairs[float64, bytes3](t, some...) })
+	parallel(t, "uint64 and padded", func(t *testing.T) { radixPairs[uint64, padded](t, most...) })
+	parallel(t, "int8 and 12 bytes", func(t *testing.T) { radixPairs[int8, bytes12](t, some...) })
+	parallel(t, "int16 and 13 bytes", func(t *testing.T) { radixPairs[int16, bytes13](t, upTo(8, 20_000)) })
+	parallel(t, "int16 and 32 KiB", func(t *testing.T) { radixPairs[int16, largest](t, upTo(3, 40)) })
+}
+
+// Which passes a GPU makes, and whether it takes the shortcut, depends on the keys.
+func TestRadixSortWhateverThePasses(t *testing.T) {
+	t.Parallel()
+	spread := func(x uint64) uint64 { return x * 0x9e3779b97f4a7c15 }
+	for name, generate := range map[string]func(*rand.Rand) uint64{
+		"one byte":          func(r *rand.Rand) uint64 { return r.Uint64() & 0xff0000 },
+		"three bytes apart": func(r *rand.Rand) uint64 { return r.Uint64()&0xff0000ff0000ff00 | 0x11000022 },
+		"random":            (*rand.Rand).Uint64,
+		"odd leading bytes": func(r *rand.Rand) uint64 { return r.Uint64() &^ (0xfe << 56) },
+		"repeated":          func(r *rand.Rand) uint64 { return spread(r.Uint64N(1 << 14)) },
+		"some long runs of ties": func(r *rand.Rand) uint64 {
+			if run := r.Uint64N(2000); run < 4 {
+				return spread(run)&^0xff | r.Uint64N(256)
+			}
+			return r.Uint64()
+		},
+		"a long run of equals": func(r *rand.Rand) uint64 { return r.Uint64() * min(1, r.Uint64N(300)) },
+	} {
+		parallel(t, name, func(t *testing.T) {
+			radixPairs[uint64, int32](t, Inputs(generate), upTo(4, 40_000), around(20_000, 30_000))
+		})
+	}
+}
+
+func TestRadixSortAroundTilesAndTuningRows(t *testing.T) {
+	t.Parallel()
+	tiles := around(1<<11, 1<<12, 1<<13, 1<<14, 1<<15)
+	parallel(t, "tiles", func(t *testing.T) { radixKeys[float32](t, upTo(1, 1), tiles, on(tuned, longTiles)) })
+	parallel(t, "cores", func(t *testing.T) { radixPairs[float32, uint8](t, upTo(1, 1), around(1<<17)) })
+	parallel(t, "rows", func(t *testing.T) {
+		radixPairs[int64, int32](t, Inputs((*rand.Rand).Int64), upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
+	})
+}
+
+// The model's comparison takes any NaN for any other, so these keys are kept as their bits.
+func TestRadixSortKeepsTheBitsOfNaNsAndZeros(t *testing.T) {
+	t.Parallel()
+	toFloat := func(bits uint32) float32 { return math.Float32frombits(bits) }
+	toBits := func(x float32) uint32 { return math.Float32bits(x) }
+	nearNaNOrZero := Inputs(func(r *rand.Rand) uint32 { return r.Uint32()&0x80400003 | 0x7f800000*r.Uint32N(2) })
+	s := newSuite(t, toFloat, []Option{nearNaNOrZero, upTo(12, 20_000)})
+	s.run(t, onBench(s, func(b *bench) error {
+		bits, model := vector[uint32](b, nil)
+		return b.compare(algo.RadixSortDescending(b.dev, iter.MapReadWrite(bits, toFloat, toBits)), func() {
+			slices.SortStableFunc(model, func(x, y uint32) int { return cmp.Compare(toFloat(y), toFloat(x)) })
+		})
+	}))
+}
+
+func radixReversed[V any](t *testing.T) {
+	s := newSuite(t, ops.Less[int16], []Option{upTo(8, 10_000)})
+	s.run(t, onBench(s, func(b *bench) error {
+		keys, keyModel := vector(b, ops.Less[int16])
+		tags, tagModel := vector[uint8](b, nil)
+		values, valueModel := vector[V](b, nil)
+		return b.compare(algo.RadixSortByKey(b.dev, iter.Reverse(keys), iter.Reverse(iter.Zip(tags, values))), func() {
+			order := naturalOrder(keyModel, true)
+			reorder(keyModel, order)
+			reorder(tagModel, order)
+			reorder(valueModel, order)
+		})
+	}))
+}
+
+func TestRadixSortOfFancyRanges(t *testing.T) {
+	t.Parallel()
+	parallel(t, "carried", radixReversed[int16])
+	parallel(t, "by index", radixReversed[bytes88])
+}
+
+func TestSort(t *testing.T) {
+	t.Parallel()
+	options := []Option{upTo(10, 20_000), on(tuned, longTiles)} // A GPU merges the short and splits the long.
+	s := newSuite(t, ops.Less[celsius], options)
+	s.run(t, onBench(s, func(b *bench) error {
+		alone, aloneModel := vector(b, ops.Less[celsius])
+		keys, keyModel := vector(b, ops.Less[celsius])
+		values, valueModel := vector[int16](b, nil)
+		return b.compare(cmp.Or(algo.Sort(b.dev, alone), algo.SortByKey(b.dev, keys, values)), func() {
+			reorder(aloneModel, naturalOrder(aloneModel, false))
+			order := naturalOrder(keyModel, false)
+			reorder(keyModel, order)
+			reorder(valueModel, order)
+		})
+	}))
+}
