@@ -1,0 +1,179 @@
+// Histograms. CountSamples adds into totals that start at zero, and WriteCounts passes those to the destination.
+//
+// A binning's open() returns a function from a sample to its bin, or to a spare one if it has none. With no branch
+// between them, the work on several samples overlaps.
+#pragma once
+
+#include "unordered.cuh"
+
+namespace warpvec {
+
+// ---- Binnings ----
+
+// bins.Integers, which explains it.
+template <class T>
+struct EvenIntegers {
+  Address lo, width, whole, fraction_high, fraction_low;
+
+  DEVICE auto open(unsigned spare) const {
+    return [this, spare](T sample) {
+      if constexpr (sizeof(T) <= 4) {
+        unsigned offset = unsigned(sample) - unsigned(lo);
+        Address fraction = fraction_high + 1, carry = __umulhi(offset, unsigned(fraction));  // 64 bits will do.
+        unsigned bin = offset * whole + ((offset * (fraction >> 32) + carry) >> 32);
+        return offset < unsigned(width) ? bin : spare;
+      } else {
+        Address offset = Address(sample) - lo, middle = offset * fraction_high;
+        bool carry = middle + __umul64hi(offset, fraction_low) < middle;
+        unsigned bin = offset * whole + __umul64hi(offset, fraction_high) + carry;
+        return offset < width ? bin : spare;
+      }
+    };
+  }
+};
+
+// bins.Floats.
+template <class T>
+struct EvenFloats {
+  double lo, hi, shrink, origin, scale;
+
+  DEVICE auto open(unsigned spare) const {
+    return [this, spare, from = T(lo), to = T(hi)](T sample) {
+      return sample >= from && sample < to ? min(unsigned((sample * shrink - origin) * scale), spare - 1) : spare;
+    };
+  }
+};
+
+// The inner edges as a complete search tree, with node i's children at 2i and 2i + 1, so that a warp's probes on
+// one level lie close together. The outer edges are at 0 and `leaves`.
+template <class T, int levels>
+struct EdgeTree {
+  static constexpr unsigned kLeaves = 1u << levels;  // No fewer than the bins.
+  const T* nodes;
+
+  DEVICE auto open(unsigned spare) const {
+    return [this, spare, lo = nodes[0], hi = nodes[kLeaves]](T sample) {
+      unsigned node = 1;
+#pragma unroll
+      for (int level = 0; level < levels; ++level) node = 2 * node + (sample >= nodes[node]);
+      return min(spare, (node - kLeaves) | -unsigned(!(sample >= lo) | !(sample < hi)));  // A ?: would branch.
+    };
+  }
+};
+
+// Fills an EdgeTree and checks the edges, one a thread. Spare nodes repeat the last edge, which no counted sample
+// reaches, so that a search ends in a real bin even if the edges are out of order.
+template <class Edges>
+struct PlantEdges {
+  static constexpr int kSharedBytes = 0;
+  using T = typename Edges::Value;
+  Edges edges;
+  Faults* faults;
+  Index bins, leaves;
+  T* nodes;
+
+  DEVICE void run() const {
+    Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (i > leaves) return;
+    Cell<T> edge, next;
+    load_cell(edge, edges, min(i, bins), faults);
+    load_cell(next, edges, min(i + 1, bins), faults);
+    if (!(edge.get() <= next.get())) faults->report(kBadEdgesSite);
+    bool outer = i == 0 || i == leaves;
+    nodes[outer ? i : (leaves + i) >> __ffs(unsigned(i))] = edge.get();
+  }
+};
+
+// ---- Counting ----
+
+// For more bins than shared memory holds. Each slot counts for the first bin that asks for it, and other bins go
+// straight to their totals. So a frequent bin, whose atomics on global memory would queue up, almost surely has one.
+template <class Total, int slots>
+class CachedCounters {
+ public:
+  // For the whole block.
+  DEVICE explicit CachedCounters(Total* totals) : totals_(totals) {
+    for (int i = threadIdx.x; i < 2 * slots; i += blockDim.x) owners()[i] = 0;
+    __syncthreads();
+  }
+
+  DEVICE void count(unsigned bin) const {
+    unsigned slot = __umulhi(bin * 0x9e3779b1u, slots), owner = atomicCAS(owners() + slot, 0u, bin + 1);
+    if (owner == 0 || owner == bin + 1) atomicAdd(counts() + slot, 1u);
+    else atomicAdd(totals_ + bin, Total(1));
+  }
+
+  // For the whole block.
+  DEVICE void flush() const {
+    __syncthreads();
+    for (int slot = threadIdx.x; slot < slots; slot += blockDim.x)
+      if (unsigned owner = owners()[slot]) atomicAdd(totals_ + (owner - 1), Total(counts()[slot]));
+  }
+
+ private:
+  static DEVICE unsigned* owners() { return (unsigned*)dynamic_shared(); }  // A bin plus one, or zero.
+  static DEVICE unsigned* counts() { return owners() + slots; }
+
+  Total* totals_;
+};
+
+// What a block counts in shared memory, numbered as in tuning_histogram.go.
+enum Counted { kEveryBin, kFrequentBins, kByteValues };
+
+template <class Src, class Binning, int total_bytes, int threads, int shared_bytes, int counted>
+struct CountSamples {
+  static constexpr int kSharedBytes = shared_bytes;
+  using T = typename Src::Value;
+  using Total = Choose<total_bytes == 4, unsigned, Address>;
+  Src src;
+  Binning binning;
+  Faults* faults;
+  BlockShares shares;
+  Index bins, copies;
+  Total* totals;  // The last is the spare bin's.
+
+  DEVICE void run() const {
+    auto locate = binning.open(bins);
+    auto each_sample = [&](auto visit) { shares.visit_own<threads>(src, faults, visit); };
+    auto count_bins = [&](const auto& counters) {
+      each_sample([&](Cell<T> sample) { counters.count(locate(sample.get())); });
+    };
+    auto add = [&](unsigned bin, Total count) { atomicAdd(totals + bin, count); };
+
+    if constexpr (counted == kEveryBin) {
+      SharedCounters counters(bins + 1, copies);
+      count_bins(counters);
+      counters.drain(add);
+    } else if constexpr (counted == kFrequentBins) {
+      CachedCounters<Total, shared_bytes / 8> counters(totals);
+      count_bins(counters);
+      counters.flush();
+    } else {  // Each value's bin is then found once, not once a sample.
+      SharedCounters counters(256, kWarpSize);
+      each_sample([&](Cell<T> sample) { counters.count(sample.word[0]); });
+      counters.drain([&](int value, unsigned count) { add(locate(T(value)), count); });
+    }
+  }
+};
+
+// One bin a thread. I is the destination's element.
+template <class Dst, class I, int total_bytes>
+struct WriteCounts {
+  static constexpr int kSharedBytes = 0;
+  Dst dst;
+  Faults* faults;
+  Index bins;
+  const Choose<total_bytes == 4, unsigned, Address>* totals;
+
+  DEVICE void run() const {
+    Index bin = Index(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (bin >= bins) return;
+    Index total = totals[bin];
+    Cell<I> count;
+    count.set(I(total));
+    if (Index(count.get()) == total) store_cell(dst, bin, count, faults);
+    else faults->report(kCountOverflowSite);
+  }
+};
+
+}  // namespace warpvec
