@@ -1,0 +1,27 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/warpvec/warpvec/algo"
+)
+
+// topK is given more work than the peer: ours sorts the k smallest keys, and CUB leaves them in any order.
+func topK[T int32 | int64](name string, k int) workload {
+	prepare := func(w *workspace, n int) job {
+		keys, smallest := generate(w, n, 1, makeInteger[T]), allocate[T](w, min(k, n))
+		return job{
+			call:     func() error { return algo.TopK(w.dev, smallest, keys, less[T]) },
+			checksum: func() (uint64, error) { return checksum(w.dev, smallest) },
+		}
+	}
+	return workload{
+		algorithm: "TopK", name: fmt.Sprintf("top-k/%s/%d", name, k), elementSize: int(reflect.TypeFor[T]().Size()),
+		variants: launchVariants, prepare: prepare,
+	}
+}
+
+func init() {
+	workloads = append(workloads, topK[int32]("int32", 100), topK[int64]("int64", 100), topK[int32]("int32", 8192))
+}

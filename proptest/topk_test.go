@@ -1,0 +1,71 @@
+package proptest
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+var (
+	inGroups       = path{"in groups", force.Paths{TuneAsForLength: 1 << 19}}
+	inGroupsTuring = path{"in groups sm_75", force.Paths{TuneAsForLength: 1 << 19, Architecture: 75}}
+)
+
+// topLength returns a k of any size up to n, and most often a small one.
+func topLength(c trial) int {
+	random := rand.New(rand.NewPCG(c.Seed, 99))
+	return min(c.Length, random.IntN([]int{2, 3, 10, 100, 1 + c.Length/10, 1 + 2*c.Length}[random.IntN(6)]+1))
+}
+
+func topK[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
+	s := newSuite(t, less, options)
+	s.run(t, onBench(s, func(b *bench) error {
+		src, in := vector(b, less)
+		dst, out := upload(b, make([]T, topLength(b.trial)))
+		return b.compare(algo.TopK(b.dev, dst, src, less), func() {
+			copy(out, slices.SortedStableFunc(slices.Values(in), threeWay(less)))
+		})
+	}))
+}
+
+func TestTopK(t *testing.T) {
+	t.Parallel()
+	some := []Option{upTo(14, 20_000), on(inGroups)}
+	most := []Option{upTo(24, 40_000), on(tuned, inGroups, inGroupsTuring)}
+	parallel(t, "int32", func(t *testing.T) { topK(t, lessHighBits[int32], most...) })
+	parallel(t, "float64", func(t *testing.T) { topK(t, ops.Greater[float64], some...) })
+	parallel(t, "2 bytes", func(t *testing.T) { topK[bytes2](t, lessRecord, some...) })
+	parallel(t, "7 bytes", func(t *testing.T) { topK[bytes7](t, lessRecord, some...) })
+	parallel(t, "padded", func(t *testing.T) { topK(t, lessPadded, some...) })
+	parallel(t, "88 bytes", func(t *testing.T) { topK[bytes88](t, lessAligned, upTo(10, 3000), on(inGroups)) })
+	parallel(t, "32 KiB", func(t *testing.T) { topK[largest](t, lessAligned, upTo(4, 70), on(inGroups)) })
+}
+
+// The comparator's check also shows that it sees nothing but real elements.
+func TestTopKOfFancyRanges(t *testing.T) {
+	t.Parallel()
+	type entry = iter.Pair[int8, int32]
+	const bias = 1 << 20
+	less := func(a, b entry) bool {
+		if a.Second>>20 != 1 || b.Second>>20 != 1 {
+			panic("no real element")
+		}
+		return a.First < b.First
+	}
+	s := newSuite(t, less, []Option{upTo(14, 20_000), on(tuned, inGroups)})
+	s.run(t, onBench(s, func(b *bench) error {
+		keys, keyModel := vector(b, ops.Less[int8])
+		indices, model := upload(b, make([]int32, topLength(b.trial)))
+		dst := iter.Zip(iter.Discard[int8](len(model)), iter.Reverse(indices))
+		return b.compare(algo.TopK(b.dev, dst, iter.Zip(keys, iter.Counting[int32](bias, b.Length)), less), func() {
+			for i, index := range naturalOrder(keyModel, false)[:len(model)] {
+				model[len(model)-1-i] = bias + int32(index)
+			}
+		})
+	}))
+}
