@@ -116,7 +116,7 @@ func TestAKernelIsCompiledOnce(t *testing.T) {
 		}
 		goroutines.Wait()
 		assert.Equal(t, 1, compilations(log.String()))
-		assert.Regexp(t, "kernel=warpvec_Transform", log.String())
+		assert.Regexp(t, "kernel=warpvec_Transform_int(64)?_increment ", log.String())
 	})
 	libraries.Run(t, "by warming up", func(t *testing.T) {
 		log, dev := logged(t), rig.GPU(t, force.Paths{})

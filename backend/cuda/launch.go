@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"math"
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/warpvec/warpvec/internal/driver"
@@ -137,8 +139,17 @@ func (l *launch) address(address uint64) {
 	l.parameter = binary.LittleEndian.AppendUint64(l.parameter, address)
 }
 
-// entry is the kernel's name in a profiler.
-func (l *launch) entry() string { return "warpvec_" + l.template.name() }
+// entry is the kernel's name in a profiler: its template, and then its first few element types and operators.
+func (l *launch) entry() string {
+	const maxParts = 6
+	parts := []string{"warpvec", l.template.name()}
+	for _, decl := range l.decls {
+		if len(parts) < maxParts && !slices.Contains(parts, decl.Stem) {
+			parts = append(parts, decl.Stem)
+		}
+	}
+	return strings.Join(parts, "_")
+}
 
 func (l *launch) source() string {
 	return fmt.Sprintf(`%s

@@ -1,9 +1,13 @@
-// Command warpvec finds, without a GPU, the operators that could not run on one.
+// Command warpvec checks a machine and a program for use with a GPU.
 //
+//	warpvec doctor
 //	warpvec vet [packages]
 //
-// It reports each operator that cannot be translated, and each package that defines operators without registering its
-// source. The exit status is not zero if there is any.
+// doctor lists the driver, NVRTC, the kernel cache and the devices, and runs a self-test on each device. If a GPU
+// cannot be used, it says what to install, and its exit status is not zero.
+//
+// vet needs no GPU. It reports each operator that cannot be translated, and each package that defines operators without
+// registering its source. The exit status is not zero if there is any.
 package main
 
 import (
@@ -17,12 +21,18 @@ import (
 )
 
 func main() {
-	if len(os.Args) < 2 || os.Args[1] != "vet" {
-		fmt.Fprintln(os.Stderr, "usage: warpvec vet [packages]")
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == "doctor":
+		if !doctor(os.Stdout) {
+			os.Exit(1)
+		}
+	case len(os.Args) >= 2 && os.Args[1] == "vet":
+		if os.Args = slices.Delete(os.Args, 1, 2); len(os.Args) == 1 {
+			os.Args = append(os.Args, ".")
+		}
+		singlechecker.Main(vet.Analyzer)
+	default:
+		fmt.Fprintln(os.Stderr, "usage: warpvec doctor\n       warpvec vet [packages]")
 		os.Exit(2)
 	}
-	if os.Args = slices.Delete(os.Args, 1, 2); len(os.Args) == 1 {
-		os.Args = append(os.Args, ".")
-	}
-	singlechecker.Main(vet.Analyzer)
 }

@@ -14,9 +14,8 @@ const maxArgs = 8
 //go:uintptrescapes
 func (f Func) Call(args ...uintptr) uintptr { return invoke(0, 0, f, args) }
 
-// CallAfter calls first(arg) and then, if that returned 0 and on the same thread, f.
-//
-//go:uintptrescapes
-func (f Func) CallAfter(first Func, arg uintptr, args ...uintptr) uintptr {
+// CallAfter calls first(arg) and then, if that returned 0 and on the same thread, f. The caller sees to it that
+// any Go memory that args point to is on the heap and stays alive.
+func (f Func) CallAfter(first Func, arg uintptr, args []uintptr) uintptr {
 	return invoke(first, arg, f, args)
 }

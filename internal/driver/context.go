@@ -102,11 +102,14 @@ func (c *Context) Ruin() error {
 // After an error that ruins the context, it returns that one ever after.
 //
 //go:uintptrescapes
-func (c *Context) call(f *function, args ...uintptr) error {
+func (c *Context) call(f *function, args ...uintptr) error { return c.callWith(f, args) }
+
+// callWith is call without its allocation, for arguments that point only to live objects on the heap.
+func (c *Context) callWith(f *function, args []uintptr) error {
 	if err := c.Ruin(); err != nil {
 		return err
 	}
-	s := status(f.CallAfter(cuCtxSetCurrent.Func, c.handle, args...))
+	s := status(f.CallAfter(cuCtxSetCurrent.Func, c.handle, args))
 	if !s.ruinsContext() {
 		return f.check(s)
 	}

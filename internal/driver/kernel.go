@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"runtime"
 	"unsafe"
 )
 
@@ -71,6 +72,7 @@ func (s *Stream) launchAt(kernel Kernel, grid Grid, parameter uintptr) error {
 	if grid.Dependent {
 		a.config.attributeCount = 1
 	}
-	return s.call(cuLaunchKernelEx,
-		uintptr(unsafe.Pointer(&a.config)), uintptr(kernel), uintptr(unsafe.Pointer(&a.parameter)), 0)
+	defer runtime.KeepAlive(s)
+	return s.callWith(cuLaunchKernelEx,
+		[]uintptr{uintptr(unsafe.Pointer(&a.config)), uintptr(kernel), uintptr(unsafe.Pointer(&a.parameter)), 0})
 }

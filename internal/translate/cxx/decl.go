@@ -15,6 +15,7 @@ import (
 type Decl struct {
 	Name  string // Valid anywhere.
 	Short string // Valid inside namespace go.
+	Stem  string // An identifier that reminds a person of it.
 
 	text   string
 	header bool // The text is a file of the prelude, which opens the namespace itself.
@@ -50,9 +51,9 @@ func Header(name string) *Decl {
 // Builtin returns a type that the prelude's core declares.
 func Builtin(name string) *Decl {
 	if name == "bool" {
-		return intern(&Decl{Name: name, Short: name})
+		return intern(&Decl{Name: name, Short: name, Stem: name})
 	}
-	return intern(&Decl{Name: "go::" + name, Short: name})
+	return intern(&Decl{Name: "go::" + name, Short: name, Stem: name})
 }
 
 // Apply returns an instance of a template of the prelude's core, for a type and any constants.
@@ -60,14 +61,18 @@ func Apply(template string, element *Decl, constants ...string) *Decl {
 	spell := func(element string) string {
 		return template + "<" + strings.Join(append([]string{element}, constants...), ", ") + ">"
 	}
-	return intern(&Decl{Name: "go::" + spell(element.Name), Short: spell(element.Short), deps: []*Decl{element}})
+	return intern(&Decl{
+		Name: "go::" + spell(element.Name), Short: spell(element.Short), Stem: element.Stem, deps: []*Decl{element},
+	})
 }
 
 // Define declares text in namespace go, under a name made of stem, which may be any string, and a hash.
 func Define(stem, text string, deps ...*Decl) *Decl {
 	hash := sha256.Sum256([]byte(text))
-	short := Identifier(stem) + "_" + hex.EncodeToString(hash[:7])
-	return intern(&Decl{Name: "go::" + short, Short: short, text: strings.ReplaceAll(text, Self, short), deps: deps})
+	stem = Identifier(stem)
+	short := stem + "_" + hex.EncodeToString(hash[:7])
+	text = strings.ReplaceAll(text, Self, short)
+	return intern(&Decl{Name: "go::" + short, Short: short, Stem: stem, text: text, deps: deps})
 }
 
 // Source returns a self-contained text with decls and their dependencies, each once and before its uses.

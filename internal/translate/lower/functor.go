@@ -8,6 +8,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"strings"
@@ -40,9 +41,10 @@ type Functor struct {
 
 // compilation is the work for one operator.
 type compilation struct {
-	routines map[string]*routine // Nil while one is being compiled.
-	depth    int
-	nodes    int
+	routines  map[string]*routine // Nil while one is being compiled.
+	outermost string              // The name of the routine that was finished last.
+	depth     int
+	nodes     int
 }
 
 // Compile compiles the func values of type t, which has a Callee. What has no better position is refused at pos.
@@ -97,7 +99,7 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	f.lines = nil
 	f.braces(fmt.Sprintf("GO_INLINE %s operator()(%s) const", result, strings.Join(params, ", ")), body)
 	fmt.Fprintf(&text, "%s\n};\nstatic_assert(sizeof(%s) == %d);\n", strings.Join(indent(f.lines), "\n"), cxx.Self, size)
-	return Functor{cxx.Define("operator", text.String(), f.deps...), size, f.faults, f.writes, f.roams}
+	return Functor{cxx.Define(cmp.Or(c.outermost, "operator"), text.String(), f.deps...), size, f.faults, f.writes, f.roams}
 }
 
 func (f *frame) checkSignature(t *shape.Type, pos token.Pos) {

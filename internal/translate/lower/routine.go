@@ -142,6 +142,7 @@ func (f *frame) compile(c *closure, self *shape.Type, args []value) *routine {
 	body := f.lines
 	f.lines = nil
 	f.braces(fmt.Sprintf("%s %s %s(%s)", inlining, result, cxx.Self, strings.Join(params, ", ")), body)
+	f.outermost = f.fn.Name
 	return &routine{f.effects, cxx.Define(f.fn.Name, strings.Join(f.lines, "\n")+"\n", f.deps...), f.results, f.weight}
 }
 
