@@ -1,6 +1,7 @@
 package device_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
@@ -66,4 +67,50 @@ func ExampleVector_Values() {
 	// Output:
 	// 1
 	// 2
+}
+
+func ExampleOpen() {
+	dev, err := device.Open("cuda")
+	if errors.Is(err, device.ErrUnavailable) { // err says what to install.
+		dev, err = device.Open("cpu")
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(dev.Close())
+	// Output: <nil>
+}
+
+func ExampleVector_Clone() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	v, _ := device.FromSlice(dev, []int{1, 2})
+	clone, _ := v.Clone()
+	_ = v.Set(0, 10)
+	fmt.Println(clone.Get(0))
+	// Output: 1 <nil>
+}
+
+func ExampleVector_CopyTo() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	v, _ := device.NewUninitialized[int](dev, 3)
+	_ = v.CopyFrom([]int{1, 2, 3})
+	buffer := make([]int, 2)
+	fmt.Println(v.Slice(1, 3).CopyTo(buffer), buffer)
+	// Output: <nil> [2 3]
+}
+
+func ExampleVector_Close() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	v, _ := device.New[int](dev, 3)
+	slice := v.Slice(0, 1)
+	_ = v.Close()
+	_, err := slice.Get(0)
+	fmt.Println(errors.Is(err, device.ErrClosed))
+	// Output: true
 }
