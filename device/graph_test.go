@@ -118,6 +118,11 @@ func TestBadGraphs(t *testing.T) {
 		good, closed, stale := record(t, dev, incrementing(v)), record(t, dev, incrementing(v)), record(t, dev, incrementing(gone))
 		require.NoError(t, cmp.Or(closed.Close(), gone.Close()))
 		assert.Panics(t, func() { _, _ = dev.Record(func(device.Executor) error { panic(own) }) })
+		brief := rig.Vector(t, dev, 1)
+		_, err := dev.Record(func(ex device.Executor) error {
+			return cmp.Or(device.Download(ex, rig.Pinned(t, dev, 0), brief), brief.Close())
+		})
+		assert.ErrorIs(t, err, device.ErrClosed, "the driver must not be given an address that has been freed")
 		for want, errs := range map[error][]error{
 			own: {errorOf(dev.Record(func(device.Executor) error { return own }))},
 			device.ErrArgument: {
@@ -133,6 +138,43 @@ func TestBadGraphs(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []int{1, 2}, rig.Read(t, v))
+	})
+}
+
+// Each call keeps the closure that the CPU runs, and the plan that a GPU does, so neither may be good only once.
+func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		const n = 6000
+		src, offsets := rig.Zeros[int](t, dev, n), rig.Vector(t, dev, 0, 10, 10, 5000, n)
+		low, high := iter.Counting(0, n/2), iter.Counting(7, n/2)
+		type vector = *device.Vector[int]
+		for name, call := range map[string]func(ex device.Executor, dst vector) error{
+			"CopyBatched": func(ex device.Executor, dst vector) error {
+				dsts, srcs := []vector{dst.Slice(0, 5), dst.Slice(9, n)}, []vector{src.Slice(1, 6), src.Slice(0, n-9)}
+				defer clear(dsts)
+				defer clear(srcs)
+				return algo.CopyBatched(ex, dsts, srcs)
+			},
+			"Copy onto itself": func(ex device.Executor, dst vector) error { return algo.Copy(ex, dst.Slice(1, n), dst.Slice(0, n-1)) },
+			"ExclusiveScan":    func(ex device.Executor, dst vector) error { return algo.ExclusiveScan(ex, dst, dst, 1, ops.Plus) },
+			"Fill":             func(ex device.Executor, dst vector) error { return algo.Fill(ex, dst, 3) },
+			"Merge":            func(ex device.Executor, dst vector) error { return algo.Merge(ex, dst, low, high, ops.Less) },
+			"ReduceInto": func(ex device.Executor, dst vector) error {
+				return algo.ReduceInto(ex, dst.Slice(0, 1), src, 1, ops.Plus)
+			},
+			"SegmentedReduce": func(ex device.Executor, dst vector) error {
+				return algo.SegmentedReduce(ex, dst.Slice(0, 4), src, offsets, 0, ops.Plus)
+			},
+			"SegmentedSort": func(ex device.Executor, dst vector) error { return algo.SegmentedSort(ex, dst, offsets, ops.Less) },
+		} {
+			live, replayed := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
+			g := record(t, dev, func(ex device.Executor) error { return call(ex, replayed) })
+			for round := range uint64(2) {
+				data := rand.New(rand.NewPCG(round, 1)).Perm(n + int(round))[:n]
+				require.NoError(t, cmp.Or(src.CopyFrom(data), live.CopyFrom(data), replayed.CopyFrom(data), call(dev, live), g.Run(dev)))
+				assert.True(t, slices.Equal(rig.Read(t, live), rig.Read(t, replayed)), name)
+			}
+		}
 	})
 }
 

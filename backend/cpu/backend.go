@@ -35,11 +35,9 @@ func (backend) Allocate(b *memory.Buffer, _ bool) error {
 // checkRoom refuses n elements of a size that do not fit, because Go ends the program when an allocation fails.
 func checkRoom(n, size int) error { return host.CheckRoom(n, size) }
 
-func (c backend) Pin(b *memory.Buffer) (queue.Release, error) {
-	return releaseNothing, c.Allocate(b, true)
+func (b backend) Pin(buffer *memory.Buffer) (queue.Release, error) {
+	return func() error { return nil }, b.Allocate(buffer, true)
 }
-
-func releaseNothing() error { return nil }
 
 func (backend) Trim() error {
 	debug.FreeOSMemory()

@@ -20,7 +20,7 @@ func (r *Rehearsal) Copy(dst, src memory.Region) error {
 }
 
 // Finish returns the replay, which stops at the first call that fails.
-func (r *Rehearsal) Finish() (queue.Replay, queue.Release, error) {
+func (r *Rehearsal) Finish() (queue.Replay, error) {
 	return func(queue.Backend, int) (queue.Effect, error) {
 		for _, call := range r.calls {
 			if err := call(); err != nil {
@@ -28,5 +28,8 @@ func (r *Rehearsal) Finish() (queue.Replay, queue.Release, error) {
 			}
 		}
 		return queue.Written, nil
-	}, releaseNothing, nil
+	}, nil
 }
+
+// Close does nothing.
+func (*Rehearsal) Close() error { return nil }

@@ -101,14 +101,14 @@ func (r *Rehearsal) Copy(dst, src memory.Region) error {
 }
 
 // Finish makes the graph.
-func (r *Rehearsal) Finish() (_ queue.Replay, _ queue.Release, err error) {
+func (r *Rehearsal) Finish() (_ queue.Replay, err error) {
 	if len(r.steps) > 0 {
 		if err = r.stream.Wait(); err == nil { // Any stream may then use its memory.
 			r.graph, err = r.stream.Capture(r.enqueue)
 		}
 	}
 	r.steps, r.plan = nil, Plan{}
-	return r.replay, r.release, err
+	return r.replay, err
 }
 
 func (r *Rehearsal) enqueue() (err error) {
@@ -141,7 +141,8 @@ func (r *Rehearsal) replay(on queue.Backend, slot int) (queue.Effect, error) {
 	return queue.InDoubt, b.Stream.Copy(b.slotAddress(slot), r.faults, slotSize)
 }
 
-func (r *Rehearsal) release() error {
+// Close frees the graph and its scratch, which no replay may be using.
+func (r *Rehearsal) Close() error {
 	if r.stream == nil {
 		return nil
 	}

@@ -72,8 +72,9 @@ type Release func() error
 // Rehearsal takes the place of a Backend for calls that are not to run now.
 type Rehearsal interface {
 	Copy(dst, src memory.Region) error
-	// Finish ends the rehearsal and returns what it recorded. Even if it fails, the Release must be called.
-	Finish() (Replay, Release, error)
+	// Finish returns what was recorded, which lasts until Close. The memory that the calls use must still be there.
+	Finish() (Replay, error)
+	Close() error
 }
 
 // Replay runs or queues recorded calls on a stream, as one call that reports faults in the given slot.

@@ -42,6 +42,14 @@ func (s *script) step(call func() error) error {
 	return err
 }
 
+// finish refuses further calls, and returns the first failure.
+func (s *script) finish() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.finished = true
+	return s.failure
+}
+
 // needsNow stands for a call that makes sense only at once. A warm-up passes over it, and a recording refuses it.
 func (s *script) needsNow(why string) error {
 	return s.step(func() error { return s.refuse(why) })
@@ -84,7 +92,9 @@ func (q *Queue) rehearse(accesses []ranges.Access, refusal error, work Work, ans
 // note adds a call's accesses. What an earlier call overwrites is no input, so a failure there does not outlive a replay.
 func (s *script) note(accesses []ranges.Access) {
 	known := func(a ranges.Access) bool {
-		return slices.ContainsFunc(s.accesses[a.Buffer], func(earlier ranges.Access) bool {
+		const searched = 1000 // A batch may have very many slices of one vector. Missing one only adds an input.
+		earlier := s.accesses[a.Buffer]
+		return slices.ContainsFunc(earlier[:min(len(earlier), searched)], func(earlier ranges.Access) bool {
 			return earlier.Writes && !earlier.Reads && earlier.Contains(a.Region) ||
 				earlier.Region == a.Region && earlier.Reads == a.Reads && earlier.Writes == a.Writes
 		})
@@ -94,40 +104,34 @@ func (s *script) note(accesses []ranges.Access) {
 	}
 }
 
-// Warm gives calls a queue that prepares what it is given, and runs nothing.
-func (q *Queue) Warm(calls func(*Queue) error) error {
-	_, err := q.rehearsal(false, calls)
-	return err
-}
-
-// Record is Warm that keeps the calls.
-func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) { return q.rehearsal(true, calls) }
-
-func (q *Queue) rehearsal(recording bool, calls func(*Queue) error) (g *Graph, err error) {
+// rehearsal gives calls a queue that prepares what it is given. Unless that fails, keep then takes over the rehearsal.
+func (q *Queue) rehearsal(recording bool, calls func(*Queue) error, keep func(*Queue) error) (err error) {
 	if err := q.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	s := &script{recording: recording, accesses: map[*memory.Buffer][]ranges.Access{}}
 	stand := &Queue{Backend: q.Backend, device: q.device, stream: q.stream, script: s}
 	if stand.Rehearsal, err = q.Backend.Rehearse(recording); err != nil {
-		return nil, err
+		return err
 	}
-	returned := false
-	defer func() { // Even if calls panics, what it prepared must be freed.
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.finished = true
-		replay, release, finishErr := stand.Rehearsal.Finish()
-		if err = cmp.Or(err, s.failure, finishErr); err == nil && returned && recording {
-			g, err = q.newGraph(s.accesses, replay, release)
-		}
-		if g == nil {
-			err = cmp.Or(err, release())
+	kept := false
+	defer func() { // Even if calls panics.
+		if !kept {
+			_ = s.finish()
+			err = cmp.Or(err, stand.Rehearsal.Close())
 		}
 	}()
-	err = calls(stand)
-	returned = true
-	return nil, err
+	if err := cmp.Or(calls(stand), s.finish()); err != nil {
+		return err
+	}
+	err = keep(stand)
+	kept = err == nil
+	return err
+}
+
+// Warm gives calls a queue that prepares what it is given, and runs nothing.
+func (q *Queue) Warm(calls func(*Queue) error) error {
+	return q.rehearsal(false, calls, func(stand *Queue) error { return stand.Rehearsal.Close() })
 }
 
 // Graph is recorded calls.
@@ -139,18 +143,29 @@ type Graph struct {
 	replay   Replay
 }
 
-func (q *Queue) newGraph(accesses map[*memory.Buffer][]ranges.Access, replay Replay, release Release) (*Graph, error) {
-	state, err := q.Attach(reflect.TypeFor[byte](), 1, func(Backend, *memory.Buffer) (Release, error) {
-		return release, nil
-	})
+// Record is Warm that keeps the calls.
+func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) {
+	state, err := q.newBuffer(reflect.TypeFor[byte](), 1)
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{q, state, []ranges.Access{{Region: state.Whole(), Writes: true}}, replay}
-	for _, some := range accesses {
-		g.accesses = append(g.accesses, some...)
-	}
-	return g, nil
+	g := &Graph{queue: q, state: state, accesses: []ranges.Access{{Region: state.Whole(), Writes: true}}}
+	return g, q.rehearsal(true, calls, func(stand *Queue) error {
+		var holds []ranges.Access // Empty, so that they wait for nothing and only keep the buffers from being freed.
+		for buffer, accesses := range stand.script.accesses {
+			g.accesses = append(g.accesses, accesses...)
+			holds = append(holds, ranges.Access{Region: memory.Region{Buffer: buffer, Window: memory.Whole(0)}})
+		}
+		call, err := q.begin(holds)
+		if err != nil {
+			return err
+		}
+		defer call.end()
+		if g.replay, err = stand.Rehearsal.Finish(); err == nil {
+			q.device.keep(state, allocation{release: stand.Rehearsal.Close}, call.Ledger)
+		}
+		return err
+	})
 }
 
 // Run replays the calls on q, as one.
