@@ -91,23 +91,24 @@ func CopyBatched[T any](ex device.Executor, dsts, srcs []*device.Vector[T]) erro
 }
 
 // pairUp returns the pairs that have something to copy, and the accesses of all.
-func pairUp[T any](dsts, srcs []*device.Vector[T]) (tos, froms []memory.Region, accesses []ranges.Access, err error) {
+func pairUp[T any](dsts, srcs []*device.Vector[T]) (tos, froms []*memory.Region, accesses []ranges.Access, err error) {
 	n := len(dsts)
 	if n != len(srcs) {
 		return nil, nil, nil, fmt.Errorf("%w: there are %d destinations and %d sources", errs.Length, n, len(srcs))
 	}
-	tos, froms, accesses = make([]memory.Region, 0, n), make([]memory.Region, 0, n), make([]ranges.Access, 2*n)
+	tos, froms = make([]*memory.Region, 0, n), make([]*memory.Region, 0, n)
+	var idle []*memory.Region // They are checked all the same.
 	for i := range n {
 		dst, src := ranges.Of[T](dsts[i]), ranges.Of[T](srcs[i])
 		if err := cmp.Or(dst.Err, src.Err, ranges.SameLength(&dst.Node, &src.Node)); err != nil {
 			return nil, nil, nil, fmt.Errorf("pair %d: %w", i, err)
 		}
-		copies := dst.Len() > 0 && dst.Region != src.Region
-		if copies {
-			tos, froms = append(tos, dst.Region), append(froms, src.Region)
+		if dst.Len() == 0 || dst.Region == src.Region {
+			idle = append(idle, &dst.Region, &src.Region)
+		} else {
+			tos, froms = append(tos, &dst.Region), append(froms, &src.Region)
 		}
-		accesses[i] = ranges.Access{Region: dst.Region, Writes: copies}
-		accesses[n+i] = ranges.Access{Region: src.Region, Reads: true}
 	}
-	return tos, froms, accesses, ranges.CheckApart(accesses)
+	accesses, err = ranges.CheckBatch(tos, append(froms, idle...))
+	return tos, froms, accesses, err
 }

@@ -267,3 +267,18 @@ func TestCopiesWaitForTheirProducer(t *testing.T) {
 		t.Run(name, func(t *testing.T) { waitsForProducer(t, consume) })
 	}
 }
+
+// A GPU does not yet know that the first call succeeds. Any step that took quadratic time would take many minutes.
+func TestAHundredThousandPairsOfDoubtfulData(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		const n = 100_000
+		v, w, back := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, 2*n), rig.Zeros[int](t, dev, n)
+		var from, via, to []*device.Vector[int]
+		for i := n - 1; i >= 0; i-- {
+			from, via, to = append(from, v.Slice(i, i+1)), append(via, w.Slice(2*i, 2*i+1)), append(to, back.Slice(i, i+1))
+		}
+		require.NoError(t, algo.Transform(dev, v, iter.Counting(1, n), reciprocal))
+		require.NoError(t, cmp.Or(algo.CopyBatched(dev, via, from), algo.CopyBatched(dev, to, via)))
+		requireEqual(t, dev, back, func(i int) int { return reciprocal(i + 1) })
+	})
+}

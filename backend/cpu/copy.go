@@ -42,7 +42,7 @@ func setAll[T any](s []T, value T) {
 }
 
 // CopyBatched copies each source to its destination. All are contiguous, and no destination overlaps anything.
-func CopyBatched(dsts, srcs []memory.Region) error {
+func CopyBatched(dsts, srcs []*memory.Region) error {
 	ends, total := make([]int, len(dsts)), 0
 	for i, dst := range dsts {
 		total += dst.Size()

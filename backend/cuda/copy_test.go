@@ -12,7 +12,7 @@ import (
 func TestCopyKernelsCompile(t *testing.T) {
 	const n = 1 << 20
 	bytes, numbers, colours := node(vector[int8](n)), node(vector[int32](n)), node(iter.Reverse(vector[rgb](n)))
-	regions := []memory.Region{numbers.Region}
+	regions := []*memory.Region{&numbers.Region}
 	const expanding = "Expand MeasureBatches SumBatches"
 	tuned := force.Paths{}
 	checkKernels(t, []compileCase{

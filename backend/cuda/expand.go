@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 
@@ -73,7 +74,7 @@ func (p *Plan) CopyRanges(dst, src, dstStarts, srcStarts, lengths *ranges.Node) 
 }
 
 // CopyBatched plans the copying of each source to its destination. All are contiguous, and none is empty.
-func (p *Plan) CopyBatched(dsts, srcs []memory.Region) {
+func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 	n := len(dsts)
 	if n == 0 {
 		return
@@ -120,7 +121,9 @@ func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elemen
 		}
 		l.words(dst.Len(), src.Len())
 		l.close()
-		l.constants(e.shape.rounds)
+		if l.constants(e.shape.rounds); plain {
+			l.constants(cmp.Or(p.force.Method/1000000, 6))
+		}
 		l.close()
 	}
 	p.expand(e)

@@ -22,7 +22,7 @@ func (t tileShape) unlessForced(forced force.Tile) tileShape {
 func (p *Plan) tuneFor(n, size int) transformShape {
 	t := tile(256, 1, 0)
 	if n >= 4096*p.target.multiprocessors && size <= chunk {
-		t.items = 4
+		t = tile(128, 4, 0)
 	}
 	t = t.unlessForced(p.force.Tile)
 	return transformShape{force.Loads, t.threads, 1, t.slots()}
@@ -65,12 +65,12 @@ func (p *Plan) tuneCopyPieces(size int, plain bool) expandShape {
 		rounds = min(4, max(1, 2*chunk/registerBytes(size)))
 	}
 	minShare := 256 * cmp.Or(m/10%100, 2)
-	return expandShape{tile(256, 2, 0).unlessForced(p.force.Tile), rounds, minShare, 1 << 20, cmp.Or(m/1000, 32) * p.target.multiprocessors}
+	return expandShape{tile(256, 2, 0).unlessForced(p.force.Tile), rounds, minShare, 1 << 20, cmp.Or(m/1000%1000, 32) * p.target.multiprocessors}
 }
 
 func (p *Plan) tuneDecode() expandShape {
 	m := p.force.Method
-	return expandShape{tile(256, 4, 0).unlessForced(p.force.Tile), 1, 256 * cmp.Or(m/10%100, 8), 1 << 20, cmp.Or(m/1000, 32) * p.target.multiprocessors}
+	return expandShape{tile(256, 4, 0).unlessForced(p.force.Tile), 1, 256 * cmp.Or(m/10%100, 8), 1 << 20, cmp.Or(m/1000%1000, 32) * p.target.multiprocessors}
 }
 
 func tuneSumBatches(batches int) tileShape {

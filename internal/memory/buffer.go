@@ -15,7 +15,7 @@ type Buffer struct {
 	Uses        *Uses  // A separate object, since it is needed after the buffer has been collected.
 
 	host   atomic.Pointer[byte] // Atomic because taking a Span does not lock.
-	doubts []doubt
+	doubts doubts
 }
 
 // Size returns the buffer's bytes.
@@ -34,7 +34,7 @@ func (b *Buffer) Occupy(host []byte) { b.host.Store(unsafe.SliceData(host)) }
 
 // Vacate lets go of the buffer's Go memory.
 func (b *Buffer) Vacate() {
-	b.doubts = nil
+	b.doubts = doubts{}
 	b.host.Store(nil)
 }
 

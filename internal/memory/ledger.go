@@ -37,12 +37,6 @@ func (o *Outcome) Settled() bool { return o.settled }
 // Claim says that the call returns its own fault, so that no report repeats it.
 func (o *Outcome) Claim() { o.claimed = true }
 
-// doubt says that an ascending window of a buffer is only as good as the outcome.
-type doubt struct {
-	Window
-	outcome *Outcome
-}
-
 // Failed returns the outcome of a call that is known to have failed.
 func Failed(err error) *Outcome { return &Outcome{settled: true, err: err} }
 
@@ -127,45 +121,3 @@ func (l *Ledger) Report() error {
 	return err
 }
 
-// AppendDoubts appends the outcomes that the region's contents depend on and that are not known to be good.
-func (r Region) AppendDoubts(outcomes []*Outcome) []*Outcome {
-	r.Buffer.forgetGoodOutcomes()
-	for _, d := range r.Buffer.doubts {
-		if r.Overlaps(Region{r.Buffer, d.Window}) && !slices.Contains(outcomes, d.outcome) {
-			outcomes = append(outcomes, d.outcome)
-		}
-	}
-	return outcomes
-}
-
-// Overwritten records that a call with the given outcome wrote all of the region.
-func (r Region) Overwritten(outcome *Outcome) {
-	r.Buffer.forgetGoodOutcomes()
-	if r.Len == 0 || outcome == nil && len(r.Buffer.doubts) == 0 {
-		return
-	}
-	written := r.ascending()
-	var doubts []doubt
-	keep := func(w Window, outcome *Outcome) {
-		if w.Len > 0 && outcome != nil {
-			doubts = append(doubts, doubt{w, outcome})
-		}
-	}
-	for _, d := range r.Buffer.doubts {
-		before, within, after := d.split(written)
-		if (within.First-written.First)%written.Step == 0 && (within.Len == 1 || within.Step%written.Step == 0) {
-			keep(before, d.outcome)
-			keep(after, d.outcome)
-		} else {
-			keep(d.Window, d.outcome)
-		}
-	}
-	keep(written, outcome)
-	r.Buffer.doubts = doubts
-}
-
-func (b *Buffer) forgetGoodOutcomes() {
-	if len(b.doubts) > 0 {
-		b.doubts = slices.DeleteFunc(b.doubts, func(d doubt) bool { return d.outcome.settled && d.outcome.err == nil })
-	}
-}

@@ -22,18 +22,20 @@ struct PieceTable {
     }
   };
 
-  // Returns an empty piece in place of a bad one. Negative numbers are too large, being unsigned here.
+  // Negative numbers are too large, being unsigned here.
   DEVICE CopiedPiece at(go::Fault& fault, Index i) const {
     CopiedPiece p = columns.template apply<CopiedPiece>(Join{}, fault, i);
-    if (p.to <= dst_length && p.from <= src_length && p.length <= min(dst_length - p.to, src_length - p.from)) return p;
-    fault.site = kBadPieceSite;
-    return CopiedPiece{};
+    bool within = (p.to <= dst_length) & (p.from <= src_length) &
+                  (p.length <= min(dst_length - p.to, src_length - p.from));
+    if (!within) fault.site = kBadPieceSite;
+    return p;
   }
 };
 
 // For any ranges. A unit is an element.
 template <class Dst, class Src, class Table, int rounds>
 struct CopyElements {
+  using Piece = CopiedPiece;
   struct Placed {
     Index to, from;  // Of the stretch's unit 0, were it in this piece.
   };
@@ -41,8 +43,8 @@ struct CopyElements {
   Src src;
   Table table;
 
-  DEVICE CopiedPiece piece(go::Fault& fault, Index i) const { return table.at(fault, i); }
-  DEVICE Placed place(CopiedPiece p, Index first) const { return {Index(p.to - first), Index(p.from - first)}; }
+  DEVICE Piece piece(go::Fault& fault, Index i) const { return table.at(fault, i); }
+  DEVICE Placed place(Piece p, Index first) const { return {Index(p.to - first), Index(p.from - first)}; }
 
   template <class Stretch>
   DEVICE void work(go::Fault& fault, const Stretch& s) const {
@@ -64,8 +66,9 @@ struct CopyElements {
 
 // For plain memory. A unit is the part of a piece that goes to one chunk of the destination, so that accesses are
 // whole chunks however the two ends are aligned.
-template <int element_bytes, class Table, int rounds>
+template <int element_bytes, class Table, int rounds, int short_units>
 struct CopyChunks {
+  using Piece = CopiedPiece;
   static constexpr int kGrain = alignment_for(element_bytes), kFar = 1 << 30;
   struct alignas(8) Placed {
     Address to, from;  // Of the stretch's byte 0, were it in this piece.
@@ -74,13 +77,13 @@ struct CopyChunks {
   Address dst, src;
   Table table;
 
-  DEVICE CopiedPiece piece(go::Fault& fault, Index i) const {
-    CopiedPiece p = table.at(fault, i);
+  DEVICE Piece piece(go::Fault& fault, Index i) const {
+    Piece p = table.at(fault, i);
     Address to = dst + p.to * element_bytes, bytes = p.length * element_bytes;
     return {to, src + p.from * element_bytes, bytes, bytes ? (to % kChunk + bytes + kChunk - 1) / kChunk : 0};
   }
 
-  DEVICE Placed place(CopiedPiece p, Index first) const {
+  DEVICE Placed place(Piece p, Index first) const {
     Index begin = first * kChunk + Index(p.to % kChunk);
     return {p.to - begin, p.from - begin, int(max(begin, Index(0))), int(min(begin + Index(p.length), Index(kFar)))};
   }
@@ -91,7 +94,7 @@ struct CopyChunks {
     DEVICE void fetch(const Placed& piece, int byte) {
       to_ = piece.to + byte, begin_ = piece.begin - byte, end_ = piece.end - byte;
       shift_ = kGrain == kChunk ? 0 : int(piece.from % kChunk);
-      const uint4* from = global<uint4>(piece.from + byte - shift_);
+      const uint4* from = (const uint4*)(piece.from + byte - shift_);
       uint4 low{}, high{};
       if (begin_ + shift_ < kChunk) low = from[0];
       if (min(end_, kChunk) + shift_ > kChunk) high = from[1];
@@ -109,13 +112,13 @@ struct CopyChunks {
         for (int i = 0; i < 4; ++i) words_[i] = __funnelshift_r(words_[i], words_[i + 1], 8 * shift_);
 
       if (begin_ <= 0 && end_ >= kChunk) {
-        *global<uint4>(to_) = uint4{words_[0], words_[1], words_[2], words_[3]};
+        *(uint4*)to_ = uint4{words_[0], words_[1], words_[2], words_[3]};
         return;
       }
       using Part = Unit<least(4, kGrain)>;
 #pragma unroll
       for (int at = 0; at < kChunk; at += sizeof(Part))
-        if (at >= begin_ && at < end_) *global<Part>(to_ + at) = Part(words_[at / 4] >> at % 4 * 8);
+        if (at >= begin_ && at < end_) *(Part*)(to_ + at) = Part(words_[at / 4] >> at % 4 * 8);
     }
 
    private:
@@ -124,15 +127,40 @@ struct CopyChunks {
     unsigned words_[8];
   };
 
-  // Not __cvta_global_to_generic, on which NVRTC 13.0 hangs here.
-  template <class T>
-  static DEVICE T* global(Address address) {
-    __builtin_assume(__isGlobal((T*)address));
-    return (T*)address;
+  template <class Stretch>
+  DEVICE void work(go::Fault&, const Stretch& s) const {
+    if (kGrain < kChunk && s.mean_units < short_units) copy_grains(s);
+    else copy_chunks(s);
+  }
+
+  // Most units of short pieces are partial. Adjacent lanes then share each, or their stores would not coalesce.
+  template <class Stretch>
+  DEVICE void copy_grains(const Stretch& s) const {
+    using Grain = Unit<kGrain>;
+    constexpr int kLanes = kChunk / kGrain, kAtOnce = least(kLanes, 4);
+    for (int first = warp_id() * kWarpSize, own = 0; first < s.count; first += s.kThreads) {
+      own = s.find(min(first + lane_id(), s.count - 1), own);
+#pragma unroll 1
+      for (int done = 0; done < kLanes; done += kAtOnce) {
+        Grain grains[kAtOnce];
+        Grain* tos[kAtOnce];
+#pragma unroll
+        for (int i = 0, slot = done * kWarpSize + lane_id(); i < kAtOnce; ++i, slot += kWarpSize) {
+          const Placed piece = s.placed[__shfl_sync(kAllLanes, own, slot / kLanes)];
+          int byte = first * kChunk + slot * kGrain;
+          bool wanted = byte >= piece.begin && byte < min(piece.end, s.count * kChunk);
+          tos[i] = wanted ? (Grain*)(piece.to + byte) : nullptr;
+          if (wanted) grains[i] = *(const Grain*)(piece.from + byte);
+        }
+#pragma unroll
+        for (int i = 0; i < kAtOnce; ++i)
+          if (tos[i]) *tos[i] = grains[i];
+      }
+    }
   }
 
   template <class Stretch>
-  DEVICE void work(go::Fault&, const Stretch& s) const {
+  DEVICE void copy_chunks(const Stretch& s) const {
     for (int first = threadIdx.x, piece = 0; first < s.count; first += rounds * s.kThreads) {
       Transit transits[rounds];
 #pragma unroll

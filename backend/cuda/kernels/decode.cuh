@@ -9,7 +9,7 @@ template <class Dst, class Keys, class Counts>
 struct RepeatKeys {
   using T = typename Keys::Value;
   static constexpr int kGroup = kDense<Dst> && kChunk % sizeof(T) == 0 ? kChunk / sizeof(T) : 1;  // In one store.
-  struct Run {
+  struct Piece {
     Units units;
   };
   struct Placed {};
@@ -17,12 +17,12 @@ struct RepeatKeys {
   Keys keys;
   Counts counts;
 
-  DEVICE Run piece(go::Fault& fault, Index i) const {
+  DEVICE Piece piece(go::Fault& fault, Index i) const {
     auto count = counts.load(fault, i);
     if (!fault.site && count < decltype(count)(1) && count != 0) fault.site = kNegativeCountSite;
-    return {fault.site ? 0 : Units(count)};
+    return {Units(count)};
   }
-  DEVICE Placed place(Run, Index) const { return {}; }
+  DEVICE Placed place(Piece, Index) const { return {}; }
 
   template <class Stretch>
   DEVICE void work(go::Fault& fault, const Stretch& s) const {

@@ -11,11 +11,13 @@ struct Differences {
   Src src;
   Op op;
 
+  template <bool may_be_first = true>
   DEVICE Value load(go::Fault& fault, Index i) const {
     const Value& current = src.load(fault, i);
     if (fault.site) return Value{};
-    const Value& previous = src.load(fault, max(i - 1, Index(0)));
-    if (fault.site || i == 0) return current;
+    if (may_be_first && i == 0) return current;
+    const Value& previous = src.load(fault, i - 1);
+    if (fault.site) return Value{};
     return op(fault, current, previous);
   }
 };
@@ -46,27 +48,27 @@ struct AdjacentDifference {
   Index n;
 
   DEVICE void run() const {
-    Index left = n - Index(blockIdx.x) * kTile;
-    if (items > 1 && left >= kTile) run_tile(kTile);  // With no branches between them, all loads fly at once.
-    else run_tile(int(min(left, Index(kTile))));
+    if (items > 1 && blockIdx.x > 0 && blockIdx.x + 1 < gridDim.x) run_tile<false>();
+    else run_tile<true>();
   }
 
-  DEVICE void run_tile(int count) const {
-    Index begin = Index(blockIdx.x) * kTile;
+  // Away from the ends the loads need no checks, and all fly at once.
+  template <bool at_an_end>
+  DEVICE void run_tile() const {
+    Index first = Index(blockIdx.x) * kTile + threadIdx.x;
+    auto exists = [&](int i) { return !at_an_end || first + i * threads < n; };
     go::Fault fault;
     T values[items];
 #pragma unroll
-    for (int i = 0, slot = threadIdx.x; i < items; ++i, slot += threads)
-      if (i == 0 && in_place && slot == 0) values[i] = Dense<T>::read(firsts[blockIdx.x]);
-      else if (exists(slot, count) && !fault.site) values[i] = results.load(fault, begin + slot);
+    for (int i = items - 1; i >= 0; --i)  // The one branch comes last.
+      if (in_place && i == 0 && threadIdx.x == 0) values[i] = Dense<T>::read(firsts[blockIdx.x]);
+      else if (exists(i) && !fault.site) values[i] = results.template load<at_an_end>(fault, first + i * threads);
     if constexpr (in_place) __syncthreads();
 #pragma unroll
-    for (int i = 0, slot = threadIdx.x; i < items; ++i, slot += threads)
-      if (exists(slot, count) && !fault.site) dst.store(fault, begin + slot, values[i]);
+    for (int i = 0; i < items; ++i)
+      if (exists(i) && !fault.site) dst.store(fault, first + i * threads, values[i]);
     faults->report(fault);
   }
-
-  static DEVICE bool exists(int slot, int count) { return count == kTile || slot < count; }
 };
 
 }  // namespace warpvec

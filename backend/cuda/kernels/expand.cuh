@@ -4,7 +4,7 @@
 // into running totals. Expand gives each block an equal share of the total, and there looks into the batches that
 // the share touches. A job has
 //
-//   piece(fault, i)       which describes piece i; its `units` are 0 after a fault
+//   piece(fault, i)       which returns the Piece that describes piece i, with its `units`
 //   place(piece, first)   which returns the Placed to keep for it, given where in a Stretch its first unit lies
 //   work(fault, stretch)  which is for the whole block
 #pragma once
@@ -26,6 +26,25 @@ DEVICE Units units_before(Units own, Units& total) {
   return threadIdx.x == 0 ? 0 : own;
 }
 
+// Describes pieces first, first + step and so on, and returns the sum of their units. Bad ones and those past the
+// end get none. No branch comes between the loads, so that all fly at once.
+template <class Job, int items>
+DEVICE Units describe(typename Job::Piece (&own)[items], const Job& job, Index first, int step, Index pieces,
+                      Faults* faults) {
+  Units sum = 0;
+  unsigned site = 0;
+#pragma unroll
+  for (int i = 0; i < items; ++i) {
+    go::Fault fault;
+    own[i] = job.piece(fault, min(first + i * step, pieces - 1));
+    if (fault.site || first + i * step >= pieces) own[i].units = 0;
+    site = site ? site : fault.site;
+    sum = add_saturating(sum, own[i].units);
+  }
+  faults->report(site);
+  return sum;
+}
+
 template <class Job, int threads, int items>
 struct MeasureBatches {
   static constexpr int kSharedBytes = 0;
@@ -35,14 +54,8 @@ struct MeasureBatches {
   Faults* faults;
 
   DEVICE void run() const {
-    Units sum = 0;
-    go::Fault fault;
-    Index first = Index(blockIdx.x) * threads * items + threadIdx.x;
-#pragma unroll
-    for (int i = 0; i < items; ++i)
-      if (first + i * threads < pieces && !fault.site)
-        sum = add_saturating(sum, job.piece(fault, first + i * threads).units);
-    faults->report(fault);
+    typename Job::Piece own[items];
+    Units sum = describe(own, job, Index(blockIdx.x) * threads * items + threadIdx.x, threads, pieces, faults);
     units_before<threads>(sum, sum);
     if (threadIdx.x == 0) counts[blockIdx.x] = sum;
   }
@@ -86,6 +99,7 @@ struct Stretch {
   static constexpr int kThreads = threads;
   Index first_piece, first_unit;  // Among all.
   int count;
+  Units mean_units;  // Of the batch's pieces, rounded down.
   const int* ends;  // Of the pieces, clamped to the stretch.
   const Placed* placed;
 
@@ -149,16 +163,8 @@ struct Expand {
   DEVICE void work_on(Index batch, Index skipped, Index first_unit, int count) const {
     __shared__ int ends[kBatch];
     __shared__ typename Job::Placed placed[kBatch];
-    go::Fault fault;
-    decltype(job.piece(fault, 0)) own[items] = {};
-    Index first = batch * kBatch + threadIdx.x * items;
-    Units sum = 0;
-#pragma unroll
-    for (int i = 0; i < items; ++i)
-      if (first + i < pieces && !fault.site) own[i] = job.piece(fault, first + i);
-#pragma unroll
-    for (int i = 0; i < items; ++i) sum += own[i].units;
-
+    typename Job::Piece own[items];
+    Units sum = describe(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
     Index at = Index(units_before<threads>(sum, sum)) - skipped;
 #pragma unroll
     for (int i = 0, slot = threadIdx.x * items; i < items; ++i, ++slot) {
@@ -168,8 +174,9 @@ struct Expand {
     }
     __syncthreads();
     count = ends[kBatch - 1];  // The same, unless a race has changed the pieces since they were measured.
-    if (!fault.site)
-      job.work(fault, Stretch<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
+    go::Fault fault;
+    job.work(fault, Stretch<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, sum / kBatch,
+                                                                   ends, placed});
     faults->report(fault);
   }
 };

@@ -1,0 +1,60 @@
+package ranges
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+)
+
+// CheckBatch returns the accesses of a call on many contiguous regions, or an error if one that is written overlaps
+// any other. The accesses ascend within each buffer and neighbours are joined, which makes them cheap to record.
+func CheckBatch(written, read []*memory.Region) ([]Access, error) {
+	accesses, overlap := appendJoined(nil, written, true)
+	if overlap {
+		return nil, fmt.Errorf("%w: two destinations share elements", errs.Aliasing)
+	}
+	writes := len(accesses)
+	accesses, _ = appendJoined(accesses, read, false)
+	for w, r := accesses[:writes], accesses[writes:]; len(w) > 0 && len(r) > 0; {
+		switch {
+		case w[0].Overlaps(r[0].Region):
+			return nil, fmt.Errorf("%w: a destination shares elements with a source", errs.Aliasing)
+		case w[0].Len == 0 || r[0].Len > 0 && comparePlaces(&w[0].Region, &r[0].Region) < 0:
+			w = w[1:]
+		default:
+			r = r[1:]
+		}
+	}
+	return accesses, nil
+}
+
+func comparePlaces(a, b *memory.Region) int {
+	if a.Buffer != b.Buffer {
+		return cmp.Compare(reflect.ValueOf(a.Buffer).Pointer(), reflect.ValueOf(b.Buffer).Pointer())
+	}
+	return a.First - b.First
+}
+
+// appendJoined appends regions in order, with those that meet made one, and reports whether any share an element.
+func appendJoined(accesses []Access, regions []*memory.Region, writing bool) (_ []Access, overlap bool) {
+	regions = slices.Clone(regions)
+	slices.SortFunc(regions, comparePlaces)
+	var last *Access
+	for i, r := range regions {
+		if last != nil && r.Buffer == last.Buffer && r.First <= last.First+last.Len {
+			overlap = overlap || r.Len > 0 && r.First < last.First+last.Len
+			last.Len = max(last.Len, r.First+r.Len-last.First)
+			continue
+		}
+		if len(accesses) == cap(accesses) && i > 1 { // Not all join, so make room for none to.
+			accesses = slices.Grow(accesses, len(regions)-i)
+		}
+		accesses = append(accesses, Access{Region: *r, Reads: !writing, Writes: writing})
+		last = &accesses[len(accesses)-1]
+	}
+	return accesses, overlap
+}
