@@ -2,19 +2,18 @@
 //
 //	go run ./examples/ngrams [-top N] FILE
 //
-// It needs about 17 bytes of device memory for each byte of the file. WARPVEC_DEVICE chooses the device.
+// It needs 17 to 25 bytes of device memory for each byte of the file. WARPVEC_DEVICE chooses the device.
 package main
 
 import (
 	"embed"
 	"encoding/binary"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"slices"
-	"sort"
 	"time"
 
 	"github.com/warpvec/warpvec/algo"
@@ -52,36 +51,36 @@ func sortedGrams(dev *device.Device, text []byte) (*device.Vector[uint64], error
 	if err := algo.Transform(dev, grams, iter.Counting(0, grams.Len()), ops.Bind(bytes.Span(), gramAt)); err != nil {
 		return nil, err
 	}
-	return grams, algo.MergeSort(dev, grams, ops.Less)
+	return grams, algo.Sort(dev, grams)
 }
 
-type run struct {
-	gram  uint64
-	count int
-}
+// run is a gram and its count.
+type run = iter.Pair[uint64, int]
+
+func longer(a, b run) bool { return a.Second > b.Second }
 
 // longestRuns returns the limit longest runs of equal grams, the earlier first among equally long ones.
-func longestRuns(grams *device.Vector[uint64], limit int) ([]run, error) {
-	var longest []run
-	var current run
-	rank := func() {
-		if current.count > 0 && (len(longest) < limit || longest[limit-1].count < current.count) {
-			i := sort.Search(len(longest), func(i int) bool { return longest[i].count < current.count })
-			longest = slices.Insert(longest, i, current)[:min(limit, len(longest)+1)]
-		}
+func longestRuns(dev *device.Device, grams *device.Vector[uint64], limit int) ([]run, error) {
+	count, err := algo.Unique(dev, iter.Discard[uint64](grams.Len()), grams, ops.Equal)
+	if err != nil {
+		return nil, err
 	}
-	for gram, err := range grams.Values() {
-		if err != nil {
-			return nil, err
-		}
-		if gram != current.gram {
-			rank()
-			current = run{gram: gram}
-		}
-		current.count++
+	distinct, err1 := device.NewUninitialized[uint64](dev, count)
+	counts, err2 := device.NewUninitialized[int](dev, count)
+	longest, err3 := device.NewUninitialized[run](dev, min(limit, count))
+	defer distinct.Close()
+	defer counts.Close()
+	defer longest.Close()
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, err
 	}
-	rank()
-	return longest, nil
+	if _, err := algo.RunLengthEncode(dev, distinct, counts, grams); err != nil {
+		return nil, err
+	}
+	if err := algo.TopK(dev, longest, iter.Zip(distinct, counts), longer); err != nil {
+		return nil, err
+	}
+	return longest.ToSlice()
 }
 
 func report(out io.Writer, dev *device.Device, text []byte, top int) error {
@@ -90,12 +89,12 @@ func report(out io.Writer, dev *device.Device, text []byte, top int) error {
 		return err
 	}
 	defer grams.Close()
-	runs, err := longestRuns(grams, top)
+	runs, err := longestRuns(dev, grams, top)
 	if err != nil {
 		return err
 	}
 	for _, r := range runs {
-		if _, err := fmt.Fprintf(out, "%10d  %q\n", r.count, binary.BigEndian.AppendUint64(nil, r.gram)); err != nil {
+		if _, err := fmt.Fprintf(out, "%10d  %q\n", r.Second, binary.BigEndian.AppendUint64(nil, r.First)); err != nil {
 			return err
 		}
 	}
