@@ -33,23 +33,24 @@ func (p *Plan) SegmentedSort(keys, offsets *ranges.Node, f any, form ranges.Form
 func (p *Plan) sortSegments(keys, offsets *ranges.Node, less comparator, newSpare func() *ranges.Node) {
 	n, tuning := keys.Len(), p.tuneSegmentedSort(keys, less)
 	m := p.mapSegments(offsets, n, tuning)
-	passes := divideUp(bits.Len(uint(max(0, m.tiles-1))), int(m.merge))
+	runs := divideUp(n, m.runLength())
+	passes := divideUp(bits.Len(uint(max(0, runs-1))), int(m.merge))
 	relay := newRelay(keys, passes, newSpare)
 	t := tiler{Plan: p, less: less, in: keys, out: keys}
-	t.reserveVirtualTiles(n, m.tile)
+	t.reserveVirtualTiles(n, m.sorting)
 
-	t.launchTiles(sortSegmentTilesKernel, m.tile, m.tiles, func(l *launch) {
+	t.launchTiles(sortSegmentTilesKernel, m.sorting, m.tiles, func(l *launch) {
 		m.addTo(l)
 		l.nest(relay.sides[1], writing, nil)
 		l.nest(relay.sides[0], writing, nil)
 	})
 
-	fanIn, blocks, cuts := 1<<m.merge, min(2*m.tiles, m.passBlocks), uint64(0)
-	if m.tile.virtual {
+	fanIn, blocks, cuts := 1<<m.merge, min(2*runs, m.passBlocks), uint64(0)
+	if m.merging.virtual {
 		blocks = min(blocks, t.wave)
 	}
 	if m.precut && passes > 0 {
-		cuts = p.reserve(m.tiles * fanIn * 8)
+		cuts = p.reserve(runs * fanIn * 8)
 	}
 	for later := passes - 1; later >= 0; later-- {
 		t.in, t.out = relay.before(later+1), relay.before(later)
@@ -62,9 +63,9 @@ func (p *Plan) sortSegments(keys, offsets *ranges.Node, less comparator, newSpar
 			l := p.add(cutSegmentsKernel)
 			t.addInput(l)
 			addPass(l)
-			l.finish(divideUp(m.tiles*fanIn, findCutsThreads), block{threads: findCutsThreads})
+			l.finish(divideUp(runs*fanIn, findCutsThreads), block{threads: findCutsThreads})
 		}
-		t.launchTiles(mergeSegmentsKernel, m.tile, blocks, func(l *launch) {
+		t.launchTiles(mergeSegmentsKernel, m.merging, blocks, func(l *launch) {
 			addPass(l)
 			l.constants(oneIf(m.precut))
 		})
@@ -84,7 +85,7 @@ func (m segmentMap) headsOffset() int { return segmentSummarySize + (m.tiles+1)*
 
 func (m segmentMap) addTo(l *launch) {
 	l.open(segmentMapTemplate)
-	l.constants(m.pitch, m.tile.slots()-m.pitch, int(m.merge))
+	l.constants(m.pitch, m.slack(), int(m.merge))
 	l.close()
 	for _, offset := range [...]int{0, segmentSummarySize, m.headsOffset()} {
 		l.address(m.address + uint64(offset))

@@ -62,8 +62,8 @@ func (p *Plan) cutLanes(cuts int) int {
 // Items are odd and below 32.
 var setRows = []mergeRow{
 	{8, 1 << 20, tile(256, 7, 4)},
-	{4, anyLength, tile(256, 23, 4)},
-	{8, anyLength, tile(256, 15, 4)},
+	{4, anyLength, tile(256, 31, 3)},
+	{8, anyLength, tile(256, 19, 3)},
 	{16, anyLength, tile(256, 7, 4)},
 	{32, anyLength, tile(256, 5, 3)},
 	{80, anyLength, tile(256, 3, 1)},
@@ -86,7 +86,7 @@ const mapSegmentsThreads, maxMapClearedByOneBlock = 512, 40 << 10
 // Items are odd and below 32.
 var segmentedSortRows = []mergeRow{
 	{8, 1 << 20, tile(512, 13, 2)},
-	{4, anyLength, tile(256, 23, 5)},
+	{4, anyLength, tile(256, 21, 6)},
 	{8, anyLength, tile(256, 23, 4)},
 	{16, anyLength, tile(256, 11, 4)},
 	{32, anyLength, tile(256, 5, 3)},
@@ -97,25 +97,34 @@ var segmentedSortRows = []mergeRow{
 // segmentedIndexSortRows is as indexSortRows.
 var segmentedIndexSortRows = []mergeRow{{4, anyLength, tile(256, 5, 4)}}
 
+// More blocks than this leave a pass too few registers.
+const maxResidentInSegmentPass = 5
+
 type segmentedSortTuning struct {
-	tile       tileShape
-	pitch      int // Of the tiles. Their other slots are for short segments that begin earlier.
-	merge      mergeKind
-	passBlocks int  // As many as fill the GPU.
-	precut     bool // Whether a kernel finds a pass's cuts beforehand.
+	sorting, merging tileShape // They differ only in how many are resident.
+	pitch            int
+	merge            mergeKind
+	passBlocks       int  // As many as fill the GPU.
+	precut           bool // Whether a kernel finds a pass's cuts beforehand.
 }
+
+// slack and runLength are those of SegmentMap.
+func (t segmentedSortTuning) slack() int     { return t.sorting.slots() - t.pitch }
+func (t segmentedSortTuning) runLength() int { return max(1, t.slack()/t.pitch) * t.pitch }
 
 func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSortTuning {
 	rows, size, n := segmentedSortRows, keys.Size(), max(keys.Len(), p.force.TuneAsForLength)
 	if less.through != nil {
 		rows = segmentedIndexSortRows
 	}
-	t := segmentedSortTuning{tile: p.pickTile(rows, size, n, less), merge: manyWay}
-	t.passBlocks = max(1, t.tile.resident) * p.target.multiprocessors
+	shape := p.pickTile(rows, size, n, less)
+	t := segmentedSortTuning{sorting: shape, merging: shape, merge: manyWay}
+	t.merging.resident = min(shape.resident, maxResidentInSegmentPass)
+	t.passBlocks = max(1, t.merging.resident) * p.target.multiprocessors
 
-	// A MergeTree needs an eighth of the smallest block. Short ranges get up to 256 tiles, which two passes merge:
-	// that occupies the GPU, and keeps longer segments whole.
-	switch t.pitch = t.tile.slots() / 8 * 7; {
+	// A MergeTree keeps up to an eighth of a tile spare. A short range gets a short pitch, which occupies more of the
+	// GPU and keeps longer segments whole.
+	switch t.pitch = shape.slots() / 8 * 7; {
 	case p.force.Method != 0:
 		t.pitch = p.force.Method
 	case n <= 1<<17:
@@ -128,7 +137,7 @@ func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSo
 	if isWide(size) {
 		t.merge = twoWay
 	} else {
-		t.precut = n/t.pitch > t.passBlocks || p.force.ManyWay
+		t.precut = n/t.runLength() > t.passBlocks || p.force.ManyWay
 	}
 	return t
 }

@@ -49,13 +49,13 @@ DEVICE void finish_async_copies() {
 
 // ---- Bulk copies, from sm_90: one thread asks the copy engine for any number of chunks ----
 
-// Counts the bytes that arrive in shared memory, where it lives.
+// Counts the bytes that arrive in shared memory, where it lives. It may be used in turns, counted from 0.
 class Arrivals {
  public:
   // For one thread. Others may use it once they have synchronized with that one.
-  DEVICE void expect(int bytes) {
+  DEVICE void expect(int bytes, int turn = 0) {
+    if (turn == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address()) : "memory");
     asm volatile(
-        "mbarrier.init.shared::cta.b64 [%0], 1;"
         "fence.proxy.async.shared::cta;"
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()), "r"(bytes)
         : "memory");
@@ -68,16 +68,13 @@ class Arrivals {
                    : "memory");
   }
 
-  DEVICE void wait() {
+  DEVICE void wait(int turn = 0) {
     for (unsigned done = 0; !done;)
-      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
                    : "=r"(done)
-                   : "r"(address())
+                   : "r"(address()), "r"(turn & 1)
                    : "memory");
   }
-
-  // For one thread, when all have waited. It may then be used again.
-  DEVICE void retire() { asm volatile("mbarrier.inval.shared::cta.b64 [%0];" ::"r"(address()) : "memory"); }
 
  private:
   DEVICE unsigned address() const { return shared_address(&barrier_); }

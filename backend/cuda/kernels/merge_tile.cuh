@@ -48,9 +48,9 @@ struct TileKernel {
     return input;
   }
 
-  // Merges a tile whose cuts are cuts[run], and whose successor's are `stride` further on.
-  DEVICE void merge_at_cuts(const Place& place, int fan_in, const Index* cuts, int stride) const {
-    merge_tile(place, fan_in, [&](int run, Index& from, Index& to) {
+  // Merges a tile whose cuts are cuts[run], and whose successor's follow after `stride`.
+  DEVICE void merge_at_cuts(const Place& place, int fan_in, const Index* cuts, int stride, int turn = 0) const {
+    merge_tile(place, fan_in, turn, [&](int run, Index& from, Index& to) {
       from = place.rank() == 0 ? 0 : cuts[run];
       to = place.ends_group() ? place.run_size(run) : cuts[stride + run];
     });
@@ -59,7 +59,7 @@ struct TileKernel {
   // Merges a tile of up to kFanIn runs, and finds its cuts and its successor's itself. That spares a launch, but
   // leaves the block idle meanwhile.
   template <int kFanIn>
-  DEVICE void cut_and_merge(const Place& place, int fan_in = kFanIn) const {
+  DEVICE void cut_and_merge(const Place& place, int fan_in = kFanIn, int turn = 0) const {
     using Position = Choose<kWide<T>, Index, int>;  // Only wide elements come here in billions.
     __shared__ Position cuts[2][kFanIn];
     if (kFanIn == 2 || fan_in == 2) {
@@ -76,12 +76,13 @@ struct TileKernel {
                                                    place.rank() + team * place.count, order());
     }
     __syncthreads();
-    merge_tile(place, fan_in, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
+    merge_tile(place, fan_in, turn, [&](int run, Index& from, Index& to) { from = cuts[0][run], to = cuts[1][run]; });
   }
 
-  // Merges the parts of the runs that belong to a tile. One lane a run calls `cuts_of(run, from, to)`.
+  // Merges the parts of the runs that belong to a tile. One lane a run calls `cuts_of(run, from, to)`. `turn` is how
+  // many tiles the block has merged before.
   template <class CutsOf>
-  DEVICE void merge_tile(const Place& place, int fan_in, CutsOf cuts_of) const {
+  DEVICE void merge_tile(const Place& place, int fan_in, int turn, CutsOf cuts_of) const {
     __shared__ SliceLoader<Shape, In> loader;
     __shared__ MergeTree<Shape, T> tree;
     Ptr tile = wave.open_tile<Shape, T>(), slots = slots_for<Shape>(tile, out, place.begin);
@@ -101,7 +102,7 @@ struct TileKernel {
         begin = max(place.run_begin(run), place.begin);
         length = int(max(min(place.run_begin(run + 1), place.begin + place.count) - begin, Index(0)));
       }
-      tree.build(slots, {loader.start(tile, in, begin, length, fan_in), length}, fan_in);
+      tree.build(slots, {loader.start(tile, in, begin, length, fan_in, turn), length}, fan_in);
     }
     loader.finish(tile, in, place.count, fan_in, faults);
 

@@ -10,14 +10,16 @@ struct alignas(16) Segment {
   Index begin, end;
 };
 
-// Tile t starts at its border, t * pitch. But a segment of up to `slack` elements is never divided: it all goes to
-// the tile in which it ends. A longer one becomes a run in each of its tiles, and then takes part in as many merge
-// passes as it needs. Each doubles the runs up to `levels_per_pass` times.
+// Tile t starts at its border, t * pitch, unless a segment straddles that. One of up to `slack` elements is never
+// divided: it all goes to the tile in which it ends. A longer one is divided into runs at the multiples of
+// kRunLength, and then takes part in as many merge passes as it needs. Each doubles the runs up to `levels_per_pass`
+// times.
 //
 // All that it points to starts at zero. segmentMap in segmented_sort.go agrees.
 template <int pitch, int slack, int levels_per_pass>
 struct SegmentMap {
   static constexpr int kPitch = pitch, kFanIn = 1 << levels_per_pass;
+  static constexpr int kTilesPerRun = slack > pitch ? slack / pitch : 1, kRunLength = kTilesPerRun * pitch;
 
   struct Summary {
     Segment covered;  // From the first offset to the last.
@@ -31,12 +33,15 @@ struct SegmentMap {
 
   static DEVICE bool is_divided(Segment s) { return s.end - s.begin > slack; }
   static DEVICE int levels(Segment s) {
-    return is_divided(s) ? 64 - __clzll((s.end - 1) / pitch - s.begin / pitch) : 0;
+    return is_divided(s) ? 64 - __clzll((s.end - 1) / kRunLength - s.begin / kRunLength) : 0;
   }
   static DEVICE int passes(Segment s) { return (levels(s) + levels_per_pass - 1) / levels_per_pass; }
 
   // Where a tile starts, given the segment that straddles its border.
-  static DEVICE Index tile_begin(Index tile, Segment s) { return s.end == 0 || is_divided(s) ? tile * pitch : s.begin; }
+  static DEVICE Index tile_begin(Index tile, Segment s) {
+    if (s.end == 0) return tile * pitch;
+    return is_divided(s) ? max(s.begin, tile / kTilesPerRun * kRunLength) : s.begin;
+  }
 
   // The head bits of the 32 elements from the i-th on.
   DEVICE unsigned heads_from(Index i) const { return __funnelshift_r(heads[i >> 5], heads[(i >> 5) + 1], unsigned(i)); }
@@ -86,19 +91,20 @@ struct MapSegments {
     if (bits && leaders >> lane_id() & 1) atomicOr(&map.heads[word], bits);
   }
 
-  // A segment may straddle any number of borders, so the warp shares all but the first.
+  // A segment may straddle any number of borders, so the warp shares all but the first few.
   DEVICE void mark_borders(Segment own) const {
-    Index border = own.begin / Map::kPitch + 1;
-    if (border * Map::kPitch < own.end) {
-      map.straddling[border] = own;
-      unsigned passes = Map::passes(own);
-      if (passes > *(volatile unsigned*)&map.summary->passes) atomicMax(&map.summary->passes, passes);
-    }
-    unsigned longer = __ballot_sync(kAllLanes, (border + 1) * Map::kPitch < own.end);
+    constexpr int kFew = 16;
+    if (unsigned passes = Map::passes(own); passes > 0 && passes > *(volatile unsigned*)&map.summary->passes)
+      atomicMax(&map.summary->passes, passes);
+    Index first = own.begin / Map::kPitch + 1, rest = first + kFew;
+    for (Index t = first; t < rest && t * Map::kPitch < own.end; ++t) map.straddling[t] = own;
+
+    unsigned longer = __ballot_sync(kAllLanes, rest * Map::kPitch < own.end);
     // Bad offsets could have every warp mark every border.
-    for (; longer && !__any_sync(kAllLanes, *(volatile unsigned*)&map.summary->invalid); longer &= longer - 1) {
+    if (!longer || __any_sync(kAllLanes, *(volatile unsigned*)&map.summary->invalid)) return;
+    for (; longer; longer &= longer - 1) {
       Segment s = shuffle(own, lowest_bit(longer));
-      for (Index t = s.begin / Map::kPitch + 2 + lane_id(); t * Map::kPitch < s.end; t += kWarpSize)
+      for (Index t = shuffle(rest, lowest_bit(longer)) + lane_id(); t * Map::kPitch < s.end; t += kWarpSize)
         map.straddling[t] = s;
     }
   }

@@ -49,12 +49,14 @@ struct SortSegmentTiles : TileKernel<Out, In, F, Shape> {
   }
 };
 
-// A pass writes the same tiles as the first kernel, and finds cuts at their borders.
+// A pass's tiles are as long as the first runs, and lie where those do.
 template <class Map>
 struct SegmentPass {
   Map map;
   Index later;  // How many passes follow.
 
+  DEVICE Index tiles() const { return (map.tiles + Map::kTilesPerRun - 1) / Map::kTilesPerRun; }
+  DEVICE Segment straddling(Index tile) const { return map.straddling[min(tile * Map::kTilesPerRun, map.tiles)]; }
   DEVICE bool is_needed() const { return !map.summary->invalid && map.summary->passes > later; }
   DEVICE bool includes(Segment s) const { return Map::passes(s) > later; }
 
@@ -64,11 +66,12 @@ struct SegmentPass {
     int before = levels * earlier / passes, after = levels * (earlier + 1) / passes;  // Spread evenly.
     fan_in = 1 << (after - before);
 
-    Index first_tile = s.begin / Map::kPitch;
-    Index origin = (first_tile + ((tile - first_tile) >> after << after)) * Map::kPitch;
-    Index group_end = min(origin + (Index(Map::kPitch) << after), s.end), begin = max(tile * Map::kPitch, s.begin);
-    int count = int(min((tile + 1) * Map::kPitch, s.end) - begin);
-    return {origin, Index(Map::kPitch) << before, max(origin, s.begin), group_end, begin, count};
+    Index first_tile = s.begin / Map::kRunLength;
+    Index origin = (first_tile + ((tile - first_tile) >> after << after)) * Map::kRunLength;
+    Index group_end = min(origin + (Index(Map::kRunLength) << after), s.end);
+    Index begin = max(tile * Map::kRunLength, s.begin);
+    int count = int(min((tile + 1) * Map::kRunLength, s.end) - begin);
+    return {origin, Index(Map::kRunLength) << before, max(origin, s.begin), group_end, begin, count};
   }
 };
 
@@ -84,9 +87,9 @@ struct CutSegments {
 
   DEVICE void run() const {
     if (!pass.is_needed()) return;
-    Index id = Index(blockIdx.x) * blockDim.x + threadIdx.x, border = min(id / Map::kFanIn, pass.map.tiles);
+    Index id = Index(blockIdx.x) * blockDim.x + threadIdx.x, border = id / Map::kFanIn;
     int run = threadIdx.x % Map::kFanIn, fan_in = 0;
-    Segment s = pass.map.straddling[border];
+    Segment s = pass.straddling(border);
     Place place = pass.includes(s) ? pass.place(border, s, fan_in) : Place{};
 
     Index longest = place.run_length;
@@ -107,18 +110,18 @@ struct MergeSegments : TileKernel<Out, In, F, Shape> {
 
   DEVICE void run() const {
     if (!pass.is_needed()) return;
-    const unsigned tiles = pass.map.tiles;
+    const unsigned tiles = pass.tiles();
 #pragma unroll 1
-    for (unsigned part = blockIdx.x; part < 2 * tiles; part += gridDim.x) {
+    for (unsigned part = blockIdx.x, turn = 0; part < 2 * tiles; part += gridDim.x) {
       bool begins = part >= tiles;
       Index tile = begins ? part - tiles : part;
-      Segment s = pass.map.straddling[tile + begins];
-      if (!pass.includes(s) || (begins && s.begin < tile * Map::kPitch)) continue;
+      Segment s = pass.straddling(tile + begins);
+      if (!pass.includes(s) || (begins && s.begin < tile * Map::kRunLength)) continue;
 
       int fan_in;
       Place place = pass.place(tile, s, fan_in);
-      if constexpr (precut) this->merge_at_cuts(place, fan_in, cuts + tile * Map::kFanIn, Map::kFanIn);
-      else this->template cut_and_merge<Map::kFanIn>(place, fan_in);
+      if constexpr (precut) this->merge_at_cuts(place, fan_in, cuts + tile * Map::kFanIn, Map::kFanIn, turn++);
+      else this->template cut_and_merge<Map::kFanIn>(place, fan_in, turn++);
       __syncthreads();
     }
   }

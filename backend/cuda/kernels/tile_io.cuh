@@ -12,14 +12,16 @@ namespace warpvec {
 //
 //   start   is for the first warp. Each lane names a slice, empty from lane `slices` on, and gets the place
 //           where that will land.
-//   finish  is for the whole block, which then sees all `count` elements. A barrier must precede another start.
+//   finish  is for the whole block, which then sees all `count` elements.
+//
+// A block that uses it again must first pass a barrier, and counts its turns from 0.
 template <class Shape, class Range, int engine = kDenseRuns<Range> ? Shape::kEngine : kLoads>
 class SliceLoader {
   using T = typename Range::Value;
 
  public:
   template <class Ptr>
-  DEVICE Ptr start(Ptr tile, const Range&, Index begin, int length, int slices) {
+  DEVICE Ptr start(Ptr tile, const Range&, Index begin, int length, int slices, int = 0) {
     int before = sum_of_earlier_lanes(length, slices);
     if (lane_id() < slices) slices_[lane_id()] = {begin - before, before + length};
     return tile + before;
@@ -65,7 +67,7 @@ template <class Shape, class Range>
 class SliceLoader<Shape, Range, kAsyncCopy> {
  public:
   template <class Ptr>
-  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices) {
+  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices, int = 0) {
     Chunks chunks = Chunks::around(cell_at(range, begin), length * sizeof(typename Range::Value));
     if (lane_id() < slices) chunks_[lane_id()] = chunks;
     return tile.plus_bytes(sum_of_earlier_lanes(chunks.size, slices) + chunks.lead);
@@ -91,10 +93,10 @@ template <class Shape, class Range>
 class SliceLoader<Shape, Range, kBulkCopy> {
  public:
   template <class Ptr>
-  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices) {
+  DEVICE Ptr start(Ptr tile, const Range& range, Index begin, int length, int slices, int turn = 0) {
     Chunks chunks = Chunks::around(cell_at(range, begin), length * sizeof(typename Range::Value));
     int before = sum_of_earlier_lanes(chunks.size, slices);
-    if (lane_id() == slices - 1) arrivals_.expect(before + chunks.size);
+    if (lane_id() == slices - 1) arrivals_.expect(before + chunks.size, turn), turn_ = turn;
     __syncwarp();
     arrivals_.start_bulk_copy(tile.address + before, chunks);
     return tile.plus_bytes(before + chunks.lead);
@@ -102,13 +104,13 @@ class SliceLoader<Shape, Range, kBulkCopy> {
 
   template <class Ptr>
   DEVICE void finish(Ptr, const Range&, int, int, Faults*) {
-    if (threadIdx.x < kWarpSize) arrivals_.wait();
+    if (threadIdx.x < kWarpSize) arrivals_.wait(turn_);
     __syncthreads();
-    if (threadIdx.x == 0) arrivals_.retire();
   }
 
  private:
   Arrivals arrivals_;
+  int turn_;
 };
 
 // Whether a tile can go to range[begin...] in chunks. For that its slots must lie as the elements will within
