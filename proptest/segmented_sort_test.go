@@ -82,7 +82,7 @@ func TestSegmentedSort(t *testing.T) {
 // Inputs long enough that a block takes several tiles in a pass, on each side of where the tuning changes.
 func TestSegmentedSortOfLongRanges(t *testing.T) {
 	t.Parallel()
-	segmentedSort(t, lessHighBits[int32], upTo(1, 1), around(1<<17, 1<<19, 1<<20, 1<<22), gpuOnly)
+	segmentedSort(t, lessHighBits[int32], upTo(1, 1), around(1<<16, 1<<18, 1<<20, 1<<22), gpuOnly)
 }
 
 func segmentedSortByKey[K, V any](

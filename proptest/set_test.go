@@ -74,7 +74,7 @@ func throughOperators[T any](r iter.Range[T]) iter.Range[T] {
 func TestSetOperations(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(20, 30_000), on(tuned, longTiles)}
-	most := []Option{upTo(40, 40_000), around(1791, 5887),
+	most := []Option{upTo(40, 40_000), around(1791, 7935),
 		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles)}
 
 	parallel(t, "int8", func(t *testing.T) { sifting(t, 2, ops.Less[int8], asItIs, some...) })

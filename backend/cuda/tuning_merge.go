@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
@@ -85,8 +86,9 @@ const mapSegmentsThreads, maxMapClearedByOneBlock = 512, 40 << 10
 
 // Items are odd and below 32.
 var segmentedSortRows = []mergeRow{
+	{8, 1 << 16, tile(512, 9, 2)},
 	{8, 1 << 20, tile(512, 13, 2)},
-	{4, anyLength, tile(256, 21, 6)},
+	{4, anyLength, tile(256, 23, 6)},
 	{8, anyLength, tile(256, 23, 4)},
 	{16, anyLength, tile(256, 11, 4)},
 	{32, anyLength, tile(256, 5, 3)},
@@ -124,15 +126,9 @@ func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSo
 
 	// A MergeTree keeps up to an eighth of a tile spare. A short range gets a short pitch, which occupies more of the
 	// GPU and keeps longer segments whole.
-	switch t.pitch = shape.slots() / 8 * 7; {
-	case p.force.Method != 0:
-		t.pitch = p.force.Method
-	case n <= 1<<17:
-		t.pitch = min(t.pitch, 1024)
-	case n <= 1<<19:
-		t.pitch = min(t.pitch, 2048)
-	case n <= 1<<20:
-		t.pitch = min(t.pitch, 4096)
+	t.pitch = shape.slots() / 8 * 7
+	if n <= 1<<20 {
+		t.pitch = min(t.pitch, 512<<min(3, bits.Len(uint(max(0, n-1)>>16)))) // 128 tiles from 2^16 to 2^19.
 	}
 	if isWide(size) {
 		t.merge = twoWay
