@@ -20,7 +20,7 @@ import (
 // dst must be as long as needles and may be it, but may not overlap sorted. The call is refused with
 // device.ErrTooLarge unless sorted.Len() fits in an I.
 //
-// It makes O(log n) comparisons for each needle. For many needles a GPU takes up to a twelfth of sorted's size as
+// It makes O(log n) comparisons for each needle. For many needles a GPU takes about a twelfth of sorted's size as
 // scratch memory.
 func LowerBound[T any, I constraints.Integer](
 	ex device.Executor, dst iter.Range[I], sorted, needles iter.Range[T], less func(a, b T) bool,

@@ -18,7 +18,7 @@ import (
 // and less is not called on them. offsets may not overlap keys.
 //
 // It makes O(n log m) comparisons, where m is the length of the longest segment, and uses the whole device however
-// uneven the segments are. Its scratch memory is that of MergeSort on all the keys and, on a GPU, a bit for each.
+// uneven the segments are. Its scratch memory is that of MergeSort on all the keys and, on a GPU, one bit a key.
 func SegmentedSort[T any, I constraints.Integer](
 	ex device.Executor, keys iter.Range[T], offsets iter.Range[I], less func(a, b T) bool,
 ) error {

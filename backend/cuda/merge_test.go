@@ -39,7 +39,8 @@ func TestMergeKernelsCompile(t *testing.T) {
 func TestSegmentedSortKernelsCompile(t *testing.T) {
 	const two = "MergeSegments SortSegmentTiles"
 	checkKernels(t, []compileCase{
-		{"many-way", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
+		{"short", force.Paths{}, sortingSegments(vector[rgb](1<<16), ranges.Less, lessRGB), "MapSegments " + two, two},
+		{"cut beforehand", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
 			"CutSegments MapSegments " + two, two},
 		{"virtual tiles", force.Paths{SortByIndex: force.Off}, sortingSegments(vector[huge](999), ranges.Less, lessHuge),
 			"MapSegments " + two, ""},
