@@ -16,7 +16,6 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -114,12 +113,9 @@ func newMeter() (*meter, error) {
 	}
 	// Reading far more than the cache holds empties it, and leaves no dirty lines for the timed call to write.
 	zeros, err := device.New[uint32](dev, 512<<20/4)
-	keep := iter.TabulateOutput(zeros.Len(), ops.BindFor2(zeros.Span(), func(s device.Span[uint32], i int, x uint32) {
-		if x != 0 {
-			s.Set(i, x)
-		}
-	}))
-	return &meter{dev, backend, func() error { return algo.Transform(dev, keep, zeros, same) }}, err
+	sum, sumErr := device.New[uint32](dev, 1)
+	evict := func() error { return algo.ReduceInto(dev, sum, zeros, 0, ops.Plus) }
+	return &meter{dev, backend, evict}, cmp.Or(err, sumErr)
 }
 
 // compileAhead runs each cell and variant once, side by side, since compiling them one by one takes minutes.

@@ -29,7 +29,7 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 		return
 	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
-		p.reduce(dst, src, fold, reduceThreads, func(l *launch) {
+		p.reduce(dst, src, fold, reduceThreads, 1, func(l *launch) {
 			l.open(sharesTemplate)
 			l.words(share, src.Len())
 			l.close()
@@ -44,8 +44,8 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 	inShares(dst, src, fold, src.Len())
 }
 
-// reduce adds a block for each element of dst, and at least one.
-func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads int, addStretches func(*launch)) {
+// reduce adds a Reduce whose blocks each take perBlock elements of dst, but at most one a warp.
+func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads, perBlock int, addStretches func(*launch)) {
 	var s streams
 	l := p.add(reduceKernel)
 	l.nest(dst, writing, nil)
@@ -65,7 +65,9 @@ func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads int, addStretche
 	l.constants(shape.threads, shape.items, shape.rounds)
 	l.close()
 	l.address(p.faults)
-	l.finish(max(1, dst.Len()), block{threads: shape.threads})
+	perBlock = min(perBlock, shape.threads/32)
+	l.words(perBlock)
+	l.finish(max(1, divideUp(dst.Len(), perBlock)), block{threads: shape.threads})
 }
 
 // SegmentedReduce plans writing what each segment of src comes to. The fold has an Init.
@@ -80,8 +82,8 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 		l.words(dst.Len(), src.Len())
 		l.close()
 	}
-	if p.reducesEachSegmentInABlock(src, dst.Len()) {
-		p.reduce(dst, src, fold, segmentThreads, addSegments)
+	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
+		p.reduce(dst, src, fold, segmentThreads, perBlock, addSegments)
 		return
 	}
 
@@ -94,7 +96,7 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 	l.address(p.faults)
 	l.words(shape.slots, tiles)
 	l.address(corners)
-	l.finish(divideUp(tiles+1, findCutsThreads), block{threads: findCutsThreads, releasesEarly: true})
+	l.finish(divideUp(tiles+1, findCornersThreads/32), block{threads: findCornersThreads, releasesEarly: true})
 
 	l = p.add(reduceSegmentsKernel)
 	l.nest(dst, writing, nil)

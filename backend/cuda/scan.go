@@ -125,13 +125,35 @@ func (l *launch) fold(f Fold) {
 	l.operator(f.Operator)
 }
 
-// finishPass completes a kernel that ends with a PassShape, and with the members faults, n and tree.
+// finishPass completes a kernel that ends with a PassShape and a Sweep.
 func (l *launch) finishPass(shape passShape, tiles, n int, tree uint64) {
 	l.open(passShapeTemplate)
-	l.constants(int(shape.engine), shape.threads, shape.items, shape.slots)
+	l.constants(int(shape.engine), shape.threads, shape.items, shape.slots, len(shape.prefetched))
 	l.close()
 	l.address(l.plan.faults)
 	l.words(n)
 	l.address(tree)
+	l.words(shape.lead)
+	for _, leaf := range shape.prefetched {
+		l.address(leaf.Region.Address())
+		l.words(leaf.Size(), leaf.Len())
+	}
+	if len(shape.prefetched) == 0 {
+		l.words(0, 0, 0)
+	}
 	l.finish(tiles, shape.block)
+}
+
+// appendInOrder appends the contiguous leaves that are read in order when a range is.
+func appendInOrder(leaves []*ranges.Node, n *ranges.Node) []*ranges.Node {
+	switch {
+	case n.Contiguous():
+		return append(leaves, n)
+	case n.Kind == ranges.Permuted:
+		return appendInOrder(leaves, n.Children[1])
+	}
+	for _, child := range n.Children {
+		leaves = appendInOrder(leaves, child)
+	}
+	return leaves
 }

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -47,18 +48,25 @@ func (p *Plan) Select(dstKeys, dstValues *ranges.Node, marks Marks, values *rang
 // Partition plans sending each element to the part of the first of one or two tests that it passes, or else to the
 // last part. It takes a destination for each part, or one for all. Its answer is the parts' sizes.
 func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
-	var sizes uint64
-	if len(parts) == 1 { // A first run writes nothing, and learns where the parts start.
-		parts, sizes = slices.Repeat(parts, len(tests)+1), p.reserve(3*8)
-		p.split(parts, false, src, tests, 0, sizes)
-	}
-	p.split(parts, true, src, tests, sizes, p.answer)
-}
-
-func (p *Plan) split(parts []*ranges.Node, writes bool, src *ranges.Node, tests []any, knownSizes, sizes uint64) {
 	shape := p.tunePass(src.Len(), nil, true, src)
 	tiles := max(1, divideUp(src.Len(), shape.slots))
 	tree := p.lookBack(tiles, 8*len(tests))
+	add := func(writes bool, knownSizes, sizes uint64) {
+		l := p.split(parts, writes, src, tests)
+		l.address(knownSizes)
+		l.address(sizes)
+		l.finishPass(shape, tiles, src.Len(), tree)
+	}
+	var sizes uint64
+	if len(parts) == 1 { // A first run only fills the tree, and learns where the parts start. So neither waits.
+		parts, sizes = slices.Repeat(parts, len(tests)+1), p.reserve(3*8)
+		add(false, 0, sizes)
+	}
+	add(true, sizes, p.answer)
+}
+
+// split starts a Split, up to its rules.
+func (p *Plan) split(parts []*ranges.Node, writes bool, src *ranges.Node, tests []any) *launch {
 	var middle *ranges.Node
 	middleRule, middleTest := absentTemplate, any(nil)
 	if len(tests) == 2 {
@@ -71,9 +79,7 @@ func (p *Plan) split(parts []*ranges.Node, writes bool, src *ranges.Node, tests 
 	l.nest(src, reading, nil)
 	l.rule(satisfiesTemplate, tests[0])
 	l.rule(middleRule, middleTest)
-	l.address(knownSizes)
-	l.address(sizes)
-	l.finishPass(shape, tiles, src.Len(), tree)
+	return l
 }
 
 // Runs plans writing the head of each run, and what its values come to under op or, if values is nil, its length.
@@ -96,7 +102,7 @@ func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Marks, values *ranges
 		l.open(lengthsTemplate)
 		l.element(dstValues.Element)
 		l.words(0)
-		p.canFault = true // A length may not fit.
+		p.canFault = p.canFault || bits.Len(uint(n)) >= 8*dstValues.Size() // A length may not fit.
 	} else {
 		l.open(totalsTemplate)
 		l.nest(values, reading, nil)

@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -13,40 +14,44 @@ import (
 const (
 	passThreads = 256
 	// A tile loads nothing while it waits for those before it, so the tiles together fill shared memory.
-	passResident  = 6
-	passTileBytes = 35 << 10
+	passResident  = 4
+	passTileBytes = 53 << 10
+	// How far ahead of a tile the input is prefetched.
+	leadBytes = 8 << 20
 	// Up to this length, short tiles spread the work over more multiprocessors.
 	maxShortPass   = 1 << 20
-	shortPassItems = 7
+	shortPassItems = 13
 
 	maxPassItems      = 31 // A Mask has a bit for each.
 	maxStagedKeySize  = 32
 	wideTileBytes     = 32 << 10
-	maxCappedSumBytes = 8 // Larger sums would spill if registers were capped.
+	maxCappedSumBytes = 16 // Larger sums would spill if registers were capped.
 )
 
-// passShape is PassShape in stage.cuh, with its block.
+// passShape is PassShape in stage.cuh, with its block and what its Sweep prefetches.
 type passShape struct {
 	block
 	engine       force.Engine
 	items, slots int
+	prefetched   []*ranges.Node
+	lead         int
 }
 
 // tunePass shapes the tiles of a kernel that scans the range `scanned`, lists slots if `lists`, and reads the
 // ranges `read`. Any of the ranges may be nil.
 func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges.Node) passShape {
-	var room [3]int
-	staged, slotBytes, sumBytes := room[:0], 2*oneIf(lists), 0
+	var staged []*ranges.Node
+	slotBytes, sumBytes := 2*oneIf(lists), 0
 	if scanned != nil {
-		staged, sumBytes = append(staged, scanned.Size()), registerBytes(scanned.Size())
+		staged, sumBytes = append(staged, scanned), registerBytes(scanned.Size())
 	}
 	for _, r := range read {
 		if r != nil && r.Size() <= maxStagedKeySize {
-			staged = append(staged, r.Size())
+			staged = append(staged, r)
 		}
 	}
-	for _, size := range staged {
-		slotBytes += size
+	for _, r := range staged {
+		slotBytes += r.Size()
 	}
 
 	s := passShape{block: block{threads: passThreads}, engine: p.engine(force.BulkCopy), items: 1}
@@ -57,22 +62,30 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 		s.slots = min(passThreads, wideTileBytes/slotBytes)
 		s.threads = roundUp(s.slots, 32)
 	default:
-		s.items = max(0, min(maxPassItems, passTileBytes/(passThreads*slotBytes))-1) | 1
-		if max(n, p.force.TuneAsForLength) <= maxShortPass || len(staged) == 0 {
+		tileBytes := min(passTileBytes, p.target.sharedLimit/2)
+		s.items = max(0, min(maxPassItems, tileBytes/(passThreads*slotBytes))-1) | 1
+		if max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil {
 			s.items = min(s.items, shortPassItems)
 		}
-		if sumBytes <= maxCappedSumBytes && p.target.Architecture >= 80 {
+		if sumBytes <= maxCappedSumBytes {
 			s.resident = passResident
 		}
 	}
 	s.slots = cmp.Or(s.slots, s.threads*s.items)
 
-	for _, size := range staged {
-		s.sharedBytes += stageBytes(s.slots, size)
-	}
 	if lists {
-		s.sharedBytes += roundUp(2*s.slots, line)
+		s.sharedBytes = roundUp(2*s.slots, line)
 	}
+	for _, r := range staged {
+		s.sharedBytes += stageBytes(s.slots, r.Size())
+		s.prefetched = appendInOrder(s.prefetched, r)
+	}
+	s.prefetched = slices.DeleteFunc(s.prefetched, func(leaf *ranges.Node) bool { return leaf.Size() > maxStagedKeySize })
+	leafBytes := 0
+	for _, leaf := range s.prefetched {
+		leafBytes += leaf.Size()
+	}
+	s.lead = roundUp(cmp.Or(p.force.Merging.Items<<20, leadBytes)/max(1, leafBytes), line)
 	return s
 }
 
@@ -82,19 +95,22 @@ func stageBytes(slots, size int) int { return roundUp((slots+1)*size+line+2*chun
 // ---- Reductions ----
 
 const (
-	reduceThreads  = 128
-	segmentThreads = 64
-	laneBytes      = 128 // In flight.
+	reduceThreads, segmentThreads, findCornersThreads = 256, 512, 128
 
-	// One wave of blocks is soonest done, until shares are so long that uneven progress costs more than new blocks.
-	reduceResident = 8
-	minShareBytes  = reduceThreads * laneBytes
-	longShareBytes = 256 << 10
-	maxShares      = 4096 // What the last block loads at once.
+	laneItems = 16  // What a lane has in flight,
+	laneBytes = 128 // unless that is more than this.
 
-	// A block for each segment starts soonest, and up to these sizes no segment can hold it up for long.
+	// A few waves of blocks are soonest done, until shares are so long that uneven progress costs more than new blocks.
+	sharesPerMultiprocessor = 8
+	longShareBytes          = 256 << 10
+	maxShares               = reduceThreads * laneItems // What the last block loads at once.
+
+	// Blocks that take whole segments start soonest, and up to these sizes no segment holds one up for long.
 	maxBlockwiseBytes    = 8 << 20
 	maxBlockwiseSegments = 1 << 13
+	maxBlockwiseMean     = 1 << 13 // Unless the whole range is at most maxLoneSegment.
+	maxLoneSegment       = 1 << 17
+	maxWarpwiseMean      = 512
 )
 
 type reduceShape struct{ threads, items, rounds int }
@@ -105,7 +121,7 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceS
 		return reduceShape{forced.Threads, forced.Items, forced.Resident}
 	}
 	if isWide(valueSize) {
-		return reduceShape{threads, 1, 1}
+		return reduceShape{reduceThreads, 1, 1}
 	}
 	widest, all := 1, 0
 	for _, leaf := range leaves {
@@ -118,27 +134,37 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceS
 	if valueSize > widest { // Longer shuffles are worth wider gaps.
 		groupBytes *= 2
 	}
-	items := min(16, 1<<bits.Len(uint(groupBytes/widest/2)))
-	return reduceShape{threads, items, min(4, max(1, laneBytes/(items*all)))}
+	items := min(laneItems, 1<<bits.Len(uint(groupBytes/widest/2)))
+	inFlight := min(laneBytes/all, laneItems*max(1, 4/all))
+	return reduceShape{threads, items, min(4, max(1, inFlight/items))}
 }
 
 // reduceShare returns how many elements each block of a reduction takes.
 func (p *Plan) reduceShare(src *ranges.Node) int {
-	n, size := src.Len(), max(4, min(src.Size(), 8))
-	least := 1 << bits.Len(uint(minShareBytes/size/2))
+	n, least := src.Len(), reduceThreads*laneItems
 	if isWide(src.Size()) {
 		least = reduceThreads
 	}
-	shares := min(max(reduceResident*p.target.multiprocessors, n/(longShareBytes/size)), maxShares)
+	long := longShareBytes / min(max(4, src.Size()), 8)
+	shares := min(max(sharesPerMultiprocessor*p.target.multiprocessors, n/long), maxShares)
 	return least * max(1, divideUp(divideUp(n, least), cmp.Or(p.force.Method, shares)))
 }
 
 // The ways of a segmented reduction, for force.Paths.Method.
 const blockwise, tilewise = 1, 2
 
-func (p *Plan) reducesEachSegmentInABlock(src *ranges.Node, segments int) bool {
-	small := src.Len() <= maxBlockwiseBytes/src.Size() && segments <= maxBlockwiseSegments
-	return p.force.Method == blockwise || p.force.Method != tilewise && small
+// segmentsPerBlock returns the most whole segments that a block takes, or 0 if the work is cut into even tiles.
+func (p *Plan) segmentsPerBlock(src *ranges.Node, segments int) int {
+	mean := src.Len() / max(1, segments)
+	small := src.Len() <= maxBlockwiseBytes/src.Size() && segments <= maxBlockwiseSegments &&
+		(mean <= maxBlockwiseMean || src.Len() <= maxLoneSegment)
+	switch {
+	case p.force.Method == tilewise || p.force.Method != blockwise && !small:
+		return 0
+	case mean > maxWarpwiseMean:
+		return 1
+	}
+	return max(1, divideUp(segments, 2*p.target.multiprocessors))
 }
 
 // ---- Find ----

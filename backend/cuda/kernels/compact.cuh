@@ -2,7 +2,6 @@
 // from the tile to where they belong, so the work is the same for any size of element and any number of columns.
 #pragma once
 
-#include "look_back.cuh"
 #include "stage.cuh"
 
 namespace warpvec {

@@ -32,15 +32,17 @@ struct Tree {
   template <class T, class Op>
   DEVICE void gather(int level, T& sum, Op op) const {
     volatile Address* node = siblings<T>(level) + lane_id();
-    for (bool waiting = lane_id() < earlier_siblings(level); waiting;) {
+    bool waiting = lane_id() < earlier_siblings(level);
+    do {
+      if (!waiting) continue;
       unsigned published = 1;
       Words<T>::each([&](int i) {
         Address flagged = node[i * kWarpSize];
         Words<T>::set(sum, i, unsigned(flagged));
         published &= flagged >> 32;
       });
-      if ((waiting = !published)) __nanosleep(100);
-    }
+      waiting = !published;
+    } while (__any_sync(kAllLanes, waiting));
     reduce_warp(sum, earlier_siblings(level), op);
   }
 
@@ -88,6 +90,21 @@ struct GridScan {
     if (levels > 0) earlier = sums()[levels - 1];
     for (int level = levels - 2; level >= 0; --level)
       if (Tree::earlier_siblings(level)) op(earlier, earlier, sums()[level]);
+  }
+
+  // What all earlier threads come to. For a thread that brought a value, after finish.
+  template <class Op>
+  DEVICE void all_before(T& sum, Op op) const {
+    if (threadIdx.x == 0) sum = earlier;
+    else if (blockIdx.x == 0) sum = in_tile;
+    else op(sum, earlier, in_tile);
+  }
+
+  // What this tile and the earlier ones come to, after finish.
+  template <class Op>
+  DEVICE void through_tile(T& sum, Op op) const {
+    if (blockIdx.x == 0) sum = tile;
+    else op(sum, earlier, tile);
   }
 
   // At how many levels this tile is the last sibling. No one needs the grid's last tile.

@@ -2,7 +2,6 @@
 // elements in order, so the operator need not commute.
 #pragma once
 
-#include "combine.cuh"
 #include "stage.cuh"
 #include "streams.cuh"
 
@@ -21,6 +20,7 @@ struct Stretch {
 // Equal stretches, but for the last.
 template <class = void>
 struct Shares {
+  static constexpr bool kMayBeShort = false;
   Index length, n;
 
   DEVICE Stretch stretch(Index i, Faults*) const { return {i * length, min(n, (i + 1) * length)}; }
@@ -28,6 +28,7 @@ struct Shares {
 
 template <class Offsets>
 struct Segments {
+  static constexpr bool kMayBeShort = true;
   Offsets offsets;
   Index count, n;
 
@@ -46,13 +47,16 @@ struct Segments {
   }
 };
 
-// Block i writes element i of dst, if there is one. Only with an init may a stretch be empty.
+// Writes element i of dst, if there is one, from stretch i. Only with an init may a stretch be empty.
+//
+// A block takes up to a stretch for each warp. A warp reduces its own if that is short, and all share the long ones.
 template <class Dst, class Src, class Inputs, class Init, class F, class Stretches, class Shape>
 struct Reduce;
 
 template <class Dst, class Src, class... In, class Init, class F, class Stretches, class Shape>
 struct Reduce<Dst, Src, Streams<In...>, Init, F, Stretches, Shape> {
   static constexpr int kSharedBytes = 0, kItems = Shape::kItems, kRounds = Shape::kRounds, kWarps = Shape::kWarps;
+  static constexpr int kMaxTripsAlone = 4;
   using Value = Cell<typename Src::Value>;
   using AllGroups = Groups<kItems, In...>;
 
@@ -64,37 +68,67 @@ struct Reduce<Dst, Src, Streams<In...>, Init, F, Stretches, Shape> {
   F f;
   Stretches stretches;
   Faults* faults;
+  Index stretches_per_block;
 
   DEVICE void run() const {
-    __shared__ Value sums[kWarps + 1];  // Of each warp's groups, and of the elements after the last whole group.
-    Combiner<F> op{f, faults};
-    const auto [begin, end] = stretches.stretch(blockIdx.x, faults);
-    const Index groups = Address(end - begin) / kItems;
-    const Index share = Address(groups + kWarps * kWarpSize - 1) / (kWarps * kWarpSize) * kWarpSize;
-    const int rest = int(end - begin - groups * kItems);
-    const bool takes_rest = kItems > 1 && rest > 0 && warp_id() == kWarps - 1;
-
-    Value sum{}, last{};
-    if (takes_rest && lane_id() < rest) load_cell(last, src, end - rest + lane_id(), faults);
-    const Index first = warp_id() * share, own = min(share, groups - first);
-    for (Index done = 0; done < own; done += kRounds * kWarpSize)
-      add_groups(sum, done == 0, begin + (first + done) * kItems, int(min(own - done, Index(kRounds * kWarpSize))), op);
-    if (takes_rest) reduce_warp(last, rest, op);
-    if (lane_id() == 0) sums[warp_id()] = sum;
-    if (lane_id() == 0 && takes_rest) sums[kWarps] = last;
-    __syncthreads();
-    if (threadIdx.x > 0 || blockIdx.x >= dst_length) return;
-
-    bool started = kPresent<Init>;
-    if constexpr (kPresent<Init>) load_cell(sum, init, 0, faults);
-#pragma unroll
-    for (int i = 0; i <= kWarps; ++i) {
-      if (i < kWarps ? i * share >= groups : rest == 0) continue;
-      if (started) op(sum, sum, sums[i]);
-      else sum = sums[i];
-      started = true;
+    __shared__ Stretch taken[kWarps];
+    const Index first = blockIdx.x * stretches_per_block;
+    if constexpr (Stretches::kMayBeShort) {
+      const int count = int(min(stretches_per_block, max(dst_length, Index(1)) - first));
+      Stretch own{0, 0};
+      if (warp_id() < count) own = stretches.stretch(first + warp_id(), faults);
+      const bool is_long = own.end - own.begin > kMaxTripsAlone * kRounds * kItems * kWarpSize;
+      if (lane_id() == 0) taken[warp_id()] = is_long ? own : Stretch{0, 0};
+      if (warp_id() < count && !is_long) {
+        Value sum{};
+        reduce_by_warp(sum, own);
+        if (lane_id() == 0) finish(first + warp_id(), &sum, own.begin < own.end);
+      }
+      if (!__syncthreads_or(is_long)) return;
+      for (int i = 0; i < count; ++i)
+        if (taken[i].end > 0) reduce_by_block(first + i, taken[i]), __syncthreads();
+    } else {
+      reduce_by_block(first, stretches.stretch(first, faults));
     }
-    store_cell(dst, blockIdx.x, sum, faults);
+  }
+
+  DEVICE void reduce_by_block(Index i, Stretch stretch) const {
+    __shared__ Value sums[kWarps];
+    constexpr int kGrain = kItems * kWarpSize;
+    const Index share = Address(stretch.end - stretch.begin + kWarps * kGrain - 1) / (kWarps * kGrain) * kGrain;
+    const Index begin = min(stretch.begin + warp_id() * share, stretch.end);
+    Value sum{};
+    reduce_by_warp(sum, {begin, min(begin + share, stretch.end)});
+    if (lane_id() == 0) sums[warp_id()] = sum;
+    int count = __syncthreads_count(lane_id() == 0 && begin < stretch.end);
+    if (threadIdx.x == 0) finish(i, sums, count);
+  }
+
+  // Writes element i of dst from the init and some sums.
+  DEVICE void finish(Index i, const Value* sums, int count) const {
+    Combiner<F> op{f, faults};
+    Value total;
+    if constexpr (kPresent<Init>) load_cell(total, init, 0, faults);
+    else total = sums[0];
+#pragma unroll
+    for (int next = !kPresent<Init>; next < kWarps; ++next)
+      if (next < count) op(total, total, sums[next]);
+    if (i < dst_length) store_cell(dst, i, total, faults);
+  }
+
+  // Lane 0 gets the sum, unless the stretch is empty.
+  DEVICE void reduce_by_warp(Value& sum, Stretch stretch) const {
+    Combiner<F> op{f, faults};
+    const Index groups = Address(stretch.end - stretch.begin) / kItems;
+    const int rest = int(stretch.end - stretch.begin - groups * kItems);
+    Value last{};
+    if (lane_id() < rest) load_cell(last, src, stretch.end - rest + lane_id(), faults);
+    for (Index done = 0; done < groups; done += kRounds * kWarpSize)
+      add_groups(sum, done == 0, stretch.begin + done * kItems, int(min(groups - done, Index(kRounds * kWarpSize))), op);
+    if (rest == 0) return;
+    reduce_warp(last, rest, op);
+    if (groups == 0) sum = last;
+    else if (lane_id() == 0) op(sum, sum, last);
   }
 
   // For a warp: adds `count` groups, from element `begin` on, to lane 0's sum.

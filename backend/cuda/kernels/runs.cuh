@@ -59,14 +59,19 @@ struct Totals {
         : Stage<Values, Shape, true>(room, of.values, Shape::begin(), count, false, faults) {}
 
     DEVICE void measure(const Totals& of, int count, Mask heads, SlotList<Shape> list, Tree tree, Faults* faults) {
-      scan_tile<Shape>(this->cells, count, heads, Absent<>{}, tree, Combiner<F>{of.f, faults}, scan);
+      Combiner<F> op{of.f, faults};
+      reduce_runs<Shape>(this->cells, count, heads, tree, op, scan);
       list.add(heads, threadIdx.x > 0 ? int(scan.in_tile.heads) : 0);
+      if (Shape::is_last() && threadIdx.x == 0) {  // A tile has room for a slot after its last.
+        Sum<T, true> all;
+        scan.through_tile(all, op);
+        this->cells[count] = all.value;
+      }
       __syncthreads();
     }
 
-    DEVICE decltype(auto) before(go::Fault&, int, int slot, SlotList<Shape>) const {
-      if (slot == 0) return Dense<T>::read(scan.earlier.value);
-      return Dense<T>::read(this->cells[slot - 1]);
+    DEVICE decltype(auto) before(go::Fault& fault, int, int slot, SlotList<Shape>) const {
+      return this->load(fault, slot);
     }
   };
 };
@@ -82,19 +87,19 @@ struct Runs {
   Keys keys;
   Measure measure;
   Index* total;
-  Faults* faults;
-  Index n;
-  Tree tree;
+  Sweep<Shape::kLeaves> sweep;
 
   DEVICE void run() const {
-    if (n == 0) return void(*total = 0);
-    const int count = Shape::count(n);
+    Faults* faults = sweep.faults;
+    if (sweep.n == 0) return void(*total = 0);
+    const int count = Shape::count(sweep.n);
     KeyTile key_tile = keys.template stage<Shape>(dynamic_shared(), count, faults);
     ValueTile values(dynamic_shared() + KeyTile::kBytes, measure, count, faults);
     SlotList<Shape> list(dynamic_shared() + KeyTile::kBytes + ValueTile::kBytes);
+    sweep.prefetch(Shape::begin(), count);
     await_stages(key_tile, values);
 
-    values.measure(measure, count, keys.template mark<Shape>(key_tile, count, faults), list, tree, faults);
+    values.measure(measure, count, keys.template mark<Shape>(key_tile, count, faults), list, sweep.tree, faults);
 
     Index first = values.scan.earlier.heads;
     int heads = int(values.scan.tile.heads);

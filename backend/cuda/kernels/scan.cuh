@@ -1,7 +1,6 @@
 // Scans, inclusive or exclusive, plain or by key, in one pass over memory.
 #pragma once
 
-#include "look_back.cuh"
 #include "stage.cuh"
 
 namespace warpvec {
@@ -28,10 +27,9 @@ DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Tr
   scan.start(tree, Shape::busy_threads(count), op);
   scan.finish(tree, op);
 
+  if (Shape::first_slot() >= count) return;
   Sum<T, keyed> before;
-  before = scan.in_tile;
-  if (threadIdx.x == 0) before = scan.earlier;
-  else if (blockIdx.x > 0 && Shape::own_items(count) > 0) op(before, scan.earlier, before);
+  scan.all_before(before, op);
   Cell<T>& sum = before.value;
   Shape::each_item(count, [&](int i) {
     item = items[i];
@@ -47,6 +45,30 @@ DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Tr
   });
 }
 
+// Reduces the runs of a tile of at least one element. The slot of each head gets what the run before it comes to.
+template <class Shape, class T, class Op>
+DEVICE void reduce_runs(Cell<T>* tile, int count, Mask heads, Tree tree, Op op,
+                        GridScan<Shape::kThreads, Sum<T, true>>& scan) {
+  Cell<T>* items = tile + Shape::first_slot();
+  Cell<T> item, &own = scan.in_tile.value;
+  Shape::each_item(count, [&](int i) {
+    item = items[i];
+    if (i > 0 && heads >> i & 1) items[i] = own;
+    if (i == 0 || heads >> i & 1) own = item;
+    else op(own, own, item);
+  });
+  scan.in_tile.heads = __popc(heads);
+  scan.start(tree, Shape::busy_threads(count), op);
+  scan.finish(tree, op);
+
+  // Only the run before a thread's first head began in another thread.
+  if (!heads) return;
+  Sum<T, true> before;
+  scan.all_before(before, op);
+  if (int i = lowest_bit(heads); i > 0) op(items[i], before.value, items[i]);
+  else items[0] = before.value;
+}
+
 // Keys is a Marked, perhaps of an Absent range.
 template <class Dst, class Src, class Keys, class Init, class F, class Shape>
 struct Scan {
@@ -59,20 +81,20 @@ struct Scan {
   Keys keys;
   Init init;
   F f;
-  Faults* faults;
-  Index n;
-  Tree tree;
+  Sweep<Shape::kLeaves> sweep;
 
   DEVICE void run() const {
-    const int count = Shape::count(n);
+    Faults* faults = sweep.faults;
+    const int count = Shape::count(sweep.n);
     Values values(dynamic_shared(), src, Shape::begin(), count, false, faults);
     auto key_tile = keys.template stage<Shape>(dynamic_shared() + Values::kBytes, count, faults);
+    sweep.prefetch(Shape::begin(), count);
     await_stages(values, key_tile);
 
     Mask heads = blockIdx.x == 0 && threadIdx.x == 0;
     if constexpr (kKeyed) heads = keys.template mark<Shape>(key_tile, count, faults);
     GridScan<Shape::kThreads, Sum<typename Src::Value, kKeyed>> scan{};
-    scan_tile<Shape>(values.cells, count, heads, init, tree, Combiner<F>{f, faults}, scan);
+    scan_tile<Shape>(values.cells, count, heads, init, sweep.tree, Combiner<F>{f, faults}, scan);
     values.write_to(dst, Shape::begin(), count, faults);
   }
 };

@@ -1,6 +1,5 @@
 // A segmented reduction whose work is even, however uneven the segments are. Think of the elements and the segments'
-// ends as one sequence, in order. Each tile takes an equal share of that, scans its elements by segment, and reads
-// a result off the scan at each end.
+// ends as one sequence, in order. Each tile takes an equal share of that, and writes a result for each end in it.
 #pragma once
 
 #include "reduce.cuh"
@@ -13,7 +12,7 @@ struct Corner {
   Index element, segment;
 };
 
-// Finds where each tile starts, and where the last ends: one a thread.
+// Finds where each tile starts, and where the last ends. A warp probes 32 places at once for one of them.
 template <class AllSegments>
 struct FindCorners {
   static constexpr int kSharedBytes = 0;
@@ -23,20 +22,22 @@ struct FindCorners {
   Corner* corners;
 
   DEVICE void run() const {
-    Index tile = Index(blockIdx.x) * blockDim.x + threadIdx.x;
+    Index tile = (Index(blockIdx.x) * blockDim.x + threadIdx.x) / kWarpSize;
     if (tile > tiles) return;
     Index first = segments.offset(0, faults), last = segments.offset(segments.count, faults);
     if (first < 0 || last < first || last > segments.n) faults->report(kBadOffsetsSite), first = last = 0;
 
-    // Bisect for the number of segments that end within the first `rank` places.
+    // Search for the number of segments that end within the first `rank` places.
     Index rank = min(tile * slots, last - first + segments.count);
     Index low = max(Index(0), rank - (last - first)), high = min(rank, segments.count);
     while (low < high) {
-      Index middle = low + (high - low) / 2;
-      if (segments.offset(middle + 1, faults) < first + rank - middle) low = middle + 1;
-      else high = middle;
+      Index step = (high - low + kWarpSize) / (kWarpSize + 1), probe = low + (lane_id() + 1) * step - 1;
+      bool ended = probe < high && segments.offset(probe + 1, faults) < first + rank - probe;
+      int taken = __popc(__ballot_sync(kAllLanes, ended));
+      low += taken * step;
+      if (taken < kWarpSize) high = min(high, low + step - 1);
     }
-    corners[tile] = {first + rank - low, low};
+    if (lane_id() == 0) corners[tile] = {first + rank - low, low};
   }
 };
 
@@ -52,11 +53,10 @@ struct ReduceSegments {
   Init init;
   F f;
   const Corner* corners;
-  Faults* faults;
-  Index places;
-  Tree tree;
+  Sweep<Shape::kLeaves> sweep;
 
   DEVICE void run() const {
+    Faults* faults = sweep.faults;
     __shared__ Mask heads[Shape::kThreads];
     Corner from = corners[blockIdx.x], to = corners[blockIdx.x + 1];
     if (from.element == to.element && from.segment == to.segment) return;  // As all later tiles do.
@@ -64,7 +64,8 @@ struct ReduceSegments {
     const int count = int(to.element - from.element), ends = int(to.segment - from.segment);
 
     Values values(dynamic_shared(), src, from.element, count, false, faults);
-    // A tile without elements scans one slot as a segment of its own, which no operator sees.
+    sweep.prefetch(from.element, count);
+    // A tile without elements takes one slot as a segment of its own, which no operator sees.
     heads[threadIdx.x] = threadIdx.x == 0 && (count == 0 || blockIdx.x == 0);
     __syncthreads();
     for (int i = threadIdx.x; i <= ends; i += Shape::kThreads)
@@ -74,7 +75,12 @@ struct ReduceSegments {
 
     Combiner<F> op{f, faults};
     GridScan<Shape::kThreads, Sum<T, true>> scan{};
-    scan_tile<Shape>(values.cells, max(count, 1), heads[threadIdx.x], Absent<>{}, tree, op, scan);
+    reduce_runs<Shape>(values.cells, max(count, 1), heads[threadIdx.x], sweep.tree, op, scan);
+    if (threadIdx.x == 0 && count > 0 && ends > 0) {  // For a segment that ends with the tile.
+      Sum<T, true> all;
+      scan.through_tile(all, op);
+      values.cells[count] = all.value;
+    }
     __syncthreads();
 
     for (int i = threadIdx.x; i < ends; i += Shape::kThreads) {
@@ -83,8 +89,7 @@ struct ReduceSegments {
       load_cell(sum, init, 0, faults);
       if (begin < end) {
         if (end < from.element || end > to.element) faults->report(kBadOffsetsSite);
-        else if (end == from.element) op(sum, sum, scan.earlier.value);
-        else op(sum, sum, values.cells[end - from.element - 1]);
+        else op(sum, sum, values.cells[end - from.element]);
       }
       store_cell(dst, from.segment + i, sum, faults);
     }

@@ -17,23 +17,23 @@ struct Select {
   Keys keys;
   Values values;
   Index* total;
-  Faults* faults;
-  Index n;
-  Tree tree;
+  Sweep<Shape::kLeaves> sweep;
 
   DEVICE void run() const {
-    const int count = Shape::count(n);
+    Faults* faults = sweep.faults;
+    const int count = Shape::count(sweep.n);
     KeyTile key_tile = keys.template stage<Shape>(dynamic_shared(), count, faults);
     ValueTile value_tile(dynamic_shared() + KeyTile::kBytes, values, Shape::begin(), count, false, faults);
     SlotList<Shape> list(dynamic_shared() + KeyTile::kBytes + ValueTile::kBytes);
+    sweep.prefetch(Shape::begin(), count);
     await_stages(key_tile, value_tile);
 
     Mask marks = keys.template mark<Shape>(key_tile, count, faults);
     GridScan<Shape::kThreads, Counts<1>> scan{};
     scan.in_tile.of[0] = __popc(marks);
-    scan.start(tree, Shape::kThreads, AddCounts{});
+    scan.start(sweep.tree, Shape::kThreads, AddCounts{});
     list.add(marks, threadIdx.x > 0 ? int(scan.in_tile.of[0]) : 0);
-    scan.finish(tree, AddCounts{});
+    scan.finish(sweep.tree, AddCounts{});
 
     Index first = scan.earlier.of[0];
     int marked = int(scan.tile.of[0]);
@@ -60,17 +60,17 @@ struct Split {
   MiddleRule middle_rule;
   const Index* known_sizes;  // If not null, the outputs are one range, and each part follows the one before.
   Index* sizes;
-  Faults* faults;
-  Index n;
-  Tree tree;
+  Sweep<Shape::kLeaves> sweep;
 
   DEVICE void run() const {
-    const int count = Shape::count(n);
+    Faults* faults = sweep.faults;
+    const int count = Shape::count(sweep.n);
     Tile tile(dynamic_shared(), src, Shape::begin(), count, false, faults);
     SlotList<Shape> list(dynamic_shared() + Tile::kBytes);
     Index starts[kRules + 1] = {};
 #pragma unroll
     for (int part = 0; part < kRules; ++part) starts[part + 1] = known_sizes ? starts[part] + known_sizes[part] : 0;
+    sweep.prefetch(Shape::begin(), count);
     await_stages(tile);
 
     Mask marks[kRules + 1];
@@ -84,21 +84,22 @@ struct Split {
     GridScan<Shape::kThreads, Counts<kRules>> scan{};
 #pragma unroll
     for (int part = 0; part < kRules; ++part) scan.in_tile.of[part] = __popc(marks[part]);
-    scan.start(tree, Shape::kThreads, AddCounts{});
+    scan.start(sweep.tree, Shape::kThreads, AddCounts{});
     if (threadIdx.x == 0) scan.in_tile = {};
+    const bool writes = first_output.length | middle_output.length | last_output.length;
+    if (!writes && !Shape::is_last()) return;
 
     // The last part has whatever the others have not.
     auto size = [](const Counts<kRules>& counts, int part, Index all) {
       return part < kRules ? counts.of[part] : all - counts.of[0] - (kRules == 2 ? counts.of[kRules - 1] : 0);
     };
     int ranks[kRules + 2] = {};  // Where each part starts in the list.
-    const bool writes = first_output.length | middle_output.length | last_output.length;
 #pragma unroll
     for (int part = 0; part <= kRules; ++part) {
-      if (writes) list.add(marks[part], ranks[part] + int(size(scan.in_tile, part, Shape::first_slot())));
+      list.add(marks[part], ranks[part] + int(size(scan.in_tile, part, Shape::first_slot())));
       ranks[part + 1] = ranks[part] + int(size(scan.tile, part, count));
     }
-    scan.finish(tree, AddCounts{});
+    scan.finish(sweep.tree, AddCounts{});
 
     auto write = [&](const auto& output, int part) {
       Index earlier = size(scan.earlier, part, Shape::begin());

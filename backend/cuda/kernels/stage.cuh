@@ -2,6 +2,7 @@
 // thread t takes the kItems slots from t * kItems on. kItems is odd, which puts the threads in different banks.
 #pragma once
 
+#include "look_back.cuh"
 #include "tile_io.cuh"
 
 namespace warpvec {
@@ -21,9 +22,9 @@ constexpr bool kPresent<Absent<>> = false;
 using Mask = unsigned;  // A bit for each of a thread's items.
 
 // Only wide elements have fewer slots than threads * items.
-template <int engine, int threads, int items, int slots>
+template <int engine, int threads, int items, int slots, int leaves>
 struct PassShape {
-  static constexpr int kEngine = engine, kThreads = threads, kItems = items, kSlots = slots;
+  static constexpr int kEngine = engine, kThreads = threads, kItems = items, kSlots = slots, kLeaves = leaves;
 
   static DEVICE Index begin() { return Index(blockIdx.x) * slots; }
   static DEVICE int count(Index n) { return int(min(Index(slots), n - begin())); }
@@ -58,11 +59,40 @@ struct PassShape {
   }
 };
 
+// What a kernel that passes over its input ends with.
+//
+// Tiles finish in order, so one slow load holds up hundreds, which then all load at once and all compute at once.
+// To keep memory busy meanwhile, each block has the L2 cache fetch a later tile of the input's contiguous leaves.
+template <int leaves>
+struct Sweep {
+  Faults* faults;
+  Index n;
+  Tree tree;
+  Index lead;  // In elements.
+  struct {
+    const char* memory;
+    Index element_size, length;
+  } leaf[leaves + !leaves];
+
+  DEVICE void prefetch(Index begin, int count) const {
+#if __CUDA_ARCH__ >= 900
+    if (threadIdx.x != blockDim.x - kWarpSize) return;
+#pragma unroll
+    for (int i = 0; i < leaves; ++i) {
+      if (begin + lead + count > leaf[i].length) return;
+      Chunks chunks = Chunks::around(leaf[i].memory + (begin + lead) * leaf[i].element_size, count * leaf[i].element_size);
+      if (chunks.size > 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(chunks.from), "r"(chunks.size) : "memory");
+    }
+#endif
+  }
+};
+
 // A range's tile, as a range indexed by slot. Its constructor starts to bring `count` elements from `begin` on,
 // and with `halo` the one before them as slot -1; await_stages finishes that. Both are for the whole block.
 //
 // Unless a kernel changes them in the tile, large elements are read where they lie, as an operator may want little
-// of them. stageBytes in tuning_scan.go agrees.
+// of them. A changed tile has no halo, and room for a slot after its last. stageBytes in tuning_scan.go agrees.
 template <class Range, class Shape, bool changed = false,
           bool staged = kPresent<Range> && (changed || sizeof(typename Range::Value) <= 32)>
 struct Stage : Dense<typename Range::Value> {
@@ -75,7 +105,7 @@ struct Stage : Dense<typename Range::Value> {
   DEVICE Stage(char* room, const Range& range, Index begin, int count, bool halo, Faults* faults)
       : arrivals((Arrivals*)(room + kBytes) - 1) {
     if constexpr (kEngine == kLoads) {
-      this->cells = (Cell<T>*)(room + round_up(sizeof(T), kChunk));
+      this->cells = (Cell<T>*)(room + (changed ? 0 : round_up(sizeof(T), kChunk)));
       if (halo && threadIdx.x == Shape::kThreads - 1) load_cell(this->cells[-1], range, begin - 1, faults);
       load_strided(range, begin, count, faults);
     } else {
