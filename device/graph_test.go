@@ -158,7 +158,12 @@ func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
 			"Copy onto itself": func(ex device.Executor, dst vector) error { return algo.Copy(ex, dst.Slice(1, n), dst.Slice(0, n-1)) },
 			"ExclusiveScan":    func(ex device.Executor, dst vector) error { return algo.ExclusiveScan(ex, dst, dst, 1, ops.Plus) },
 			"Fill":             func(ex device.Executor, dst vector) error { return algo.Fill(ex, dst, 3) },
-			"Merge":            func(ex device.Executor, dst vector) error { return algo.Merge(ex, dst, low, high, ops.Less) },
+			"HistogramEven": func(ex device.Executor, dst vector) error {
+				return algo.HistogramEven(ex, dst.Slice(0, 9), src, 0, 999)
+			},
+			"RadixSort": func(ex device.Executor, dst vector) error { return algo.RadixSort(ex, dst) },
+			"TopK":      func(ex device.Executor, dst vector) error { return algo.TopK(ex, dst.Slice(0, 9), src, ops.Less) },
+			"Merge":     func(ex device.Executor, dst vector) error { return algo.Merge(ex, dst, low, high, ops.Less) },
 			"ReduceInto": func(ex device.Executor, dst vector) error {
 				return algo.ReduceInto(ex, dst.Slice(0, 1), src, 1, ops.Plus)
 			},
@@ -170,7 +175,7 @@ func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
 			live, replayed := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
 			g := record(t, dev, func(ex device.Executor) error { return call(ex, replayed) })
 			for round := range uint64(2) {
-				data := rand.New(rand.NewPCG(round, 1)).Perm(n + int(round))[:n]
+				data := rand.New(rand.NewPCG(round, 1)).Perm(2 * n)[:n]
 				require.NoError(t, cmp.Or(src.CopyFrom(data), live.CopyFrom(data), replayed.CopyFrom(data), call(dev, live), g.Run(dev)))
 				assert.True(t, slices.Equal(rig.Read(t, live), rig.Read(t, replayed)), name)
 			}

@@ -31,10 +31,13 @@ func (ds *doubts) prune() {
 	ds.pruneAt = 2*len(ds.runs) + 1
 }
 
+// InDoubt reports whether any of the buffer's contents may depend on an outcome.
+func (b *Buffer) InDoubt() bool { return len(b.doubts.runs)+len(b.doubts.strided) > 0 }
+
 // AppendDoubts appends the outcomes that the region's contents depend on and that are not known to be good.
 func (r Region) AppendDoubts(outcomes []*Outcome) []*Outcome {
 	ds := &r.Buffer.doubts
-	if len(ds.runs)+len(ds.strided) == 0 {
+	if !r.Buffer.InDoubt() {
 		return outcomes
 	}
 	lo, hi := ds.near(r.ascending())

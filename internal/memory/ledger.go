@@ -120,4 +120,3 @@ func (l *Ledger) Report() error {
 	l.unreported = nil
 	return err
 }
-

@@ -3,6 +3,7 @@ package nvrtc
 
 import (
 	"crypto/sha256"
+	_ "embed" // For mending.
 	"errors"
 	"fmt"
 	"maps"
@@ -35,9 +36,14 @@ func (t Target) options() []string {
 	}
 }
 
+// mending is part of a fingerprint, so that a cache holds nothing that a later mend would change.
+//
+//go:embed mend.go
+var mending string
+
 // Fingerprint returns a hash of all that decides what Compile makes of the same arguments.
 func (c *Compiler) Fingerprint(source string, headers map[string]string, target Target) [sha256.Size]byte {
-	parts := append(target.options(), c.build, source)
+	parts := append(target.options(), c.build, mending, source)
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		parts = append(parts, name, headers[name])
 	}

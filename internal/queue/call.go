@@ -14,6 +14,7 @@ type call struct {
 	slot    int
 	inputs  []*memory.Outcome // What it reads is only as good as these.
 	failure error             // The first of them that is known to have failed.
+	repairs bool              // It writes a buffer that is in doubt.
 	waited  bool              // Its work has ended.
 }
 
@@ -74,8 +75,10 @@ func (c *call) claim(accesses []ranges.Access) ([]visit, error) {
 	earlier := d.visit(conflicts)
 
 	for i := range accesses {
-		if accesses[i].Reads {
-			c.inputs = accesses[i].AppendDoubts(c.inputs)
+		if a := &accesses[i]; a.Buffer.InDoubt() {
+			if c.repairs = c.repairs || a.Writes; a.Reads {
+				c.inputs = a.AppendDoubts(c.inputs)
+			}
 		}
 	}
 	c.failure = memory.FirstFailure(c.inputs)
@@ -112,6 +115,9 @@ func (c *call) await(outcome *memory.Outcome) error {
 
 // record notes that what the call wrote is as good as the outcome.
 func (c *call) record(accesses []ranges.Access, outcome *memory.Outcome) {
+	if outcome == nil && !c.repairs {
+		return
+	}
 	c.device.mu.Lock()
 	defer c.device.mu.Unlock()
 	for i := range accesses {
@@ -122,12 +128,14 @@ func (c *call) record(accesses []ranges.Access, outcome *memory.Outcome) {
 }
 
 func (c *call) end() {
-	c.device.mu.Lock()
 	c.Ledger.Queued.Store(c.Call)
-	c.device.mu.Unlock()
 	if c.waited {
 		c.Ledger.EndedUpTo(c.Call)
 	}
-	c.device.queued.Broadcast()
+	if d := c.device; d.waiters.Load() > 0 {
+		d.mu.Lock() // So that no waiter is between its test and its sleep.
+		d.queued.Broadcast()
+		d.mu.Unlock()
+	}
 	c.stream.calling.Unlock()
 }

@@ -18,6 +18,7 @@ type device struct {
 	own     *Queue
 	account *memory.Account
 	cleanup runtime.Cleanup
+	waiters atomic.Int32 // Goroutines that may wait on queued. Usually there are none, and a call ends without the lock.
 	loans   atomic.Int32 // Calls of Lend in progress.
 
 	closing sync.Mutex   // Held to close the device, or open a stream.
@@ -136,9 +137,11 @@ func (d *device) mayWaitFor(points []memory.Point) error {
 // visit waits, without the lock, until the calls have been queued, and visits those that may not have ended.
 func (d *device) visit(points []memory.Point) (visits []visit) {
 	for _, p := range points {
+		d.waiters.Add(1)
 		for !p.Queued() {
 			d.queued.Wait()
 		}
+		d.waiters.Add(-1)
 	}
 	for _, p := range points {
 		if s := d.streams[p.Ledger]; s != nil && !p.Ended() {

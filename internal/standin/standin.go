@@ -4,12 +4,14 @@
 package standin
 
 import (
-	_ "embed"
+	_ "embed" // For the source.
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -36,18 +38,29 @@ func Build(t *testing.T) Libraries {
 	if _, err := dl.Open("libc.so.6"); err != nil {
 		t.Skipf("skipped, as no library can be loaded: %v", err)
 	}
-	directory := t.TempDir()
-	compile := exec.Command("cc", "-shared", "-fPIC", "-pthread", "-o", filepath.Join(directory, "libcuda.so.1"), "-xc", "-")
-	compile.Stdin = strings.NewReader(source)
-	output, err := compile.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	library, err := os.ReadFile(filepath.Join(directory, "libcuda.so.1"))
+	library, err := compiled()
 	require.NoError(t, err)
-	for _, name := range []string{"libnvrtc.so.12", "libnvrtc.so.13"} {
+	directory := t.TempDir()
+	for _, name := range []string{"libcuda.so.1", "libnvrtc.so.12", "libnvrtc.so.13"} {
 		require.NoError(t, os.WriteFile(filepath.Join(directory, name), library, 0o600))
 	}
 	return Libraries(directory)
 }
+
+var compiled = sync.OnceValues(func() ([]byte, error) {
+	directory, err := os.MkdirTemp("", "standin")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(directory)
+	library := filepath.Join(directory, "library")
+	compile := exec.Command("cc", "-shared", "-fPIC", "-pthread", "-o", library, "-xc", "-", "-ldl")
+	compile.Stdin = strings.NewReader(source)
+	if output, err := compile.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, output)
+	}
+	return os.ReadFile(library)
+})
 
 // Environment returns the variables that make a process use the stand-in. driver.c lists more that it reads.
 func (l Libraries) Environment() []string {
