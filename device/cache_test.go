@@ -150,7 +150,8 @@ func TestCompilingHoldsUpNoOtherStream(t *testing.T) {
 		go func() { done <- algo.Transform(dev, v, shared, reciprocal) }()
 		<-writer.entered
 		device.SetLogger(nil)
-		assert.NoError(t, cmp.Or(algo.Transform(s, w, shared, increment), w.Close(), s.Sync(), rig.Stream(t, dev).Close()))
+		assert.NoError(t, cmp.Or(algo.Transform(s, w, shared, increment),
+			w.Close(), s.Sync(), rig.Stream(t, dev).Close()))
 		close(writer.release)
 		assert.NoError(t, <-done)
 	})

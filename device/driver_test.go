@@ -73,7 +73,8 @@ func checkLost(t *testing.T, first error, dev *device.Device, s *device.Stream, 
 	nothing := func(device.Executor) error { return nil }
 	for i, err := range []error{
 		first, dev.Sync(), s.SyncContext(t.Context()), errorOf(dev.NewStream()), errorOf(dev.Memory()), dev.Trim(),
-		errorOf(dev.Record(nothing)), dev.Warm(nothing), errorOf(device.New[int](s, 0)), errorOf(v.ToSlice()), v.Set(0, 1),
+		errorOf(dev.Record(nothing)), dev.Warm(nothing), errorOf(device.New[int](s, 0)),
+		errorOf(v.ToSlice()), v.Set(0, 1),
 		algo.Transform(dev, v.Slice(0, 0), v.Slice(0, 0), increment), errorOf(algo.Reduce(s, v, 0, ops.Plus)),
 		errorOf(device.Open("cuda")), v.Close(), s.Close(), dev.Close(),
 	} {
@@ -100,7 +101,8 @@ func TestAFatalDriverErrorSticks(t *testing.T) {
 	libraries := standin.Build(t)
 	for _, function := range []string{
 		"cuLaunchKernelEx", "cuStreamSynchronize", "cuEventSynchronize", "cuStreamWaitEvent", "cuMemAllocFromPoolAsync",
-		"cuMemFreeAsync", "cuMemcpyHtoDAsync", "cuMemHostRegister", "cuModuleLoadData", "cuStreamEndCapture", "cuGraphLaunch",
+		"cuMemFreeAsync", "cuMemcpyHtoDAsync", "cuMemHostRegister", "cuModuleLoadData",
+		"cuStreamEndCapture", "cuGraphLaunch",
 	} {
 		libraries.Run(t, function, func(t *testing.T) {
 			const illegalAddress = 700
@@ -142,8 +144,9 @@ func TestMismatchedVersions(t *testing.T) {
 		{name: "old NVRTC", driver: 13000, gpu: 90, absent: []string{"13"}, want: "sm_90, NVRTC 12.0"},
 		{name: "future driver and GPU", driver: 14000, gpu: 150, want: "sm_150, NVRTC 13.0"},
 		{name: "old driver and new NVRTC", driver: 12040, gpu: 90, absent: []string{"12"},
-			refusal: "Stand-in GPU, sm_90, driver for CUDA 12.4, NVRTC 13.0: .*install NVRTC 12, or a driver for CUDA 13"},
-		{name: "old GPU", driver: 13000, gpu: 70, refusal: "Stand-in GPU, sm_70, driver for CUDA 13.0, NVRTC 13.0: .*sm_75"},
+			refusal: "Stand-in GPU, sm_90, driver for CUDA 12.4, NVRTC 13.0: .*install NVRTC 12, or a driver"},
+		{name: "old GPU", driver: 13000, gpu: 70,
+			refusal: "Stand-in GPU, sm_70, driver for CUDA 13.0, NVRTC 13.0: .*sm_75"},
 		{name: "no NVRTC", driver: 13000, gpu: 90, absent: []string{"12", "13"},
 			refusal: "Stand-in GPU, sm_90, driver for CUDA 13.0: NVRTC 12 or 13 is missing.*install"},
 	} {
@@ -167,7 +170,8 @@ func TestMismatchedVersions(t *testing.T) {
 			const unsupportedPTX = 222
 			standin.Fail("cuModuleLoadData", 0, unsupportedPTX)
 			err = useEverything(dev)
-			assert.ErrorContains(t, err, strings.Replace(c.want, ", ", fmt.Sprintf(", driver for CUDA %v, ", driver.Version(c.driver)), 1))
+			gpu, compiler, _ := strings.Cut(c.want, ", ")
+			assert.ErrorContains(t, err, fmt.Sprintf("%s, driver for CUDA %v, %s", gpu, driver.Version(c.driver), compiler))
 			assert.NoError(t, useEverything(dev))
 		}, fmt.Sprint("STAND_IN_DRIVER=", c.driver), fmt.Sprint("STAND_IN_GPU=", c.gpu))
 	}

@@ -38,7 +38,8 @@ func TestLendingAndWrapping(t *testing.T) {
 	assert.Equal(t, []int{30, 20}, rig.Read(t, dst))
 
 	own := errors.New("own")
-	assert.ErrorIs(t, device.Lend(dev, func(uintptr, []uintptr) error { return own }, dst.ForWriting(), src.ForReading()), own)
+	failing := func(uintptr, []uintptr) error { return own }
+	assert.ErrorIs(t, device.Lend(dev, failing, dst.ForWriting(), src.ForReading()), own)
 	assert.ErrorIs(t, errorOf(dst.ToSlice()), own)
 	assert.ErrorIs(t, device.Lend(dev, ignoreLoan, dst.ForReading()), own)
 	assert.Equal(t, []int{1, 1, 2, 3}, rig.Read(t, src))
@@ -64,7 +65,8 @@ func TestBadLoans(t *testing.T) {
 			assert.ErrorIs(t, err, device.ErrArgument, "case %d", i)
 		}
 		if rig.Backend(dev) != nil {
-			assert.ErrorIs(t, device.Lend(dev, ignoreLoan, rig.Vector(t, rig.CPU(t), 1).ForReading()), device.ErrWrongDevice)
+			onCPU := rig.Vector(t, rig.CPU(t), 1)
+			assert.ErrorIs(t, device.Lend(dev, ignoreLoan, onCPU.ForReading()), device.ErrWrongDevice)
 			_, err := dev.Record(func(ex device.Executor) error { return device.Lend(ex, ignoreLoan) })
 			assert.ErrorIs(t, err, device.ErrNotRecordable)
 		}

@@ -115,7 +115,9 @@ func TestBadGraphs(t *testing.T) {
 				return algo.Transform(ex, v, v, increment)
 			}
 		}
-		good, closed, stale := record(t, dev, incrementing(v)), record(t, dev, incrementing(v)), record(t, dev, incrementing(gone))
+		good, closed := record(t, dev, incrementing(v)), record(t, dev, incrementing(v))
+		stale := record(t, dev, incrementing(gone))
+		unequal := func(ex device.Executor) error { return algo.Copy(ex, v, v.Slice(0, 1)) }
 		require.NoError(t, cmp.Or(closed.Close(), gone.Close()))
 		assert.Panics(t, func() { _, _ = dev.Record(func(device.Executor) error { panic(own) }) })
 		brief := rig.Vector(t, dev, 1)
@@ -129,8 +131,10 @@ func TestBadGraphs(t *testing.T) {
 				errorOf(dev.Record(nil)), dev.Warm(nil), (*device.Device)(nil).Warm(incrementing(v)), good.Run(nil),
 				(*device.Graph)(nil).Run(dev), new(device.Graph).Run(dev),
 			},
-			device.ErrClosed:      {closed.Run(dev), stale.Run(dev), incrementing(v)(escaped), dev.Warm(incrementing(gone))},
-			device.ErrLength:      {errorOf(dev.Record(func(ex device.Executor) error { return algo.Copy(ex, v, v.Slice(0, 1)) }))},
+			device.ErrClosed: {
+				closed.Run(dev), stale.Run(dev), incrementing(v)(escaped), dev.Warm(incrementing(gone)),
+			},
+			device.ErrLength:      {errorOf(dev.Record(unequal))},
 			device.ErrWrongDevice: {good.Run(rig.CPU(t)), errorOf(rig.CPU(t).Record(incrementing(v)))},
 		} {
 			for i, err := range errs {
@@ -155,28 +159,43 @@ func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
 				defer clear(srcs)
 				return algo.CopyBatched(ex, dsts, srcs)
 			},
-			"Copy onto itself": func(ex device.Executor, dst vector) error { return algo.Copy(ex, dst.Slice(1, n), dst.Slice(0, n-1)) },
-			"ExclusiveScan":    func(ex device.Executor, dst vector) error { return algo.ExclusiveScan(ex, dst, dst, 1, ops.Plus) },
-			"Fill":             func(ex device.Executor, dst vector) error { return algo.Fill(ex, dst, 3) },
+			"Copy onto itself": func(ex device.Executor, dst vector) error {
+				return algo.Copy(ex, dst.Slice(1, n), dst.Slice(0, n-1))
+			},
+			"ExclusiveScan": func(ex device.Executor, dst vector) error {
+				return algo.ExclusiveScan(ex, dst, dst, 1, ops.Plus)
+			},
+			"Fill": func(ex device.Executor, dst vector) error {
+				return algo.Fill(ex, dst, 3)
+			},
 			"HistogramEven": func(ex device.Executor, dst vector) error {
 				return algo.HistogramEven(ex, dst.Slice(0, 9), src, 0, 999)
 			},
-			"RadixSort": func(ex device.Executor, dst vector) error { return algo.RadixSort(ex, dst) },
-			"TopK":      func(ex device.Executor, dst vector) error { return algo.TopK(ex, dst.Slice(0, 9), src, ops.Less) },
-			"Merge":     func(ex device.Executor, dst vector) error { return algo.Merge(ex, dst, low, high, ops.Less) },
+			"RadixSort": func(ex device.Executor, dst vector) error {
+				return algo.RadixSort(ex, dst)
+			},
+			"TopK": func(ex device.Executor, dst vector) error {
+				return algo.TopK(ex, dst.Slice(0, 9), src, ops.Less)
+			},
+			"Merge": func(ex device.Executor, dst vector) error {
+				return algo.Merge(ex, dst, low, high, ops.Less)
+			},
 			"ReduceInto": func(ex device.Executor, dst vector) error {
 				return algo.ReduceInto(ex, dst.Slice(0, 1), src, 1, ops.Plus)
 			},
 			"SegmentedReduce": func(ex device.Executor, dst vector) error {
 				return algo.SegmentedReduce(ex, dst.Slice(0, 4), src, offsets, 0, ops.Plus)
 			},
-			"SegmentedSort": func(ex device.Executor, dst vector) error { return algo.SegmentedSort(ex, dst, offsets, ops.Less) },
+			"SegmentedSort": func(ex device.Executor, dst vector) error {
+				return algo.SegmentedSort(ex, dst, offsets, ops.Less)
+			},
 		} {
 			live, replayed := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
 			g := record(t, dev, func(ex device.Executor) error { return call(ex, replayed) })
 			for round := range uint64(2) {
 				data := rand.New(rand.NewPCG(round, 1)).Perm(2 * n)[:n]
-				require.NoError(t, cmp.Or(src.CopyFrom(data), live.CopyFrom(data), replayed.CopyFrom(data), call(dev, live), g.Run(dev)))
+				require.NoError(t, cmp.Or(src.CopyFrom(data), live.CopyFrom(data), replayed.CopyFrom(data),
+					call(dev, live), g.Run(dev)))
 				assert.True(t, slices.Equal(rig.Read(t, live), rig.Read(t, replayed)), name)
 			}
 		}

@@ -140,7 +140,9 @@ func (s *soak) wait(ex device.Executor, random *rand.Rand) error {
 
 // run keeps 64 goroutines at random chores, and the collector busy, until ctx ends. It returns how many succeeded.
 func (s *soak) run(ctx context.Context, t *testing.T) int64 {
-	chores := []chore{(*soak).sort, (*soak).update, (*soak).inspect, (*soak).replace, (*soak).replay, (*soak).fail, (*soak).wait}
+	chores := []chore{
+		(*soak).sort, (*soak).update, (*soak).inspect, (*soak).replace, (*soak).replay, (*soak).fail, (*soak).wait,
+	}
 	var succeeded atomic.Int64
 	var goroutines sync.WaitGroup
 	for id := range 64 {

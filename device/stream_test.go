@@ -157,7 +157,8 @@ func TestBadStreamsAndPinnedMemory(t *testing.T) {
 		for want, errs := range map[error][]error{
 			device.ErrArgument: {
 				(*device.Stream)(nil).Sync(), new(device.Stream).Close(), errorOf((*device.Device)(nil).NewStream()),
-				dev.SyncContext(noContext), errorOf(device.NewPinned[int](nil, 1)), errorOf(device.NewPinned[int](dev, -1)),
+				dev.SyncContext(noContext), errorOf(device.NewPinned[int](nil, 1)),
+				errorOf(device.NewPinned[int](dev, -1)),
 				device.Upload(nil, v, p), device.Upload(dev, v, nil), device.Download(dev, p, nil),
 				errorOf(new(device.Pinned[int]).Elements()),
 			},
@@ -166,7 +167,9 @@ func TestBadStreamsAndPinnedMemory(t *testing.T) {
 			device.ErrLength:      {device.Upload(dev, v, p.Slice(0, 1)), device.Download(dev, p, v.Slice(0, 1))},
 			device.ErrOutOfMemory: {errorOf(device.NewPinned[int](dev, 1<<44))},
 			device.ErrOutOfRange:  {errorOf(p.Slice(1, 3).Elements())},
-			device.ErrWrongDevice: {device.Upload(rig.Stream(t, other), v, p), device.Upload(dev, v, rig.Pinned(t, other, 1, 2))},
+			device.ErrWrongDevice: {
+				device.Upload(rig.Stream(t, other), v, p), device.Upload(dev, v, rig.Pinned(t, other, 1, 2)),
+			},
 		} {
 			for i, err := range errs {
 				assert.ErrorIs(t, err, want, "case %d", i)

@@ -77,7 +77,8 @@ func describeCache() (string, error) {
 	if err = cmp.Or(err, checkWritable(disk.Directory)); err != nil {
 		return "", fmt.Errorf("new kernels cannot be kept (%w): set WARPVEC_CACHE to a writable directory", err)
 	}
-	return fmt.Sprintf("%s; %d kernels in %.1f of %d MiB", disk.Directory, count, float64(size)/(1<<20), disk.Limit>>20), nil
+	return fmt.Sprintf("%s; %d kernels in %.1f of %d MiB",
+		disk.Directory, count, float64(size)/(1<<20), disk.Limit>>20), nil
 }
 
 func checkWritable(directory string) error {

@@ -49,8 +49,7 @@ func sortColumn(ex device.Executor, column *array.Float64) (*array.Float64, erro
 	}
 	defer values.Close()
 	if nulls > 0 {
-		all := values
-		if values, err = withoutNulls(ex, all, column); err != nil {
+		if values, err = withoutNulls(ex, values, column); err != nil {
 			return nil, err
 		}
 		defer values.Close()
@@ -69,7 +68,9 @@ func sortColumn(ex device.Executor, column *array.Float64) (*array.Float64, erro
 }
 
 // withoutNulls returns the values that the column's bitmap marks as valid.
-func withoutNulls(ex device.Executor, values *device.Vector[float64], column arrow.Array) (*device.Vector[float64], error) {
+func withoutNulls(
+	ex device.Executor, values *device.Vector[float64], column arrow.Array,
+) (*device.Vector[float64], error) {
 	bitmap, err := device.FromSlice(ex, column.NullBitmapBytes())
 	if err != nil {
 		return nil, err

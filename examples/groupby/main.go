@@ -56,7 +56,9 @@ type stats struct {
 	Least, Most         int32
 }
 
-func single(cents int32) stats { return stats{1, int64(cents), int64(cents) * int64(cents), cents, cents} }
+func single(cents int32) stats {
+	return stats{1, int64(cents), int64(cents) * int64(cents), cents, cents}
+}
 
 func combine(a, b stats) stats {
 	return stats{a.Count + b.Count, a.Sum + b.Sum, a.Squares + b.Squares, min(a.Least, b.Least), max(a.Most, b.Most)}

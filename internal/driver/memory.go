@@ -85,16 +85,18 @@ func (c *Context) CheckOwns(address uint64, size int) error {
 	pinner.Pin(&found)
 	defer pinner.Unpin()
 	attributes := [...]int32{deviceOrdinal, rangeStart, rangeSize}
-	results := [...]unsafe.Pointer{unsafe.Pointer(&found.ordinal), unsafe.Pointer(&found.start), unsafe.Pointer(&found.size)}
-	err := c.call(cuPointerGetAttributes,
-		uintptr(len(attributes)), uintptr(unsafe.Pointer(&attributes)), uintptr(unsafe.Pointer(&results)), uintptr(address))
+	results := [...]unsafe.Pointer{
+		unsafe.Pointer(&found.ordinal), unsafe.Pointer(&found.start), unsafe.Pointer(&found.size),
+	}
+	err := c.call(cuPointerGetAttributes, uintptr(len(attributes)),
+		uintptr(unsafe.Pointer(&attributes)), uintptr(unsafe.Pointer(&results)), uintptr(address))
 	switch room := found.start + found.size - address; {
 	case err != nil:
 		return fmt.Errorf("%w: address %#x: %w", errs.Argument, address, err)
 	case found.size == 0 || int(found.ordinal) != c.ordinal:
 		return fmt.Errorf("%w: address %#x is not memory of %s", errs.Argument, address, c.Name)
 	case uint64(size) > room:
-		return fmt.Errorf("%w: %d bytes at address %#x, whose allocation ends after %d", errs.OutOfRange, size, address, room)
+		return fmt.Errorf("%w: %d bytes at %#x, whose allocation ends after %d", errs.OutOfRange, size, address, room)
 	}
 	return nil
 }

@@ -99,8 +99,9 @@ func TestConflictsAreNeverMissed(t *testing.T) {
 			c := call{Point{ledger, ledger.Queued.Add(1)}, r, random.IntN(3) == 0}
 			points := r.AppendConflicts(nil, c.wrote, ledger)
 			for _, earlier := range calls {
+				covers := func(p Point) bool { return p.Ledger == earlier.Ledger && p.Call >= earlier.Call }
 				if earlier.Ledger != ledger && (earlier.wrote || c.wrote) && earlier.Overlaps(r) && !earlier.Ended() &&
-					!slices.ContainsFunc(points, func(p Point) bool { return p.Ledger == earlier.Ledger && p.Call >= earlier.Call }) {
+					!slices.ContainsFunc(points, covers) {
 					t.Fatalf("%v does not follow %v", c, earlier)
 				}
 			}

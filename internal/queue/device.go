@@ -155,10 +155,10 @@ func (d *device) visit(points []memory.Point) (visits []visit) {
 // Close is Sync, and then releases the stream. On a device's own queue, it does so for all and frees everything.
 // Closing again does nothing.
 func (q *Queue) Close() error {
-	switch {
-	case q == nil:
+	if q == nil {
 		return errNil
-	case q == q.device.own:
+	}
+	if q == q.device.own {
 		return q.device.close()
 	}
 	return q.device.closeStream(q.stream)

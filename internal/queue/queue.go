@@ -6,7 +6,6 @@
 package queue
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -152,11 +151,4 @@ func (q *Queue) Surviving() *Queue {
 		return q.device.own
 	}
 	return q
-}
-
-func unlessClosed(err error) error {
-	if errors.Is(err, errs.Closed) {
-		return nil
-	}
-	return err
 }

@@ -100,7 +100,7 @@ func (s *script) note(accesses []ranges.Access) {
 		})
 	}
 	for _, a := range slices.DeleteFunc(accesses, known) {
-		s.accesses[a.Buffer] = append(s.accesses[a.Buffer], ranges.Access{Region: a.Region, Reads: a.Reads, Writes: a.Writes})
+		s.accesses[a.Buffer] = append(s.accesses[a.Buffer], a)
 	}
 }
 
