@@ -13,7 +13,7 @@ import (
 )
 
 func TestSortColumn(t *testing.T) {
-	if err := ops.Check(isSet); err != nil {
+	if err := ops.Check(ops.Bind(device.Span[byte]{}, isSet)); err != nil {
 		t.Fatal(err)
 	}
 	dev, err := device.Open("auto")
