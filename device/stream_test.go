@@ -91,6 +91,18 @@ func TestStreamsOrderThemselves(t *testing.T) {
 	})
 }
 
+func TestFreeingWaitsForEveryStream(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		a, b, p := rig.Stream(t, dev), rig.Stream(t, dev), rig.Pinned(t, dev, 0, 0)
+		for i := range 20 { // Trim waits for the streams in no fixed order.
+			v := rig.Vector(t, dev, i)
+			require.NoError(t, cmp.Or(device.Download(a, p.Slice(0, 1), v), device.Download(b, p.Slice(1, 2), v)))
+			require.NoError(t, cmp.Or(v.Close(), dev.Trim()))
+			require.Equal(t, []int{i, i}, rig.Elements(t, p))
+		}
+	})
+}
+
 func TestKernelsOnSeveralStreams(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		const n, rounds = 1 << 18, 12
