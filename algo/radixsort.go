@@ -15,9 +15,9 @@ import (
 // RadixSort sorts keys in place, ascending as by cmp.Compare: NaNs come first and tie with each other, and -0 ties
 // with +0. It is stable, and changes no key's bits.
 //
-// It takes O(n) time. A GPU makes a pass over the keys for each byte that differs among them, and often only for
-// the leading bytes of 64-bit keys. Its scratch memory is one copy of the keys, two if they are not contiguous,
-// and on a GPU a few percent more.
+// It takes O(n) time. A GPU makes a pass over the keys for each byte in which they differ, and often only for the
+// leading bytes of 64-bit keys. Its scratch memory is one copy of the keys, two if they are not contiguous, and on
+// a GPU a little more: about 1% for a long range.
 func RadixSort[K ops.Number](ex device.Executor, keys iter.Range[K]) error {
 	return radixSort[K, struct{}]("RadixSort", ex, ranges.Of(keys), nil, false)
 }

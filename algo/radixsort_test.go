@@ -68,6 +68,13 @@ func TestRadixSortPastUint32(t *testing.T) {
 	requireEqual(t, dev, keys, half)
 }
 
+func TestRadixSortOfBytesPastUint32(t *testing.T) {
+	dev := hugeGPU(t, force.Paths{})
+	keys := rig.Zeros[uint8](t, dev, pastUint32)
+	require.NoError(t, cmp.Or(keys.Set(0, 1), algo.RadixSort(dev, keys)))
+	requireEqual(t, dev, keys, func(i int) uint8 { return uint8(i / (pastUint32 - 1)) })
+}
+
 // One digit has more than 2^32 keys, and the values show that they keep their order.
 func TestRadixSortByKeyPastUint32(t *testing.T) {
 	dev := hugeGPU(t, force.Paths{})

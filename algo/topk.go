@@ -17,7 +17,7 @@ import (
 // less must be a strict weak order, as for [MergeSort].
 //
 // Whatever the order of src, it costs one read of src and two sorts of about sqrt(n*k) elements, with scratch memory
-// for those. If k is more than about a tenth of n, or on a GPU if src is short, it sorts a copy of all of src.
+// for those. If k is more than a few percent of n, or on a GPU if src is short, it sorts a copy of all of src.
 func TopK[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
 	d, s := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&s.Node}, Operators: [2]any{less}}

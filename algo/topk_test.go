@@ -66,7 +66,7 @@ func TestTopKComparesAboutOnceAnElement(t *testing.T) {
 
 func TestTopKWaitsForItsProducer(t *testing.T) {
 	waitsForProducer(t, func(dev *device.Device, dst, src *device.Vector[int32]) error {
-		return algo.TopK(dev, dst.Slice(dst.Len()-5000, dst.Len()), src, ops.Greater)
+		return algo.TopK(dev, dst.Slice(dst.Len()-1000, dst.Len()), src, ops.Greater)
 	})
 }
 

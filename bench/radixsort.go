@@ -3,54 +3,71 @@ package main
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/ops"
 )
 
-func radixSort[T ops.Number](name string, data stream, element maker[T]) workload {
-	prepare := func(w *workspace, n int) job {
-		keys := allocate[T](w, n)
-		return job{
-			reset:    func() error { return fill(w.dev, keys, data, element) },
-			call:     func() error { return algo.RadixSort(w.dev, keys) },
-			checksum: func() (uint64, error) { return checksum(w.dev, keys) },
-		}
-	}
-	return workload{
-		algorithm: "RadixSort", name: "radix/" + name, elementSize: int(reflect.TypeFor[T]().Size()),
-		variants: launchVariants, prepare: prepare,
-	}
+// sortMethods shows whether Sort chooses well.
+var sortMethods = []variant{
+	{name: "MergeSort", forced: force.Paths{Method: 1}},
+	{name: "RadixSort", forced: force.Paths{Method: 2}},
 }
 
-func radixPairs[T int32 | int64](name string) workload {
-	prepare := func(w *workspace, n int) job {
-		keys, values := allocate[T](w, n), allocate[T](w, n)
+// radixAndSort returns the same work for RadixSort and for Sort. The peer does both by its radix sort.
+func radixAndSort(kind, name string, elementSize int, prepare func(w *workspace, n int, radix bool) job) []workload {
+	return []workload{{
+		algorithm: "RadixSort", name: "radix" + kind + name, elementSize: elementSize, variants: launchVariants,
+		prepare: func(w *workspace, n int) job { return prepare(w, n, true) },
+	}, {
+		algorithm: "Sort", name: "natural" + kind + name, peerName: "radix" + kind + name, elementSize: elementSize,
+		variants: sortMethods, prepare: func(w *workspace, n int) job { return prepare(w, n, false) },
+	}}
+}
+
+func radixKeys[T ops.Number](name string, data stream, element maker[T]) []workload {
+	return radixAndSort("/", name, int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
+		keys, sort := allocate[T](w, n), algo.Sort[T]
+		if radix {
+			sort = algo.RadixSort[T]
+		}
+		return job{
+			reset:    func() error { return fill(w.dev, keys, data, element) },
+			call:     func() error { return sort(w.dev, keys) },
+			checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+		}
+	})
+}
+
+func radixPairs[T int32 | int64](name string) []workload {
+	return radixAndSort("-pairs/", name, 2*int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
+		keys, values, sort := allocate[T](w, n), allocate[T](w, n), algo.SortByKey[T, T]
+		if radix {
+			sort = algo.RadixSortByKey[T, T]
+		}
 		return job{
 			reset: func() error {
 				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]), fill(w.dev, values, stream{2, 1}, makeInteger[T]))
 			},
-			call:     func() error { return algo.RadixSortByKey(w.dev, keys, values) },
+			call:     func() error { return sort(w.dev, keys, values) },
 			checksum: func() (uint64, error) { return checksum(w.dev, values) },
 		}
-	}
-	return workload{
-		algorithm: "RadixSort", name: "radix-pairs/" + name, elementSize: 2 * int(reflect.TypeFor[T]().Size()),
-		variants: launchVariants, prepare: prepare,
-	}
+	})
 }
 
 func init() {
 	random, lowEntropy := stream{1, 1}, stream{1, 5}
-	workloads = append(workloads,
-		radixSort("int32", random, makeInteger[int32]),
-		radixSort("int64", random, makeInteger[int64]),
-		radixSort("int32/low-entropy", lowEntropy, makeInteger[int32]),
-		radixSort("int64/low-entropy", lowEntropy, makeInteger[int64]),
-		radixSort("int8", random, makeInteger[int8]),
-		radixSort("int16", random, makeInteger[int16]),
-		radixSort("float32", random, makeFloat[float32]),
-		radixSort("float64", random, makeFloat[float64]),
+	workloads = slices.Concat(workloads,
+		radixKeys("int32", random, makeInteger[int32]),
+		radixKeys("int64", random, makeInteger[int64]),
+		radixKeys("int32/low-entropy", lowEntropy, makeInteger[int32]),
+		radixKeys("int64/low-entropy", lowEntropy, makeInteger[int64]),
+		radixKeys("int8", random, makeInteger[int8]),
+		radixKeys("int16", random, makeInteger[int16]),
+		radixKeys("float32", random, makeFloat[float32]),
+		radixKeys("float64", random, makeFloat[float64]),
 		radixPairs[int32]("int32"),
 		radixPairs[int64]("int64"),
 	)

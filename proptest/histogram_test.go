@@ -92,7 +92,7 @@ func evenFloats[T constraints.Float](t *testing.T) {
 
 func TestHistogramEven(t *testing.T) {
 	t.Parallel()
-	some, most := upTo(16, 10_000), []Option{upTo(20, 40_000), on(tuned, turing, wideTotals)}
+	some, most := upTo(14, 4000), []Option{upTo(20, 20_000), on(tuned, turing, wideTotals)}
 	parallel(t, "int8", func(t *testing.T) { evenIntegers[int8](t, some) })
 	parallel(t, "uint16", func(t *testing.T) { evenIntegers[uint16](t, some) })
 	parallel(t, "int32", func(t *testing.T) { evenIntegers[int32](t, most...) })

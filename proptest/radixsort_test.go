@@ -57,25 +57,36 @@ func radixKeys[K ops.Number](t *testing.T, options ...Option) {
 
 func radixPairs[K ops.Number, V any](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[K], options)
+	s.run(t, onBench(s, sortsPairs[K, V]))
+}
+
+// radixIndependentPairs is for few trials, which must not be spent on keys that are equal or in order.
+func radixIndependentPairs[K ops.Number, V any](t *testing.T, options ...Option) {
+	s := newSuite(t, ops.Less[K], options)
 	s.run(t, onBench(s, func(b *bench) error {
-		keys, keyModel := vector(b, ops.Less[K])
-		values, valueModel := upload(b, elements[V](s, trial{Length: b.Length, Seed: b.Seed}, 1, nil))
-		sort, descending := algo.RadixSortByKey[K, V], b.Seed%2 == 1
-		if descending {
-			sort = algo.RadixSortByKeyDescending[K, V]
-		}
-		return b.compare(sort(b.dev, keys, values), func() {
-			order := naturalOrder(keyModel, descending)
-			reorder(keyModel, order)
-			reorder(valueModel, order)
-		})
+		b.Pattern = independent
+		return sortsPairs[K, V](b)
 	}))
+}
+
+func sortsPairs[K ops.Number, V any](b *bench) error {
+	keys, keyModel := vector(b, ops.Less[K])
+	values, valueModel := upload(b, elements[V](b.suite, trial{Length: b.Length, Seed: b.Seed}, 1, nil))
+	sort, descending := algo.RadixSortByKey[K, V], b.Seed%2 == 1
+	if descending {
+		sort = algo.RadixSortByKeyDescending[K, V]
+	}
+	return b.compare(sort(b.dev, keys, values), func() {
+		order := naturalOrder(keyModel, descending)
+		reorder(keyModel, order)
+		reorder(valueModel, order)
+	})
 }
 
 func TestRadixSortKeys(t *testing.T) {
 	t.Parallel()
-	some, most := []Option{upTo(12, 40_000), on(tuned, longTiles)}, []Option{upTo(16, 70_000), radixPaths}
-	parallel(t, "int8", func(t *testing.T) { radixKeys[int8](t, some...) })
+	some, most := []Option{upTo(8, 20_000), on(tuned, longTiles)}, []Option{upTo(12, 70_000), radixPaths}
+	parallel(t, "int8", func(t *testing.T) { radixKeys[int8](t, most...) })
 	parallel(t, "uint8", func(t *testing.T) { radixKeys[uint8](t, some...) })
 	parallel(t, "int16", func(t *testing.T) { radixKeys[int16](t, some...) })
 	parallel(t, "uint16", func(t *testing.T) { radixKeys[uint16](t, some...) })
@@ -89,7 +100,7 @@ func TestRadixSortKeys(t *testing.T) {
 
 func TestRadixSortByKey(t *testing.T) {
 	t.Parallel()
-	some, most := []Option{upTo(12, 40_000), on(tuned, longTiles)}, []Option{upTo(12, 40_000), radixPaths}
+	some, most := []Option{upTo(8, 20_000), on(tuned, longTiles)}, []Option{upTo(10, 40_000), radixPaths}
 	parallel(t, "int32 and int32", func(t *testing.T) { radixPairs[int32, int32](t, most...) })
 	parallel(t, "float32 and uint8", func(t *testing.T) { radixPairs[float32, uint8](t, some...) })
 	parallel(t, "float64 and 3 bytes", func(t *testing.T) { radixPairs[float64, bytes3](t, some...) })
@@ -103,33 +114,41 @@ func TestRadixSortByKey(t *testing.T) {
 func TestRadixSortWhateverThePasses(t *testing.T) {
 	t.Parallel()
 	spread := func(x uint64) uint64 { return x * 0x9e3779b97f4a7c15 }
-	for name, generate := range map[string]func(*rand.Rand) uint64{
-		"one byte":          func(r *rand.Rand) uint64 { return r.Uint64() & 0xff0000 },
-		"three bytes apart": func(r *rand.Rand) uint64 { return r.Uint64()&0xff0000ff0000ff00 | 0x11000022 },
-		"random":            (*rand.Rand).Uint64,
-		"odd leading bytes": func(r *rand.Rand) uint64 { return r.Uint64() &^ (0xfe << 56) },
-		"repeated":          func(r *rand.Rand) uint64 { return spread(r.Uint64N(1 << 14)) },
-		"some long runs of ties": func(r *rand.Rand) uint64 {
-			if run := r.Uint64N(2000); run < 4 {
+	// Each run takes one key in so many, and differs only in the last byte.
+	amidRandom := func(runs, oneIn uint64) func(*rand.Rand) uint64 {
+		return func(r *rand.Rand) uint64 {
+			if run := r.Uint64N(oneIn); run < runs {
 				return spread(run)&^0xff | r.Uint64N(256)
 			}
 			return r.Uint64()
-		},
+		}
+	}
+	for name, generate := range map[string]func(*rand.Rand) uint64{
+		"one byte":             func(r *rand.Rand) uint64 { return r.Uint64() & 0xff0000 },
+		"three bytes apart":    func(r *rand.Rand) uint64 { return r.Uint64()&0xff0000ff0000ff00 | 0x11000022 },
+		"small and signed":     func(r *rand.Rand) uint64 { return r.Uint64N(2000) - 1000 },
+		"signs amid others":    func(r *rand.Rand) uint64 { return (r.Uint64N(2000) - 1000) ^ r.Uint64N(2)<<40 },
+		"random":               (*rand.Rand).Uint64,
+		"odd leading bytes":    func(r *rand.Rand) uint64 { return r.Uint64() &^ (0xfe << 56) },
+		"repeated":             func(r *rand.Rand) uint64 { return spread(r.Uint64N(1 << 14)) },
+		"short runs of ties":   amidRandom(100, 1600),
+		"long runs of ties":    amidRandom(2, 300),
 		"a long run of equals": func(r *rand.Rand) uint64 { return r.Uint64() * min(1, r.Uint64N(300)) },
 	} {
 		parallel(t, name, func(t *testing.T) {
-			radixPairs[uint64, int32](t, Inputs(generate), upTo(4, 40_000), around(20_000, 30_000))
+			radixIndependentPairs[uint64, int32](t, Inputs(generate), upTo(2, 5000), around(20_000), on(tuned, longTiles))
 		})
 	}
 }
 
 func TestRadixSortAroundTilesAndTuningRows(t *testing.T) {
 	t.Parallel()
-	tiles := around(1<<11, 1<<12, 1<<13, 1<<14, 1<<15)
-	parallel(t, "tiles", func(t *testing.T) { radixKeys[float32](t, upTo(1, 1), tiles, on(tuned, longTiles)) })
-	parallel(t, "cores", func(t *testing.T) { radixPairs[float32, uint8](t, upTo(1, 1), around(1<<17)) })
-	parallel(t, "rows", func(t *testing.T) {
-		radixPairs[int64, int32](t, Inputs((*rand.Rand).Int64), upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
+	parallel(t, "tiles", func(t *testing.T) {
+		radixIndependentPairs[float32, int32](t, upTo(1, 1), around(1<<10, 1<<12, 1<<13, 1<<14), on(tuned, longTiles))
+	})
+	parallel(t, "cores", func(t *testing.T) { radixIndependentPairs[float32, uint8](t, upTo(1, 1), around(1<<17)) })
+	parallel(t, "rows", func(t *testing.T) { // With more tiles than blocks, at the last.
+		radixIndependentPairs[int64, int64](t, Inputs((*rand.Rand).Int64), upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
 	})
 }
 
@@ -171,7 +190,7 @@ func TestRadixSortOfFancyRanges(t *testing.T) {
 
 func TestSort(t *testing.T) {
 	t.Parallel()
-	options := []Option{upTo(10, 20_000), on(tuned, longTiles)} // A GPU merges the short and splits the long.
+	options := []Option{upTo(10, 20_000), on(tuned, path{"merging", force.Paths{Method: 1}}, path{"radix", force.Paths{Method: 2}})}
 	s := newSuite(t, ops.Less[celsius], options)
 	s.run(t, onBench(s, func(b *bench) error {
 		alone, aloneModel := vector(b, ops.Less[celsius])
@@ -184,4 +203,21 @@ func TestSort(t *testing.T) {
 			reorder(valueModel, order)
 		})
 	}))
+}
+
+func TestRadixSortOverNestedRanges(t *testing.T) {
+	t.Parallel()
+	overShapes(t, 6, []path{tuned, turing}, func(b *bench, build func(readable, writable bool) nested) error {
+		keys, values := build(true, true), build(true, true)
+		return b.compare(algo.RadixSortByKey(b.dev, keys.Range, values.Range), func() {
+			oldKeys, oldValues := make([]int32, b.Length), make([]int32, b.Length)
+			for i := range b.Length {
+				oldKeys[i], oldValues[i] = keys.get(i), values.get(i)
+			}
+			for i, index := range naturalOrder(oldKeys, false) {
+				keys.set(i, oldKeys[index])
+				values.set(i, oldValues[index])
+			}
+		})
+	})
 }

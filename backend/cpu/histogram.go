@@ -42,7 +42,7 @@ func HistogramRange[I constraints.Integer, T bins.Number](counts *ranges.View[I]
 	bounds := edges.Slice()
 	last := len(bounds) - 1
 	for i, edge := range bounds {
-		if !(edge <= bounds[min(i+1, last)]) {
+		if inOrder := edge <= bounds[min(i+1, last)]; !inOrder { // A NaN is in no order.
 			return errs.BadEdges
 		}
 	}

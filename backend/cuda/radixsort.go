@@ -21,6 +21,7 @@ var (
 	countDigitsKernel = kernelKind{"radix_sort.cuh", template("CountDigits")}
 	sweepDigitsKernel = kernelKind{"radix_sort.cuh", template("SweepDigits")}
 	sortTiesKernel    = kernelKind{"radix_sort.cuh", template("SortTies")}
+	writeRunsKernel   = kernelKind{"radix_sort.cuh", template("WriteRuns")}
 	sortOneTileKernel = kernelKind{"radix_sort.cuh", template("SortOneTile")}
 )
 
@@ -120,18 +121,43 @@ func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
 		s.valueSize, s.sides[0].values = values.Size(), values.Region.Address()
 	}
 	t := p.tuneRadixSort(s.n, order.Size, s.valueSize)
-	if t.oneTile {
-		l := s.addSplitting(sortOneTileKernel, t.tileShape)
-		l.address(s.sides[0].keys)
-		l.address(s.sides[0].values)
-		l.words(s.n)
-		l.finish(min(1, s.n), s.blockFor(t.tileShape))
-		return
+	switch {
+	case t.oneTile:
+		s.sortOneTile(t.tileShape)
+	case order.Size == 1 && values == nil:
+		s.state = p.zeroed(radixStateSize)
+		s.countDigits(t)
+		s.writeRuns()
+	default:
+		s.sortInPasses(keys, values, t)
 	}
+}
 
-	s.sides[1].keys, s.sides[1].values = p.reserve(s.n*order.Size), p.reserve(s.n*s.valueSize)
-	s.state = p.zeroed(radixStateSize + divideUp(s.n, t.slots())*digitValues*t.positionBytes)
-	s.countDigits(keys, t)
+func (s *digitSorter) sortOneTile(shape tileShape) {
+	l := s.addSplitting(sortOneTileKernel, shape)
+	l.address(s.sides[0].keys)
+	l.address(s.sides[0].values)
+	l.words(s.n)
+	l.finish(min(1, s.n), s.blockFor(shape))
+}
+
+func (s *digitSorter) writeRuns() {
+	l := s.add(writeRunsKernel)
+	l.constants(digitValues, runChunks)
+	l.address(s.order.Flip)
+	l.address(s.sides[0].keys)
+	l.words(s.n)
+	l.address(s.state)
+	l.finish(divideUp(s.n+chunk-1, digitValues*runChunks*chunk), block{threads: digitValues})
+}
+
+func (s *digitSorter) sortInPasses(keys, values *ranges.Node, t radixTuning) {
+	s.sides[1].keys = s.spareFor(keys)
+	if values != nil {
+		s.sides[1].values = s.spareFor(values)
+	}
+	s.state = s.zeroed(radixStateSize + (t.window+divideUp(s.n, t.slots()))*digitValues*t.positionBytes)
+	s.countDigits(t)
 	s.sweep(0, t)
 	if t.shortcut {
 		s.sortTies()
@@ -139,22 +165,29 @@ func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
 	}
 }
 
-func (s *digitSorter) countDigits(keys *ranges.Node, t radixTuning) {
-	shares := s.evenShare(s.n, s.order.Size)
+// spareFor returns room for a contiguous range, at the same offset within a sector.
+func (p *Plan) spareFor(r *ranges.Node) uint64 {
+	room := p.reserve(r.Len()*r.Size() + sector)
+	return room + (r.Region.Address()-room)%sector
+}
+
+func (s *digitSorter) countDigits(t radixTuning) {
+	share := s.evenShare(s.n, s.order.Size)
 	l := s.add(countDigitsKernel)
 	l.radixOrder(s.order)
 	l.constants(sampleThreads, t.copies, oneIf(t.shortcut))
 	l.address(s.order.Flip)
-	l.address(keys.Region.Address())
-	l.words(s.n, shares)
+	l.address(s.sides[0].keys)
+	l.words(s.n, share)
 	l.address(s.state)
-	l.finish(divideUp(s.n, shares), block{threads: sampleThreads, sharedBytes: s.order.Size * digitValues * t.copies * 4})
+	counters := s.order.Size * digitValues * t.copies
+	l.finish(divideUp(s.n, share), block{threads: sampleThreads, sharedBytes: 4 * counters})
 }
 
 func (s *digitSorter) sweep(number int, t radixTuning) {
 	tiles := divideUp(s.n, t.slots())
 	l := s.addSplitting(sweepDigitsKernel, t.tileShape)
-	l.constants(t.positionBytes, t.window)
+	l.constants(t.positionBytes, t.window, t.grain)
 	s.addSides(l)
 	l.words(s.n, tiles)
 	l.address(s.state)
@@ -189,7 +222,8 @@ func (s *digitSorter) addSplitting(kind kernelKind, shape tileShape) *launch {
 }
 
 func (s *digitSorter) blockFor(shape tileShape) block {
-	return block{threads: shape.threads, resident: shape.resident, sharedBytes: shape.slots() * (s.order.Size + s.valueSize)}
+	bytes := shape.slots() * (s.order.Size + s.valueSize)
+	return block{threads: shape.threads, resident: shape.resident, sharedBytes: bytes}
 }
 
 func (s *digitSorter) addSides(l *launch) {

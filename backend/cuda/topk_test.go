@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/warpvec/warpvec/internal/force"
@@ -11,12 +12,14 @@ import (
 func selectingTop[T any](k, n int, less func(a, b T) bool) func(*Plan) {
 	return func(p *Plan) {
 		p.TopK(node(vector[T](k)), node(vector[T](n)), less, reflect.TypeFor[iter.Pair[T, uint32]]())
+		// The sorts' kernels have their own checks.
+		p.launches = slices.DeleteFunc(p.launches, func(l *launch) bool { return l.header != "top_k.cuh" })
 	}
 }
 
 func TestTopKKernelsCompile(t *testing.T) {
 	checkKernels(t, []compileCase{
-		{"in groups", force.Paths{Engine: force.Loads}, selectingTop(2, 1<<20, lessInt32),
-			"GatherGroups GroupMinima SortOneTile SortTiles Transform", ""},
+		{"narrow", force.Paths{}, selectingTop(2, 1<<20, lessInt32), "GatherGroups GroupMinima", ""},
+		{"wide", force.Paths{}, selectingTop(2, 1<<20, lessWide), "GatherGroups GroupMinima", ""},
 	})
 }

@@ -8,9 +8,8 @@ import (
 const (
 	groupThreads = 256
 
-	minGroupLength    = 4       // Shorter groups would save too little of a whole sort.
-	maxGroupLength    = 1 << 13 // Longer ones would leave too few to occupy the GPU evenly.
-	minGroupingLength = 1 << 19 // A shorter range is sorted whole, in fewer launches.
+	minGroupLength = 8       // Shorter groups would save too little of a whole sort.
+	maxGroupLength = 1 << 13 // Longer ones would leave too few to occupy the GPU evenly.
 )
 
 type topKTuning struct {
@@ -24,7 +23,11 @@ func (p *Plan) tuneTopK(n, k, size int) topKTuning {
 	for uint64(n/length) > math.MaxUint32 { // Groups are numbered in 32 bits.
 		length *= 2
 	}
-	if length < minGroupLength || n/length < k || max(n, p.force.TuneAsForLength) < minGroupingLength*4/max(4, size) {
+	minBytes := 4 << 20 // A shorter range is sorted whole, in fewer launches. More groups take more of those to sort.
+	if k > 1<<10 {
+		minBytes *= 2
+	}
+	if length < minGroupLength || n/length < k || max(n, p.force.TuneAsForLength) < minBytes/max(4, size) {
 		return topKTuning{}
 	}
 	switch {

@@ -28,8 +28,8 @@ type Even struct {
 
 // Divide returns count bins over [lo, hi).
 func Divide[T Number](lo, hi T, count int) (Even, error) {
-	switch floating := T(1)/2 != 0; {
-	case !(lo < hi) || math.IsInf(float64(lo), 0) || math.IsInf(float64(hi), 0):
+	switch floating, ordered := T(1)/2 != 0, lo < hi; {
+	case !ordered || math.IsInf(float64(lo), 0) || math.IsInf(float64(hi), 0):
 		return Even{}, fmt.Errorf("%w: bins over [%v, %v), which is empty or not finite", errs.Argument, lo, hi)
 	case floating:
 		return Even{Floating: true, Floats: divideFloats(float64(lo), float64(hi), count)}, nil

@@ -14,12 +14,16 @@ struct RadixOrder {
   using Key = Choose<bytes == 8, Address, Unit<bytes>>;
   static constexpr int kDigits = bytes;
   static constexpr Key kSign = Key(1) << (8 * bytes - 1);
-  static constexpr Key kInfinity = Key(bytes == 4 ? 0x7f800000ull : 0x7ffull << 52);
   Address flip;
 
   static DEVICE Key unflipped(Key key) {
-    if constexpr (floating) return Key(key & ~kSign) > kInfinity ? 0 : key & kSign ? -key : key | kSign;
-    else return key;
+    if constexpr (floating) {
+      auto number = same_bits<Choose<bytes == 4, float, double>>(key);
+      Key negative = Choose<bytes == 4, int, Index>(key) >> (8 * bytes - 1), rank = (key ^ (negative | kSign)) - negative;
+      return number == number ? rank : 0;
+    } else {
+      return key;
+    }
   }
   DEVICE Key rank(Key key) const { return unflipped(key) ^ Key(flip); }
 
@@ -29,6 +33,9 @@ struct RadixOrder {
     else return __byte_perm(unflipped(key), 0, 0x4440 + place);
   }
   DEVICE unsigned nth_digit(int n, int place) const { return n ^ unsigned(flip >> kDigitBits * place) % kRadix; }
+
+  // The bits of an integer that differ from its sign.
+  static DEVICE Key beyond_sign(Key key) { return floating ? ~Key(0) : key & kSign ? ~key : key; }
 
   // A key whose digit at `place` comes last.
   DEVICE Key last_key(int place) const {
@@ -51,18 +58,6 @@ struct Entries {
   Value* values;
 
   DEVICE Entries operator+(Index i) const { return {keys + i, values + i}; }
-
-  // For the whole block.
-  template <int kThreads>
-  DEVICE void copy_from(Entries from, int count) const {
-    auto copy = [&](auto* to, auto* source, auto item) {
-      visit_in_batches<decltype(item), kThreads, 8>(
-          count, threadIdx.x, [&](auto& held, int i) { held = source[i]; },
-          [&](const auto& held, int i) { to[i] = held; });
-    };
-    copy(keys, from.keys, Key{});
-    if constexpr (kHasValues) copy(values, from.values, Value{});
-  }
 };
 
 // The lanes that agree with this one on a bit. Ranking is bound by these instructions, of which the compiler makes
@@ -93,12 +88,17 @@ DEVICE unsigned lanes_with_digit(unsigned digit) {
   return lanes;
 }
 
-// One thread's part in a split. The whole block calls each step, in this order:
+// Where a digit's keys lie in a sorted tile.
+struct DigitSlots {
+  int first, count;
+};
+
+// One thread's part in splitting tiles. The whole block calls each step, with barriers between the lines:
 //
-//   load     takes a tile into registers, and counts each warp's digits
-//   total    returns how many keys have the digit that comes nth, to thread n
-//   arrange  returns where in the sorted tile those start, to thread n
-//   scatter  writes the sorted tile, which a barrier must then publish
+//   load, count  take a tile into registers, and count each warp's digits
+//   total        tells thread n how many keys have the digit that comes nth
+//   arrange      tells it where in the sorted tile they will start
+//   scatter      writes the sorted tile to shared memory
 template <class Order, int value_bytes, int threads, int items>
 class DigitSplit {
  public:
@@ -114,88 +114,66 @@ class DigitSplit {
     return {(Key*)dynamic_shared(), (typename Tile::Value*)(dynamic_shared() + kSlots * sizeof(Key))};
   }
   static DEVICE bool has_digit() { return threads == kRadix || threadIdx.x < kRadix; }
+  DEVICE unsigned own_digit() const { return order_.nth_digit(threadIdx.x, place_); }
 
-  // Calls f(item, i) for each of this thread's items whose slot, first + i, is filled. Full tiles skip the test.
-  template <int kStride, class F>
-  static DEVICE void each_filled(int first, int count, F f) {
-    if (count == kSlots) {
+  DEVICE void load(Tile from, int length) {
 #pragma unroll
-      for (int item = 0; item < items; ++item) f(item, item * kStride);
-    } else {
-#pragma unroll
-      for (int item = 0; item < items; ++item)
-        if (first + item * kStride < count) f(item, item * kStride);
-    }
+    for (int item = 0; item < items; ++item) load_item(item, from + first_slot(), length - first_slot());
   }
 
   // A short tile is padded with keys that stay at its end.
-  DEVICE void load(Tile from, int count) {
-    int first = warp() * kWarpSize * items + lane_id();
-    from = from + first;
-    if (count < kSlots)
-#pragma unroll
-      for (Key& key : keys_) key = order_.last_key(place_);
-    each_filled<kWarpSize>(first, count, [&](int item, int i) { keys_[item] = from.keys[i]; });
-    if constexpr (Tile::kHasValues)
-      each_filled<kWarpSize>(first, count, [&](int item, int i) { values_[item] = from.values[i]; });
-
+  DEVICE void count(int length) {
     unsigned* counters = shared().counters[warp()];
 #pragma unroll
     for (int i = 0; i < kRadix; i += kWarpSize) counters[i + lane_id()] = 0;
     __syncwarp();
+    if (length < kSlots)
 #pragma unroll
-    for (Key key : keys_) atomicAdd(counters + Order::digit(key, place_), 1u);
-    __syncthreads();
+      for (int item = 0; item < items; ++item)
+        if (item * kWarpSize >= length - first_slot()) keys_[item] = order_.last_key(place_);
+#pragma unroll
+    for (int item = 0; item < items; ++item) atomicAdd(counters + digit_of(item), 1u);
   }
 
-  DEVICE int total() const {
-    int sum = 0;
-    if (has_digit())
+  // For the threads that have a digit, as is arrange. Until that, `first` counts only within the thread's warp.
+  DEVICE DigitSlots total() const {
+    int count = 0;
 #pragma unroll
-      for (auto& counters : shared().counters) sum += counters[own_digit()];
-    return sum;
+    for (auto& counters : shared().counters) count += counters[own_digit()];
+    int first = sum_of_earlier_lanes(count, kWarpSize);
+    if (lane_id() == kWarpSize - 1) shared().warp_totals[warp()] = first + count;
+    return {first, count};
   }
 
-  DEVICE int arrange(int total) const {
-    int start = 0;
-    if (has_digit()) {
-      start = sum_of_earlier_lanes(total, kWarpSize);
-      if (lane_id() == kWarpSize - 1) shared().warp_totals[warp()] = start + total;
+  DEVICE void arrange(DigitSlots& slots) const {
+#pragma unroll
+    for (int i = 0; i < kRadix / kWarpSize - 1; ++i) slots.first += i < warp() ? shared().warp_totals[i] : 0;
+    unsigned next = slots.first;
+#pragma unroll
+    for (auto& counters : shared().counters) {
+      unsigned count = counters[own_digit()];
+      counters[own_digit()] = next;
+      next += count;
     }
-    __syncthreads();
-    if (has_digit()) {
-#pragma unroll
-      for (int i = 0; i < kRadix / kWarpSize - 1; ++i) start += i < warp() ? shared().warp_totals[i] : 0;
-      unsigned next = start;
-#pragma unroll
-      for (auto& counters : shared().counters) {
-        unsigned count = counters[own_digit()];
-        counters[own_digit()] = next;
-        next += count;
-      }
-    }
-    __syncthreads();
-    return start;
   }
 
-  DEVICE void scatter() const {
+  // It loads the next tile, which may be empty, into the registers as they come free. So those loads are spread
+  // over the time that ranking takes, and have mostly arrived when it ends.
+  DEVICE void scatter(Tile next, int next_length) {
     unsigned* counters = shared().counters[warp()];
     unsigned earlier_lanes = (1u << lane_id()) - 1;
-    int place = place_;
-    asm volatile("" : "+r"(place));  // Or the compiler keeps each digit from `load` in a register.
 #pragma unroll
     for (int item = 0; item < items; ++item) {
-      unsigned digit = Order::digit(keys_[item], place), peers = lanes_with_digit(digit);
+      unsigned digit = digit_of(item), peers = lanes_with_digit(digit);
       unsigned slot = counters[digit] + __popc(peers & earlier_lanes);
       __syncwarp();
       if ((peers & ~earlier_lanes << 1) == 0) counters[digit] = slot + 1;
       __syncwarp();
       sorted().keys[slot] = keys_[item];
       if constexpr (Tile::kHasValues) sorted().values[slot] = values_[item];
+      load_item(item, next + first_slot(), next_length - first_slot());
     }
   }
-
-  DEVICE unsigned own_digit() const { return order_.nth_digit(threadIdx.x, place_); }
 
  private:
   struct Shared {
@@ -207,6 +185,20 @@ class DigitSplit {
     return memory;
   }
   static DEVICE int warp() { return threadIdx.x / kWarpSize; }
+  static DEVICE int first_slot() { return warp() * kWarpSize * items + lane_id(); }
+
+  DEVICE unsigned digit_of(int item) const {
+    Address key = keys_[item];
+    asm volatile("" : "+l"(key));  // Or the compiler finds all the digits early, and runs out of registers.
+    return Order::digit(Key(key), place_);
+  }
+
+  // The arguments start at this thread's first slot.
+  DEVICE void load_item(int item, Tile from, int length) {
+    if (item * kWarpSize >= length) return;
+    keys_[item] = from.keys[item * kWarpSize];
+    if constexpr (Tile::kHasValues) values_[item] = from.values[item * kWarpSize];
+  }
 
   const Order& order_;
   int place_;

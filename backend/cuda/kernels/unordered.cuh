@@ -83,6 +83,7 @@ class SharedCounters {
     __syncthreads();
     for (int counter = threadIdx.x; counter < counters_; counter += blockDim.x) {
       unsigned sum = 0;
+#pragma unroll 8
       for (int i = 0; i < copies_; ++i) sum += words()[counter * copies_ + copy(i)];
       if (sum > 0) take(counter, sum);
     }
