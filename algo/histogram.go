@@ -31,7 +31,8 @@ func HistogramEven[I constraints.Integer, T ops.Number](
 ) error {
 	c, s := ranges.Of(counts), ranges.Of(src)
 	even, err := bins.Divide(lo, hi, c.Len())
-	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, Apart: ranges.Nodes{&s.Node}, Refusal: cmp.Or(err, checkBins(c.Len()))}
+	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, Apart: ranges.Nodes{&s.Node}}
+	call.Refusal = cmp.Or(err, checkBins(c.Len()))
 	return run("HistogramEven", ex, call,
 		func(p *cuda.Plan) { p.HistogramEven(&c.Node, &s.Node, even) },
 		func() error { return cpu.HistogramEven(c, s, even) })
@@ -48,7 +49,7 @@ func HistogramRange[I constraints.Integer, T ops.Number](
 	c, s, e := ranges.Of(counts), ranges.Of(src), ranges.Of(edges)
 	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, Apart: ranges.Nodes{&s.Node, &e.Node}, Refusal: checkBins(c.Len())}
 	if e.Len()-1 != c.Len() {
-		call.Refusal = fmt.Errorf("%w: %d bins need one more edge than that, and have %d", errs.Length, c.Len(), e.Len())
+		call.Refusal = fmt.Errorf("%w: %d bins with %d edges, not one more", errs.Length, c.Len(), e.Len())
 	}
 	return run("HistogramRange", ex, call,
 		func(p *cuda.Plan) { p.HistogramRange(&c.Node, &s.Node, &e.Node) },

@@ -23,7 +23,8 @@ func TestHistogramRefusals(t *testing.T) {
 		for want, errs := range map[error][]error{
 			device.ErrArgument: {
 				algo.HistogramEven(dev, counts, src, 1, 1), algo.HistogramEven(dev, counts, src, 1, 0),
-				algo.HistogramEven(dev, counts, floats, math.NaN(), 1), algo.HistogramEven(dev, counts, floats, 0, math.Inf(1)),
+				algo.HistogramEven(dev, counts, floats, math.NaN(), 1),
+				algo.HistogramEven(dev, counts, floats, 0, math.Inf(1)),
 				algo.HistogramEven[int](dev, nil, src, 0, 1), algo.HistogramRange(dev, counts, src, nil),
 			},
 			device.ErrLength: {
@@ -31,7 +32,8 @@ func TestHistogramRefusals(t *testing.T) {
 				algo.HistogramRange(dev, counts.Slice(0, 0), src, src.Slice(0, 0)),
 			},
 			device.ErrAliasing: {
-				algo.HistogramEven(dev, counts, counts, 0, 9), algo.HistogramRange(dev, counts.Slice(0, 1), src, counts),
+				algo.HistogramEven(dev, counts, counts, 0, 9),
+				algo.HistogramRange(dev, counts.Slice(0, 1), src, counts),
 			},
 			device.ErrReadOnly:  {algo.HistogramEven(dev, iter.Counting(0, 2), src, 0, 9)},
 			device.ErrWriteOnly: {algo.HistogramRange(dev, counts, src, iter.Discard[int](3))},
@@ -58,7 +60,9 @@ func TestHistogramFaults(t *testing.T) {
 		assert.ErrorIs(t, between(math.NaN()), device.ErrArgument)
 
 		counts := rig.Zeros[int8](t, dev, 1)
-		ofZeros := func(n int) error { return cmp.Or(algo.HistogramEven(dev, counts, iter.Constant(0, n), 0, 1), dev.Sync()) }
+		ofZeros := func(n int) error {
+			return cmp.Or(algo.HistogramEven(dev, counts, iter.Constant(0, n), 0, 1), dev.Sync())
+		}
 		assert.ErrorIs(t, ofZeros(128), device.ErrTooLarge)
 		assert.ErrorIs(t, readError(counts), device.ErrTooLarge)
 		require.NoError(t, ofZeros(127))

@@ -21,10 +21,11 @@ func TestRadixSortRefusals(t *testing.T) {
 		endless := iter.Permute(v, iter.Constant(0, 1<<39))
 		for want, errs := range map[error][]error{
 			device.ErrArgument: {
-				algo.RadixSort[int](dev, nil), algo.RadixSortByKey[int, int](dev, v, nil), algo.SortByKey[int, int](dev, v, nil),
+				algo.RadixSort[int](dev, nil), algo.RadixSortByKey[int, int](dev, v, nil),
+				algo.SortByKey[int, int](dev, v, nil),
 			},
 			device.ErrLength:      {algo.RadixSortByKey(dev, v, w.Slice(1, 4)), algo.SortByKey(dev, v.Slice(0, 0), w)},
-			device.ErrReadOnly:    {algo.Sort(dev, iter.Counting(0, 4)), algo.RadixSortByKey(dev, v, iter.Map(w, same))},
+			device.ErrReadOnly:    {algo.Sort(dev, iter.Counting(0, 4)), algo.SortByKey(dev, v, iter.Map(w, same))},
 			device.ErrWriteOnly:   {algo.RadixSortByKeyDescending(dev, v, iter.Discard[int](4))},
 			device.ErrWrongDevice: {algo.RadixSortByKey(dev, v, rig.Zeros[int](t, rig.CPU(t), 4))},
 			device.ErrAliasing:    {algo.RadixSortByKey(dev, v, v), algo.SortByKey(dev, v, iter.Reverse(v))},

@@ -22,7 +22,8 @@ func TopK[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) b
 	d, s := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&s.Node}, Operators: [2]any{less}}
 	if d.Len() > s.Len() {
-		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the source only %d", errs.Length, d.Len(), s.Len())
+		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the source only %d",
+			errs.Length, d.Len(), s.Len())
 	}
 	return run("TopK", ex, call,
 		func(p *cuda.Plan) { p.TopK(&d.Node, &s.Node, less, reflect.TypeFor[iter.Pair[T, uint32]]()) },

@@ -49,7 +49,8 @@ func radixPairs[T int32 | int64](name string) []workload {
 		}
 		return job{
 			reset: func() error {
-				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]), fill(w.dev, values, stream{2, 1}, makeInteger[T]))
+				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]),
+					fill(w.dev, values, stream{2, 1}, makeInteger[T]))
 			},
 			call:     func() error { return sort(w.dev, keys, values) },
 			checksum: func() (uint64, error) { return checksum(w.dev, values) },

@@ -115,7 +115,8 @@ func betweenEdges[T ops.Number](t *testing.T, options ...Option) {
 		return b.compare(algo.HistogramRange(b.dev, counts, src, edges), func() {
 			clear(model)
 			for _, x := range samples {
-				if next := sort.Search(len(bounds), func(i int) bool { return bounds[i] > x }); next > 0 && next < len(bounds) {
+				next := sort.Search(len(bounds), func(i int) bool { return bounds[i] > x })
+				if next > 0 && next < len(bounds) {
 					model[next-1]++
 				}
 			}
@@ -138,7 +139,8 @@ func TestHistogramOfFancyRanges(t *testing.T) {
 		src, samples := vector(b, ops.Less[uint8])
 		counts, model := dirtyCounts(b, 256)
 		negated := iter.MapOutput(iter.Reverse(counts), ops.Negate[int32])
-		return b.compare(algo.HistogramRange(b.dev, negated, iter.Map(iter.Stride(src, 3), widen), iter.Counting(0, 257)), func() {
+		err := algo.HistogramRange(b.dev, negated, iter.Map(iter.Stride(src, 3), widen), iter.Counting(0, 257))
+		return b.compare(err, func() {
 			clear(model)
 			for i := 0; i < len(samples); i += 3 {
 				model[255-samples[i]]--

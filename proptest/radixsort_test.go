@@ -124,19 +124,20 @@ func TestRadixSortWhateverThePasses(t *testing.T) {
 		}
 	}
 	for name, generate := range map[string]func(*rand.Rand) uint64{
-		"one byte":             func(r *rand.Rand) uint64 { return r.Uint64() & 0xff0000 },
-		"three bytes apart":    func(r *rand.Rand) uint64 { return r.Uint64()&0xff0000ff0000ff00 | 0x11000022 },
-		"small and signed":     func(r *rand.Rand) uint64 { return r.Uint64N(2000) - 1000 },
-		"signs amid others":    func(r *rand.Rand) uint64 { return (r.Uint64N(2000) - 1000) ^ r.Uint64N(2)<<40 },
-		"random":               (*rand.Rand).Uint64,
-		"odd leading bytes":    func(r *rand.Rand) uint64 { return r.Uint64() &^ (0xfe << 56) },
-		"repeated":             func(r *rand.Rand) uint64 { return spread(r.Uint64N(1 << 14)) },
-		"short runs of ties":   amidRandom(100, 1600),
-		"long runs of ties":    amidRandom(2, 300),
-		"a long run of equals": func(r *rand.Rand) uint64 { return r.Uint64() * min(1, r.Uint64N(300)) },
+		"one byte":           func(r *rand.Rand) uint64 { return r.Uint64() & 0xff0000 },
+		"three bytes apart":  func(r *rand.Rand) uint64 { return r.Uint64()&0xff0000ff0000ff00 | 0x22 },
+		"small and signed":   func(r *rand.Rand) uint64 { return r.Uint64N(2000) - 1000 },
+		"signs amid others":  func(r *rand.Rand) uint64 { return (r.Uint64N(2000) - 1000) ^ r.Uint64N(2)<<40 },
+		"random":             (*rand.Rand).Uint64,
+		"odd leading bytes":  func(r *rand.Rand) uint64 { return r.Uint64() &^ (0xfe << 56) },
+		"repeated":           func(r *rand.Rand) uint64 { return spread(r.Uint64N(1 << 14)) },
+		"short runs of ties": amidRandom(100, 1600),
+		"long runs of ties":  amidRandom(2, 300),
+		"a run of equals":    func(r *rand.Rand) uint64 { return r.Uint64() * min(1, r.Uint64N(300)) },
 	} {
 		parallel(t, name, func(t *testing.T) {
-			radixIndependentPairs[uint64, int32](t, Inputs(generate), upTo(2, 5000), around(20_000), on(tuned, longTiles))
+			options := []Option{Inputs(generate), upTo(2, 5000), around(20_000), on(tuned, longTiles)}
+			radixIndependentPairs[uint64, int32](t, options...)
 		})
 	}
 }
@@ -144,25 +145,28 @@ func TestRadixSortWhateverThePasses(t *testing.T) {
 func TestRadixSortAroundTilesAndTuningRows(t *testing.T) {
 	t.Parallel()
 	parallel(t, "tiles", func(t *testing.T) {
-		radixIndependentPairs[float32, int32](t, upTo(1, 1), around(1<<10, 1<<12, 1<<13, 1<<14), on(tuned, longTiles))
+		tiles := around(1<<10, 1<<12, 1<<13, 1<<14)
+		radixIndependentPairs[float32, int32](t, upTo(1, 1), tiles, on(tuned, longTiles))
 	})
 	parallel(t, "cores", func(t *testing.T) { radixIndependentPairs[float32, uint8](t, upTo(1, 1), around(1<<17)) })
 	parallel(t, "rows", func(t *testing.T) { // With more tiles than blocks, at the last.
-		radixIndependentPairs[int64, int64](t, Inputs((*rand.Rand).Int64), upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
+		random := Inputs((*rand.Rand).Int64)
+		radixIndependentPairs[int64, int64](t, random, upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
 	})
 }
+
+func floatOfBits(bits uint32) float32 { return math.Float32frombits(bits) }
+func bitsOfFloat(x float32) uint32    { return math.Float32bits(x) }
 
 // The model's comparison takes any NaN for any other, so these keys are kept as their bits.
 func TestRadixSortKeepsTheBitsOfNaNsAndZeros(t *testing.T) {
 	t.Parallel()
-	toFloat := func(bits uint32) float32 { return math.Float32frombits(bits) }
-	toBits := func(x float32) uint32 { return math.Float32bits(x) }
 	nearNaNOrZero := Inputs(func(r *rand.Rand) uint32 { return r.Uint32()&0x80400003 | 0x7f800000*r.Uint32N(2) })
-	s := newSuite(t, toFloat, []Option{nearNaNOrZero, upTo(12, 20_000)})
+	s := newSuite(t, floatOfBits, []Option{nearNaNOrZero, upTo(12, 20_000)})
 	s.run(t, onBench(s, func(b *bench) error {
 		bits, model := vector[uint32](b, nil)
-		return b.compare(algo.RadixSortDescending(b.dev, iter.MapReadWrite(bits, toFloat, toBits)), func() {
-			slices.SortStableFunc(model, func(x, y uint32) int { return cmp.Compare(toFloat(y), toFloat(x)) })
+		return b.compare(algo.RadixSortDescending(b.dev, iter.MapReadWrite(bits, floatOfBits, bitsOfFloat)), func() {
+			slices.SortStableFunc(model, func(x, y uint32) int { return cmp.Compare(floatOfBits(y), floatOfBits(x)) })
 		})
 	}))
 }
@@ -190,7 +194,8 @@ func TestRadixSortOfFancyRanges(t *testing.T) {
 
 func TestSort(t *testing.T) {
 	t.Parallel()
-	options := []Option{upTo(10, 20_000), on(tuned, path{"merging", force.Paths{Method: 1}}, path{"radix", force.Paths{Method: 2}})}
+	merging, radix := path{"merging", force.Paths{Method: 1}}, path{"radix", force.Paths{Method: 2}}
+	options := []Option{upTo(10, 20_000), on(tuned, merging, radix)}
 	s := newSuite(t, ops.Less[celsius], options)
 	s.run(t, onBench(s, func(b *bench) error {
 		alone, aloneModel := vector(b, ops.Less[celsius])

@@ -143,12 +143,13 @@ func (s *digitSorter) sortOneTile(shape tileShape) {
 
 func (s *digitSorter) writeRuns() {
 	l := s.add(writeRunsKernel)
-	l.constants(digitValues, runChunks)
+	chunks := runChunks(s.n)
+	l.constants(digitValues, chunks)
 	l.address(s.order.Flip)
 	l.address(s.sides[0].keys)
 	l.words(s.n)
 	l.address(s.state)
-	l.finish(divideUp(s.n+chunk-1, digitValues*runChunks*chunk), block{threads: digitValues})
+	l.finish(divideUp(s.n+chunk-1, digitValues*chunks*chunk), block{threads: digitValues})
 }
 
 func (s *digitSorter) sortInPasses(keys, values *ranges.Node, t radixTuning) {

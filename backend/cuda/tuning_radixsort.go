@@ -10,7 +10,6 @@ const (
 	sector = 32 // The least that the cache can write without reading.
 
 	maxCarriedBytes = 16 // A value that takes more of the registers is sorted by index.
-	runChunks       = 4  // For each of WriteRuns' threads.
 	maxTiedRun      = 32 // SortTies takes runs up to this long.
 )
 
@@ -77,6 +76,14 @@ func (p *Plan) digitTile(length, keySize, valueSize int) tileShape {
 		t.items--
 	}
 	return t
+}
+
+// runChunks returns how many chunks each of WriteRuns' threads writes.
+func runChunks(n int) int {
+	if n <= 1<<22 {
+		return 1
+	}
+	return 4
 }
 
 func tiesTile(n int) tileShape {

@@ -40,9 +40,10 @@ Result with_edges(int n) {
   for (int i = 0; i <= kBins; ++i) squares[i] = kNarrow / (kBins * kBins) * i * i;
   Array<int32_t> edges(kBins + 1);
   check(cudaMemcpy(edges.data, squares, sizeof squares, cudaMemcpyHostToDevice));
-  return time_histogram<int32_t>(n, 1, kNarrow, kBins, [&](void* scratch, size_t& bytes, int32_t* samples, int32_t* counts) {
+  auto count = [&](void* scratch, size_t& bytes, int32_t* samples, int32_t* counts) {
     return cub::DeviceHistogram::HistogramRange(scratch, bytes, samples, counts, kBins + 1, edges.data, n);
-  });
+  };
+  return time_histogram<int32_t>(n, 1, kNarrow, kBins, count);
 }
 
 const bool added = [] {

@@ -19,7 +19,8 @@ struct RadixOrder {
   static DEVICE Key unflipped(Key key) {
     if constexpr (floating) {
       auto number = same_bits<Choose<bytes == 4, float, double>>(key);
-      Key negative = Choose<bytes == 4, int, Index>(key) >> (8 * bytes - 1), rank = (key ^ (negative | kSign)) - negative;
+      Key negative = Choose<bytes == 4, int, Index>(key) >> (8 * bytes - 1);
+      Key rank = (key ^ (negative | kSign)) - negative;
       return number == number ? rank : 0;
     } else {
       return key;
@@ -176,7 +177,7 @@ class DigitSplit {
   }
 
  private:
-  struct Shared {
+  struct alignas(16) Shared {  // Or a wide read of warp_totals takes in a counter, which looks like a race.
     unsigned counters[threads / kWarpSize][kRadix];  // A warp's keys with a digit, and later the next one's slot.
     int warp_totals[kRadix / kWarpSize];
   };

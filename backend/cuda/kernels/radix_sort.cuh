@@ -278,6 +278,7 @@ struct SweepDigits {
   // Returns how many tiles the block took. A sorted tile waits in shared memory while the next is loaded and counted,
   // by when the tiles before it have posted their counts, however slow their loads were.
   DEVICE unsigned split_tiles(TileTickets& tickets, Tile to, Tile from, int place, Chain chain) const {
+    constexpr bool kFetchesEarly = !Tile::kHasValues;  // It saves 3% on keys alone, and costs as much with values.
     Split split(order, place);
     DigitSlots slots, waiting_slots;
     int waiting = -1;
@@ -292,10 +293,11 @@ struct SweepDigits {
     unsigned taken = 0;
     for (; tickets.in_pass(); ++taken) {
       int tile = tickets.tile();
-      if (taken > 0 && Split::has_digit()) chain.fetch_before(waiting);
+      if (kFetchesEarly && taken > 0 && Split::has_digit()) chain.fetch_before(waiting);
       split.count(length_of(tile));
       __syncthreads();
       if (Split::has_digit()) {
+        if (!kFetchesEarly && taken > 0) chain.fetch_before(waiting);
         slots = split.total();
         chain.post_count(tile, slots.count);
         if (taken > 0) locate_waiting();
@@ -432,21 +434,20 @@ struct WriteRuns {
     starts[threadIdx.x] = state->starts[0][threadIdx.x];
     if (threadIdx.x == 0) starts[kRadix] = n;
     __syncthreads();
-    auto rank_at = [&](Index position) {
-      int rank = 0;
-#pragma unroll
-      for (int step = kRadix / 2; step > 0; step /= 2) rank += starts[rank + step] <= position ? step : 0;
-      return rank;
-    };
-
     Index first = (Index(blockIdx.x) * threads * chunks + threadIdx.x) * kChunk - Index(Address(keys) % kChunk);
     for (int i = 0; i < chunks && first < n; ++i, first += threads * kChunk) {
-      if (int rank = rank_at(first); first >= 0 && first + kChunk <= starts[rank + 1]) {
+      int rank = 0;
+#pragma unroll
+      for (int step = kRadix / 2; step > 0; step /= 2) rank += starts[rank + step] <= first ? step : 0;
+      if (first >= 0 && first + kChunk <= starts[rank + 1]) {
         unsigned word = (rank ^ unsigned(flip)) * 0x01010101u;
         *(uint4*)(keys + first) = uint4{word, word, word, word};
       } else {
 #pragma unroll 1
-        for (Index at = max(first, Index(0)); at < min(first + kChunk, n); ++at) keys[at] = rank_at(at) ^ flip;
+        for (Index at = max(first, Index(0)); at < min(first + kChunk, n); ++at) {
+          while (starts[rank + 1] <= at) ++rank;
+          keys[at] = rank ^ flip;
+        }
       }
     }
   }
