@@ -12,6 +12,9 @@ func Open(string) (Library, error) {
 // Lookup returns 0.
 func (Library) Lookup(string) Func { return 0 }
 
+// DenySignals does nothing.
+func (Library) DenySignals() {}
+
 // File returns "".
 func (Func) File() string { return "" }
 

@@ -60,6 +60,9 @@ func load(major int) (_ *Compiler, first error) {
 	for _, directory := range directories {
 		library, err := dl.Open(filepath.Join(directory, fmt.Sprintf("libnvrtc.so.%d", major)))
 		if err == nil {
+			// Up to 13.0, a compilation takes over SIGINT and SIGTERM to exit at once, and gives them back without
+			// the flags that Go's handlers need.
+			library.DenySignals()
 			return describe(library, directory), nil
 		}
 		first = cmp.Or(first, err)

@@ -1,0 +1,37 @@
+//go:build cgo && linux && (amd64 || arm64)
+
+package dl
+
+/*
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static sighandler_t leave_handler(int number, sighandler_t handler) { return SIG_DFL; }
+
+// Points the library's own table of imports at leave_handler in place of signal.
+static void redirect_signal(uintptr_t library) {
+	struct link_map* map;
+	if (dlinfo((void*)library, RTLD_DI_LINKMAP, &map)) return;
+	uintptr_t table[DT_NUM] = {0};
+	for (const Elf64_Dyn* entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag < DT_NUM) table[entry->d_tag] = entry->d_un.d_ptr;
+
+	const Elf64_Rela* imports = (const Elf64_Rela*)table[DT_JMPREL];
+	const Elf64_Sym* symbols = (const Elf64_Sym*)table[DT_SYMTAB];
+	for (size_t i = 0; i < table[DT_PLTRELSZ] / sizeof *imports; i++) {
+		if (strcmp((const char*)table[DT_STRTAB] + symbols[ELF64_R_SYM(imports[i].r_info)].st_name, "signal")) continue;
+		uintptr_t slot = map->l_addr + imports[i].r_offset, page = sysconf(_SC_PAGESIZE);
+		if (!mprotect((void*)(slot & -page), page, PROT_READ | PROT_WRITE)) *(void**)slot = (void*)leave_handler;
+	}
+}
+*/
+import "C"
+
+// DenySignals makes the library's calls of C's signal do nothing, so that Go keeps its handlers.
+func (l Library) DenySignals() { C.redirect_signal(C.uintptr_t(l)) }
