@@ -26,6 +26,7 @@ func TestStatistics(t *testing.T) {
 		best, count, err := groupOnDevice(dev, table{[]uint32{9, 4, 9, 7, 9}, []int32{2, 8, 5, 1, 1}}, 2)
 		require.NoError(t, err)
 		require.Equal(t, 3, count)
-		require.Equal(t, []group{{First: 4, Second: stats{1, 8, 64, 8, 8}}, {First: 9, Second: stats{3, 8, 30, 1, 5}}}, best)
+		want := []group{{First: 4, Second: stats{1, 8, 64, 8, 8}}, {First: 9, Second: stats{3, 8, 30, 1, 5}}}
+		require.Equal(t, want, best)
 	})
 }

@@ -46,6 +46,20 @@ func (g grid) around(x uint32) [3]uint32 {
 	return cells
 }
 
+// stretch is the cells of a row from one coordinate up to another.
+type stretch struct{ from, to uint32 }
+
+// stretchesAround is around for a row, whose particles are adjacent. The second is empty but at the box's faces.
+func (g grid) stretchesAround(x uint32) [2]stretch {
+	switch x {
+	case 0:
+		return [2]stretch{{0, 2}, {g.side - 1, g.side}}
+	case g.side - 1:
+		return [2]stretch{{x - 1, x + 1}, {0, 1}}
+	}
+	return [2]stretch{{x - 1, x + 2}, {0, 0}}
+}
+
 // near returns 1 if two points are closer than the radius, and else 0.
 func (g grid) near(a, b point) int32 {
 	x, y, z := int64(int32(a.X-b.X)), int64(int32(a.Y-b.Y)), int64(int32(a.Z-b.Z))
@@ -77,13 +91,14 @@ func mostCells(grids []grid) (cells int) {
 	return cells
 }
 
-// scatter returns particles at random places, which take some ten steps to cross a cell.
+// scatter returns particles at random places, which take about ten steps to cross a cell.
 func scatter(n int) []particle {
 	random, limit := rand.New(rand.NewPCG(1, 2)), uint32(radiusFor(n, 20)/5)
 	speed := func() uint32 { return random.Uint32N(2*limit+1) - limit }
 	particles := make([]particle, n)
 	for i := range particles {
-		particles[i] = particle{point{random.Uint32(), random.Uint32(), random.Uint32()}, point{speed(), speed(), speed()}}
+		particles[i].Position = point{random.Uint32(), random.Uint32(), random.Uint32()}
+		particles[i].Velocity = point{speed(), speed(), speed()}
 	}
 	return particles
 }

@@ -20,9 +20,9 @@ func countNeighbours(l cellList, p particle) int32 {
 	count, home := int32(-1), l.locate(p.Position) // It will meet itself.
 	for _, z := range l.around(home.Z) {
 		for _, y := range l.around(home.Y) {
-			for _, x := range l.around(home.X) {
-				cell := int(l.number(point{x, y, z}))
-				for i, end := l.starts.At(cell), l.starts.At(cell+1); i < end; i++ {
+			row := l.number(point{0, y, z})
+			for _, s := range l.stretchesAround(home.X) {
+				for i, end := l.starts.At(int(row+s.from)), l.starts.At(int(row+s.to)); i < end; i++ {
 					count += l.near(p.Position, l.particles.At(int(i)).Position)
 				}
 			}

@@ -61,14 +61,21 @@ func neighboursOf(p point, g grid, particles []particle, starts []int32) int32 {
 	count, home := int32(-1), g.locate(p)
 	for _, z := range g.around(home.Z) {
 		for _, y := range g.around(home.Y) {
-			for _, x := range g.around(home.X) {
-				cell := g.number(point{x, y, z})
-				others := particles[starts[cell]:starts[cell+1]]
-				for i := range others {
-					count += g.near(p, others[i].Position)
-				}
+			row := g.number(point{0, y, z})
+			for _, s := range g.stretchesAround(home.X) {
+				count += countNear(p, g, particles[starts[row+s.from]:starts[row+s.to]])
 			}
 		}
+	}
+	return count
+}
+
+// Apart from the loops around it, this one keeps its variables in registers.
+//
+//go:noinline
+func countNear(p point, g grid, others []particle) (count int32) {
+	for i := range others {
+		count += g.near(p, others[i].Position)
 	}
 	return count
 }

@@ -101,8 +101,8 @@ func sortSuffixes(dev *device.Device, text []byte) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		both := iter.Zip(suffixes, places)
-		if tied, err = algo.SelectFlagged(dev, both, both, iter.Tabulate(tied, ops.Bind(keys.Span(), ties))); err != nil {
+		both, stillTie := iter.Zip(suffixes, places), iter.Tabulate(tied, ops.Bind(keys.Span(), ties))
+		if tied, err = algo.SelectFlagged(dev, both, both, stillTie); err != nil {
 			return nil, err
 		}
 		keyOf = ops.Bind(ranking{ranks.Span(), depth}, nextKey)
