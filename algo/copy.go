@@ -61,7 +61,7 @@ func Fill[T any](ex device.Executor, dst iter.Range[T], value T) error {
 // The last three ranges must be equally long, and dst may overlap none of the others. A piece that does not lie
 // within src and dst, even an empty one, fails the call as a panic would, with device.ErrOutOfRange.
 //
-// It takes time in proportion to the pieces plus the elements copied. Its scratch memory is a few bytes for a
+// It takes time in proportion to the pieces plus the elements copied. Its scratch memory is 16 bytes for a
 // thousand pieces on a GPU, and on the CPU 8 bytes a piece and a copy of each of the three that is not contiguous.
 func CopyRanges[T any, I constraints.Integer](
 	ex device.Executor, dst, src iter.Range[T], dstStarts, srcStarts, lengths iter.Range[I],
@@ -69,8 +69,8 @@ func CopyRanges[T any, I constraints.Integer](
 	out, in := ranges.Of(dst), ranges.Of(src)
 	tos, froms, counts := ranges.Of(dstStarts), ranges.Of(srcStarts), ranges.Of(lengths)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&out.Node}, Partial: true, Apart: ranges.Nodes{&in.Node, &tos.Node, &froms.Node, &counts.Node},
-		Refusal: ranges.SameLength(&tos.Node, &froms.Node, &counts.Node),
+		Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&in.Node, &tos.Node, &froms.Node, &counts.Node},
+		Partial: true, Refusal: ranges.SameLength(&tos.Node, &froms.Node, &counts.Node),
 	}
 	return run("CopyRanges", ex, call,
 		func(p *cuda.Plan) { p.CopyRanges(&out.Node, &in.Node, &tos.Node, &froms.Node, &counts.Node) },

@@ -88,7 +88,8 @@ func ExampleCopyBatched() {
 	a, _ := device.FromSlice(dev, []int{1, 2, 3})
 	b, _ := device.FromSlice(dev, []int{4})
 	joined, _ := device.New[int](dev, 4)
-	_ = algo.CopyBatched(dev, []*device.Vector[int]{joined.Slice(0, 1), joined.Slice(1, 4)}, []*device.Vector[int]{b, a})
+	parts := []*device.Vector[int]{joined.Slice(0, 1), joined.Slice(1, 4)}
+	_ = algo.CopyBatched(dev, parts, []*device.Vector[int]{b, a})
 	fmt.Println(joined.ToSlice())
 	// Output: [4 1 2 3] <nil>
 }

@@ -19,7 +19,9 @@ import (
 
 func batch[T any](vectors ...*device.Vector[T]) []*device.Vector[T] { return vectors }
 
-func decodeError[T any, I int | int8 | uint64](dev *device.Device, dst, keys iter.Range[T], counts iter.Range[I]) error {
+func decodeError[T any, I int | int8 | uint64](
+	dev *device.Device, dst, keys iter.Range[T], counts iter.Range[I],
+) error {
 	_, err := algo.RunLengthDecode(dev, dst, keys, counts)
 	return err
 }
@@ -34,21 +36,25 @@ func TestCopiesRefuseAndChangeNothing(t *testing.T) {
 
 		for want, errs := range map[error][]error{
 			device.ErrArgument: {
-				algo.ForEach(dev, v, nil), algo.Copy(dev, v, nil), algo.Fill(nil, v, 1), algo.Gather[int, int](dev, v, w, nil),
-				algo.CopyRanges(dev, v, w, one, nil, one), batched(batch(v), batch[int](nil)), algo.CopyBatched[int](nil, nil, nil),
+				algo.ForEach(dev, v, nil), algo.Copy(dev, v, nil), algo.Fill(nil, v, 1),
+				algo.Gather[int, int](dev, v, w, nil), algo.CopyRanges(dev, v, w, one, nil, one),
+				batched(batch(v), batch[int](nil)), algo.CopyBatched[int](nil, nil, nil),
 				algo.AdjacentDifference(dev, v, w, nil), decodeError(dev, v, nil, w),
 			},
 			device.ErrLength: {
-				algo.Copy(dev, v, one), algo.Copy(dev, v, v.Slice(1, 4)), algo.Gather(dev, v, w, one), algo.Scatter(dev, v, w, one),
+				algo.Copy(dev, v, one), algo.Copy(dev, v, v.Slice(1, 4)),
+				algo.Gather(dev, v, w, one), algo.Scatter(dev, v, w, one),
 				algo.CopyRanges(dev, v, w, one, one, w), batched(batch(v), nil), batched(batch(v), batch(one)),
 				algo.AdjacentDifference(dev, v, one, ops.Minus), decodeError(dev, v, w, one),
 			},
 			device.ErrOutOfRange: {algo.Copy(dev, v, v.Slice(1, 5)), batched(batch(v), batch(w.Slice(1, 5)))},
 			device.ErrReadOnly: {
-				algo.Fill(dev, counting, 1), algo.Scatter(dev, counting, v, w), algo.CopyRanges(dev, counting, w, one, one, one),
-				decodeError(dev, counting, w, w),
+				algo.Fill(dev, counting, 1), algo.Scatter(dev, counting, v, w),
+				algo.CopyRanges(dev, counting, w, one, one, one), decodeError(dev, counting, w, w),
 			},
-			device.ErrWriteOnly: {algo.ForEach(dev, discard, func(int) {}), algo.AdjacentDifference(dev, v, discard, ops.Minus)},
+			device.ErrWriteOnly: {
+				algo.ForEach(dev, discard, func(int) {}), algo.AdjacentDifference(dev, v, discard, ops.Minus),
+			},
 			device.ErrWrongDevice: {
 				algo.Copy(dev, foreign.Slice(0, 3), foreign.Slice(1, 4)), batched(batch(v), batch(foreign)),
 				batched(batch(foreign.Slice(0, 0)), batch(w.Slice(0, 0))),
@@ -58,7 +64,8 @@ func TestCopiesRefuseAndChangeNothing(t *testing.T) {
 				algo.Copy(dev, v, iter.Reverse(v)), algo.Copy(dev, iter.Stride(v, 2), v.Slice(1, 3)),
 				algo.Gather(dev, v, v, w), algo.Scatter(dev, v, w, v),
 				algo.CopyRanges(dev, v, v, one, one, one), algo.CopyRanges(dev, v, w, one, one, v.Slice(2, 3)),
-				batched(batch(v, v), batch(w, w)), batched(batch(v, w), batch(w, v)), batched(batch(v, v), batch(v, w)),
+				batched(batch(v, v), batch(w, w)), batched(batch(v, w), batch(w, v)),
+				batched(batch(v, v), batch(v, w)),
 				batched(batch(v.Slice(0, 3)), batch(v.Slice(1, 4))), batched(batch(v.Slice(1, 4)), batch(v.Slice(0, 3))),
 				batched(batch(w, one, v.Slice(3, 4)), batch(v, v.Slice(1, 2), v.Slice(0, 1))),
 				algo.AdjacentDifference(dev, v.Slice(1, 4), v.Slice(0, 3), ops.Minus), decodeError(dev, v, v, w),
@@ -112,7 +119,9 @@ func TestFaultsInCopies(t *testing.T) {
 			},
 			device.ErrTooLarge: {
 				func(v *device.Vector[int]) error { return decodeError(dev, v, src, iter.Constant(1<<62, n)) },
-				func(v *device.Vector[int]) error { return decodeError(dev, v, src, iter.Constant(math.MaxInt/n+1, n)) },
+				func(v *device.Vector[int]) error {
+					return decodeError(dev, v, src, iter.Constant(math.MaxInt/n+1, n))
+				},
 				func(v *device.Vector[int]) error {
 					return decodeError(dev, v, src.Slice(0, 1), rig.Vector[uint64](t, dev, 1<<63))
 				},
@@ -125,7 +134,8 @@ func TestFaultsInCopies(t *testing.T) {
 					return algo.CopyRanges(dev, iter.MapOutput(v, reciprocal), withZero, src, src, lastIs(n))
 				},
 				func(v *device.Vector[int]) error {
-					return algo.ForEach(dev, withZero, ops.BindFor(v.Span(), func(s device.Span[int], i int) { s.Set(i, 1) }))
+					mark := func(s device.Span[int], i int) { s.Set(i, 1) }
+					return algo.ForEach(dev, withZero, ops.BindFor(v.Span(), mark))
 				},
 			},
 		} {
@@ -201,8 +211,13 @@ func TestManyPieces(t *testing.T) {
 	dev := rig.GPU(t, force.Paths{})
 	const n = 10_000_000
 	dst, indices := rig.Zeros[int32](t, dev, n), iter.Counting[int32](0, n)
-	require.NoError(t, algo.CopyRanges(dev, dst, indices, indices, iter.Reverse(indices), iter.Constant[int32](1, n)))
-	requireEqual(t, dev, dst, func(i int) int32 { return int32(n - 1 - i) })
+	src := rig.Zeros[int32](t, dev, n)
+	require.NoError(t, algo.Copy(dev, src, indices))
+	for _, from := range []iter.Range[int32]{indices, src} {
+		require.NoError(t, algo.Fill(dev, dst, -1))
+		require.NoError(t, algo.CopyRanges(dev, dst, from, indices, iter.Reverse(indices), iter.Constant[int32](1, n)))
+		requireEqual(t, dev, dst, func(i int) int32 { return int32(n - 1 - i) })
+	}
 
 	written, err := algo.RunLengthDecode(dev, dst, indices, iter.Tabulate(n, func(i int) int { return i % 2 * 2 }))
 	require.NoError(t, err)
@@ -221,7 +236,8 @@ func TestCopiesPastUint32(t *testing.T) {
 		func() error { return algo.CopyRanges(dev, dst, src, tos, froms, lengths) },
 		func() error { return algo.CopyRanges(dev, dst, iter.Tabulate(n, byteAt), tos, froms, lengths) },
 		func() error {
-			return algo.CopyBatched(dev, batch(dst.Slice(0, n-5), dst.Slice(n-5, n)), batch(src.Slice(5, n), src.Slice(0, 5)))
+			parts := batch(dst.Slice(0, n-5), dst.Slice(n-5, n))
+			return algo.CopyBatched(dev, parts, batch(src.Slice(5, n), src.Slice(0, 5)))
 		},
 		func() error {
 			each := iter.Counting(0, n)
@@ -254,11 +270,12 @@ func TestCopiesWaitForTheirProducer(t *testing.T) {
 			return algo.CopyRanges(dev, dst, src, each, each, iter.Map(src, func(x int32) int32 { return x & 1 }))
 		},
 		"CopyBatched": func(dev *device.Device, dst, src vector) error {
-			dsts, srcs := batch(dst.Slice(0, 3), dst.Slice(3, dst.Len())), batch(src.Slice(0, 3), src.Slice(3, src.Len()))
-			return algo.CopyBatched(dev, dsts, srcs)
+			parts := func(v vector) []vector { return batch(v.Slice(0, 3), v.Slice(3, v.Len())) }
+			return algo.CopyBatched(dev, parts(dst), parts(src))
 		},
 		"AdjacentDifference": func(dev *device.Device, dst, src vector) error {
-			return cmp.Or(algo.AdjacentDifference(dev, src, src, ops.Minus), algo.AdjacentDifference(dev, dst, src, ops.Minus))
+			return cmp.Or(algo.AdjacentDifference(dev, src, src, ops.Minus),
+				algo.AdjacentDifference(dev, dst, src, ops.Minus))
 		},
 		"RunLengthDecode": func(dev *device.Device, dst, src vector) error {
 			return decodeError(dev, dst, src, iter.Map(src, func(x int32) int { return int(x & 1) }))
@@ -275,7 +292,8 @@ func TestAHundredThousandPairsOfDoubtfulData(t *testing.T) {
 		v, w, back := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, 2*n), rig.Zeros[int](t, dev, n)
 		var from, via, to []*device.Vector[int]
 		for i := n - 1; i >= 0; i-- {
-			from, via, to = append(from, v.Slice(i, i+1)), append(via, w.Slice(2*i, 2*i+1)), append(to, back.Slice(i, i+1))
+			from, to = append(from, v.Slice(i, i+1)), append(to, back.Slice(i, i+1))
+			via = append(via, w.Slice(2*i, 2*i+1))
 		}
 		require.NoError(t, algo.Transform(dev, v, iter.Counting(1, n), reciprocal))
 		require.NoError(t, cmp.Or(algo.CopyBatched(dev, via, from), algo.CopyBatched(dev, to, via)))

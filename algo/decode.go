@@ -17,7 +17,7 @@ import (
 // Counts may be zero or very uneven. A negative one fails the call with device.ErrArgument, and a sum that
 // overflows an int with device.ErrTooLarge.
 //
-// It takes time in proportion to the keys plus the elements written. Its scratch memory is a few bytes for a
+// It takes time in proportion to the keys plus the elements written. Its scratch memory is 8 bytes for a
 // thousand keys on a GPU, and on the CPU 8 bytes a key and a copy of the counts if they are not contiguous.
 func RunLengthDecode[T any, I constraints.Integer](
 	ex device.Executor, dst, keys iter.Range[T], counts iter.Range[I],

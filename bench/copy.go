@@ -13,7 +13,8 @@ import (
 
 func init() {
 	workloads = slices.Concat(workloads, copyWorkloads[int32]("int32"), copyWorkloads[int64]("int64"), []workload{{
-		algorithm: "Memcpy", name: "copy-batched/int8", elementSize: 1, variants: launchVariants, prepare: copyBatchedJob[int8],
+		algorithm: "Memcpy", name: "copy-batched/int8", elementSize: 1,
+		variants: launchVariants, prepare: copyBatchedJob[int8],
 	}})
 }
 

@@ -126,7 +126,8 @@ func permutes[T any, I constraints.Integer](b *bench) error {
 	src, in := vectorOfLength[T](b, b.Length+5)
 	gathered, taken := vector[T](b, nil)
 	scattered, put := vectorOfLength[T](b, b.Length+5)
-	err := cmp.Or(algo.Gather(b.dev, gathered, src, indices), algo.Scatter(b.dev, scattered, gathered, iter.Reverse(indices)))
+	err := cmp.Or(algo.Gather(b.dev, gathered, src, indices),
+		algo.Scatter(b.dev, scattered, gathered, iter.Reverse(indices)))
 	return b.compare(err, func() {
 		for i, index := range order {
 			taken[i], put[order[len(order)-1-i]] = in[index], in[index]
@@ -235,6 +236,7 @@ func TestRunLengthDecode(t *testing.T) {
 	checkMove(t, "int64", decodes[int64, int](1<<30), upTo(16, 20_000))
 	checkMove(t, "7 bytes", decodes[bytes7, int16](1<<14), upTo(10, 10_000))
 	checkMove(t, "88 bytes", decodes[bytes88, uint64](1<<30), upTo(6, 2000))
+	checkMove(t, "32 KiB", decodes[largest, int32](3), upTo(2, 8))
 }
 
 func differences[T any](t *testing.T, name string, op func(current, previous T) T, options ...Option) {
@@ -260,10 +262,13 @@ func TestAdjacentDifference(t *testing.T) {
 	differences(t, "float64", ops.Minus[float64], upTo(10, 20_000))
 	differences(t, "13 bytes", stamp[[12]uint8], upTo(8, 5000))
 	differences(t, "1 KiB", stampAligned[[127]uint64], upTo(3, 600))
+	differences(t, "32 KiB", stampAligned[[4095]uint64], upTo(2, 8))
 	differences(t, "panicking", ops.Divides[int32], upTo(20, 300))
 }
 
-func tally(counts device.Span[int32], x bytes3) { device.AtomicAdd(counts, int(x.Key), int32(x.Rest[1])+1) }
+func tally(counts device.Span[int32], x bytes3) {
+	device.AtomicAdd(counts, int(x.Key), int32(x.Rest[1])+1)
+}
 
 func TestForEach(t *testing.T) {
 	t.Parallel()
@@ -301,7 +306,8 @@ func TestCopiesOverNestedRanges(t *testing.T) {
 			tos[i] = tos[i-1] + lengths[i-1]
 		}
 		column := func(values []int) iter.Range[int32] { return iter.Reverse(integers[int32](b, values)) }
-		return b.compare(algo.CopyRanges(b.dev, dst.Range, src.Range, column(tos), column(froms), column(lengths)), func() {
+		err := algo.CopyRanges(b.dev, dst.Range, src.Range, column(tos), column(froms), column(lengths))
+		return b.compare(err, func() {
 			for i, piece := range repeated(lengths) {
 				dst.set(i, src.get(froms[piece]+i-tos[piece]))
 			}

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"math"
 	"reflect"
 
@@ -58,13 +57,14 @@ func (p *Plan) expand(e expansion) {
 	}
 
 	l := start(expandTemplate)
-	l.constants(e.shape.minShare, e.shape.maxShare)
+	l.constants(e.shape.minShare, maxExpandShare)
 	l.words(e.limit)
 	blocks := divideUp(e.expected, e.shape.minShare) + divideUp(batches*e.shape.slots(), e.shape.minShare)
 	if batches == 0 {
 		blocks = 0
 	}
-	l.finish(min(blocks, e.shape.maxBlocks), block{threads: e.shape.threads, resident: e.shape.resident})
+	blocks = min(blocks, expandBlocksPerMultiprocessor*p.target.multiprocessors)
+	l.finish(blocks, block{threads: e.shape.threads, resident: e.shape.resident})
 }
 
 // CopyRanges plans the copying of lengths[i] elements from src[srcStarts[i]:] to dst[dstStarts[i]:].
@@ -122,7 +122,7 @@ func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elemen
 		l.words(dst.Len(), src.Len())
 		l.close()
 		if l.constants(e.shape.rounds); plain {
-			l.constants(cmp.Or(p.force.Method/1000000, 6))
+			l.constants(shortPieceChunks)
 		}
 		l.close()
 	}

@@ -1,8 +1,6 @@
 package cuda
 
 import (
-	"cmp"
-
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -21,7 +19,11 @@ func (t tileShape) unlessForced(forced force.Tile) tileShape {
 // turn once there are enough to fill the GPU many times over, as blocks cannot start as fast as short ones end.
 func (p *Plan) tuneFor(n, size int) transformShape {
 	t := tile(256, 1, 0)
-	if n >= 4096*p.target.multiprocessors && size <= chunk {
+	switch share := n / p.target.multiprocessors; {
+	case size > chunk || share < 4<<10:
+	case share < 16<<10:
+		t = tile(256, 2, 0)
+	default:
 		t = tile(128, 4, 0)
 	}
 	t = t.unlessForced(p.force.Tile)
@@ -50,27 +52,31 @@ func (p *Plan) tuneDifference(src *ranges.Node) tileShape {
 
 // ---- CopyRanges, CopyBatched and RunLengthDecode ----
 
+const (
+	maxExpandShare                = 1 << 20 // So that a stretch's bytes can be counted in an int.
+	expandBlocksPerMultiprocessor = 32
+)
+
 // expandShape has a tile of pieces, which is a batch.
 type expandShape struct {
 	tileShape
-	rounds             int // Loads in flight for each thread.
-	minShare, maxShare int // Of the work, for one block at one time.
-	maxBlocks          int
+	rounds   int // Loads in flight for each thread.
+	minShare int // Of the work, for one block at one time.
 }
 
+// shortPieceChunks is the most that a thread copies alone. With more, its scattered accesses cost more than balancing.
+const shortPieceChunks = 3
+
 func (p *Plan) tuneCopyPieces(size int, plain bool) expandShape {
-	m := p.force.Method
-	rounds := cmp.Or(m%10, 2)
+	rounds := 2
 	if !plain {
 		rounds = min(4, max(1, 2*chunk/registerBytes(size)))
 	}
-	minShare := 256 * cmp.Or(m/10%100, 2)
-	return expandShape{tile(256, 2, 0).unlessForced(p.force.Tile), rounds, minShare, 1 << 20, cmp.Or(m/1000%1000, 32) * p.target.multiprocessors}
+	return expandShape{tile(256, 2, 0).unlessForced(p.force.Tile), rounds, 512}
 }
 
 func (p *Plan) tuneDecode() expandShape {
-	m := p.force.Method
-	return expandShape{tile(256, 4, 0).unlessForced(p.force.Tile), 1, 256 * cmp.Or(m/10%100, 8), 1 << 20, cmp.Or(m/1000%1000, 32) * p.target.multiprocessors}
+	return expandShape{tile(256, 4, 0).unlessForced(p.force.Tile), 1, 2048}
 }
 
 func tuneSumBatches(batches int) tileShape {

@@ -24,7 +24,7 @@ func TestCheckBatchIsExact(t *testing.T) {
 	draw := func() (regions []*memory.Region, counts map[element]int) {
 		counts = map[element]int{}
 		for range random.IntN(5) {
-			window := memory.Whole(length).Narrow(memory.Window{First: random.IntN(length), Step: 1, Len: random.IntN(5)})
+			window := memory.Window{First: random.IntN(length), Step: 1, Len: random.IntN(5)}
 			regions = append(regions, &memory.Region{Buffer: buffers[random.IntN(2)], Window: window})
 			mark(counts, *regions[len(regions)-1])
 		}

@@ -35,6 +35,7 @@ struct PieceTable {
 // For any ranges. A unit is an element.
 template <class Dst, class Src, class Table, int rounds>
 struct CopyElements {
+  static constexpr int kShortUnits = 0;
   using Piece = CopiedPiece;
   struct Placed {
     Index to, from;  // Of the stretch's unit 0, were it in this piece.
@@ -69,7 +70,7 @@ struct CopyElements {
 template <int element_bytes, class Table, int rounds, int short_units>
 struct CopyChunks {
   using Piece = CopiedPiece;
-  static constexpr int kGrain = alignment_for(element_bytes), kFar = 1 << 30;
+  static constexpr int kGrain = alignment_for(element_bytes), kFar = 1 << 30, kShortUnits = short_units;
   struct alignas(8) Placed {
     Address to, from;  // Of the stretch's byte 0, were it in this piece.
     int begin, end;    // The piece's bytes.
@@ -115,10 +116,12 @@ struct CopyChunks {
         *(uint4*)to_ = uint4{words_[0], words_[1], words_[2], words_[3]};
         return;
       }
-      using Part = Unit<least(4, kGrain)>;
 #pragma unroll
-      for (int at = 0; at < kChunk; at += sizeof(Part))
-        if (at >= begin_ && at < end_) *(Part*)(to_ + at) = Part(words_[at / 4] >> at % 4 * 8);
+      for (int at = 0; at < kChunk; at += kGrain) {
+        if (at < begin_ || at >= end_) continue;
+        if constexpr (kGrain == 8) *(uint2*)(to_ + at) = uint2{words_[at / 4], words_[at / 4 + 1]};
+        else if constexpr (kGrain < 8) *(Unit<kGrain>*)(to_ + at) = words_[at / 4] >> at % 4 * 8;
+      }
     }
 
    private:
@@ -129,38 +132,6 @@ struct CopyChunks {
 
   template <class Stretch>
   DEVICE void work(go::Fault&, const Stretch& s) const {
-    if (kGrain < kChunk && s.mean_units < short_units) copy_grains(s);
-    else copy_chunks(s);
-  }
-
-  // Most units of short pieces are partial. Adjacent lanes then share each, or their stores would not coalesce.
-  template <class Stretch>
-  DEVICE void copy_grains(const Stretch& s) const {
-    using Grain = Unit<kGrain>;
-    constexpr int kLanes = kChunk / kGrain, kAtOnce = least(kLanes, 4);
-    for (int first = warp_id() * kWarpSize, own = 0; first < s.count; first += s.kThreads) {
-      own = s.find(min(first + lane_id(), s.count - 1), own);
-#pragma unroll 1
-      for (int done = 0; done < kLanes; done += kAtOnce) {
-        Grain grains[kAtOnce];
-        Grain* tos[kAtOnce];
-#pragma unroll
-        for (int i = 0, slot = done * kWarpSize + lane_id(); i < kAtOnce; ++i, slot += kWarpSize) {
-          const Placed piece = s.placed[__shfl_sync(kAllLanes, own, slot / kLanes)];
-          int byte = first * kChunk + slot * kGrain;
-          bool wanted = byte >= piece.begin && byte < min(piece.end, s.count * kChunk);
-          tos[i] = wanted ? (Grain*)(piece.to + byte) : nullptr;
-          if (wanted) grains[i] = *(const Grain*)(piece.from + byte);
-        }
-#pragma unroll
-        for (int i = 0; i < kAtOnce; ++i)
-          if (tos[i]) *tos[i] = grains[i];
-      }
-    }
-  }
-
-  template <class Stretch>
-  DEVICE void copy_chunks(const Stretch& s) const {
     for (int first = threadIdx.x, piece = 0; first < s.count; first += rounds * s.kThreads) {
       Transit transits[rounds];
 #pragma unroll
@@ -169,6 +140,24 @@ struct CopyChunks {
 #pragma unroll
       for (int i = 0, unit = first; i < rounds; ++i, unit += s.kThreads)
         if (unit < s.count) transits[i].store();
+    }
+  }
+
+  template <int items>
+  DEVICE void work_alone(const Piece (&own)[items]) const {
+    Placed placed[items];
+    int units[items], most = 0;
+#pragma unroll
+    for (int i = 0; i < items; ++i) placed[i] = place(own[i], 0), most = max(most, units[i] = int(own[i].units));
+#pragma unroll 1
+    for (int unit = 0; unit < most; ++unit) {
+      Transit transits[items];
+#pragma unroll
+      for (int i = 0; i < items; ++i)
+        if (unit < units[i]) transits[i].fetch(placed[i], unit * kChunk);
+#pragma unroll
+      for (int i = 0; i < items; ++i)
+        if (unit < units[i]) transits[i].store();
     }
   }
 };

@@ -9,6 +9,7 @@ template <class Dst, class Keys, class Counts>
 struct RepeatKeys {
   using T = typename Keys::Value;
   static constexpr int kGroup = kDense<Dst> && kChunk % sizeof(T) == 0 ? kChunk / sizeof(T) : 1;  // In one store.
+  static constexpr int kShortUnits = 0;
   struct Piece {
     Units units;
   };

@@ -11,14 +11,12 @@ struct Differences {
   Src src;
   Op op;
 
-  template <bool may_be_first = true>
-  DEVICE Value load(go::Fault& fault, Index i) const {
+  template <bool may_be_first>
+  DEVICE void compute(Cell<Value>& into, go::Fault& fault, Index i) const {
     const Value& current = src.load(fault, i);
-    if (fault.site) return Value{};
-    if (may_be_first && i == 0) return current;
+    if (fault.site || may_be_first && i == 0) return into.set(current);
     const Value& previous = src.load(fault, i - 1);
-    if (fault.site) return Value{};
-    return op(fault, current, previous);
+    if (!fault.site) into.set(op(fault, current, previous));
   }
 };
 
@@ -33,7 +31,9 @@ struct FirstOfTiles {
 
   DEVICE void run() const {
     Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i < tiles) load_cell(firsts[i], results, i * tile, faults);
+    go::Fault fault;
+    if (i < tiles) results.template compute<true>(firsts[i], fault, i * tile);
+    faults->report(fault);
   }
 };
 
@@ -57,16 +57,20 @@ struct AdjacentDifference {
   DEVICE void run_tile() const {
     Index first = Index(blockIdx.x) * kTile + threadIdx.x;
     auto exists = [&](int i) { return !at_an_end || first + i * threads < n; };
+    const unsigned earlier_fault = in_place && threadIdx.x == 0 ? faults->site : 0;
     go::Fault fault;
-    T values[items];
+    Cell<T> cells[items];
 #pragma unroll
     for (int i = items - 1; i >= 0; --i)  // The one branch comes last.
-      if (in_place && i == 0 && threadIdx.x == 0) values[i] = Dense<T>::read(firsts[blockIdx.x]);
-      else if (exists(i) && !fault.site) values[i] = results.template load<at_an_end>(fault, first + i * threads);
-    if constexpr (in_place) __syncthreads();
+      if (in_place && i == 0 && threadIdx.x == 0) cells[i] = firsts[blockIdx.x];
+      else if (exists(i) && !fault.site) results.template compute<at_an_end>(cells[i], fault, first + i * threads);
+    if constexpr (in_place) {
+      if (threadIdx.x == 0 && !fault.site) fault.site = earlier_fault;  // `firsts` may then hold no result.
+      __syncthreads();
+    }
 #pragma unroll
     for (int i = 0; i < items; ++i)
-      if (exists(i) && !fault.site) dst.store(fault, first + i * threads, values[i]);
+      if (exists(i) && !fault.site) dst.store(fault, first + i * threads, cells[i].get());
     faults->report(fault);
   }
 };

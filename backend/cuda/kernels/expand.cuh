@@ -7,6 +7,9 @@
 //   piece(fault, i)       which returns the Piece that describes piece i, with its `units`
 //   place(piece, first)   which returns the Placed to keep for it, given where in a Stretch its first unit lies
 //   work(fault, stretch)  which is for the whole block
+//
+// If no piece of a batch has more than the job's kShortUnits, there is nothing to balance. MeasureBatches then has
+// each thread work_alone(pieces) on its own, and counts none.
 #pragma once
 
 #include "combine.cuh"
@@ -16,13 +19,16 @@ namespace warpvec {
 using Units = unsigned long long;
 constexpr Units kMaxUnits = ~0ull >> 1;
 
-DEVICE Units add_saturating(Units a, Units b) { return a + b < a ? ~0ull : a + b; }
+// Once the total is known to fit, no sum needs to saturate.
+template <bool saturating = true>
+DEVICE Units add_units(Units a, Units b) { return saturating && a + b < a ? ~0ull : a + b; }
 
 // For the whole block: returns the sum over the threads before this one, and sets `total` to that over all. A
 // barrier must come between two calls.
-template <int kThreads>
+template <int kThreads, bool saturating = true>
 DEVICE Units units_before(Units own, Units& total) {
-  scan_block<kThreads>(own, total, kThreads, [](Units& into, Units a, Units b) { into = add_saturating(a, b); });
+  auto add = [](Units& into, Units a, Units b) { into = add_units<saturating>(a, b); };
+  scan_block<kThreads>(own, total, kThreads, add);
   return threadIdx.x == 0 ? 0 : own;
 }
 
@@ -39,7 +45,7 @@ DEVICE Units describe(typename Job::Piece (&own)[items], const Job& job, Index f
     own[i] = job.piece(fault, min(first + i * step, pieces - 1));
     if (fault.site || first + i * step >= pieces) own[i].units = 0;
     site = site ? site : fault.site;
-    sum = add_saturating(sum, own[i].units);
+    sum = add_units(sum, own[i].units);
   }
   faults->report(site);
   return sum;
@@ -56,8 +62,22 @@ struct MeasureBatches {
   DEVICE void run() const {
     typename Job::Piece own[items];
     Units sum = describe(own, job, Index(blockIdx.x) * threads * items + threadIdx.x, threads, pieces, faults);
-    units_before<threads>(sum, sum);
+    if (finishes(own)) sum = 0;
+    else units_before<threads>(sum, sum);
     if (threadIdx.x == 0) counts[blockIdx.x] = sum;
+  }
+
+  DEVICE bool finishes(const typename Job::Piece (&own)[items]) const {
+    if constexpr (Job::kShortUnits > 0) {
+      bool all_short = true;
+#pragma unroll
+      for (int i = 0; i < items; ++i) all_short &= own[i].units <= Job::kShortUnits;
+      if (__syncthreads_and(all_short)) {
+        job.work_alone(own);
+        return true;
+      }
+    }
+    return false;
   }
 };
 
@@ -78,12 +98,12 @@ struct SumBatches {
 #pragma unroll
       for (int i = 0; i < items; ++i) ends[i] = first + i < batches ? counts[first + i] : 0;
 #pragma unroll
-      for (Units& end : ends) end = sum = add_saturating(sum, end);
-      Units before = add_saturating(carried, units_before<threads>(sum, sum));
+      for (Units& end : ends) end = sum = add_units(sum, end);
+      Units before = add_units(carried, units_before<threads>(sum, sum));
 #pragma unroll
       for (int i = 0; i < items; ++i)
-        if (first + i < batches) counts[first + i] = add_saturating(before, ends[i]);
-      carried = add_saturating(carried, sum);
+        if (first + i < batches) counts[first + i] = add_units(before, ends[i]);
+      carried = add_units(carried, sum);
       __syncthreads();
     }
     if (threadIdx.x > 0) return;
@@ -99,7 +119,6 @@ struct Stretch {
   static constexpr int kThreads = threads;
   Index first_piece, first_unit;  // Among all.
   int count;
-  Units mean_units;  // Of the batch's pieces, rounded down.
   const int* ends;  // Of the pieces, clamped to the stretch.
   const Placed* placed;
 
@@ -131,7 +150,7 @@ struct Expand {
 
   DEVICE void run() const {
     Units all = batch_ends[batches() - 1];
-    if (all > kMaxUnits) return;
+    if (all == 0 || all > kMaxUnits) return;
     Units steps = min(all, limit) + batches() * kBatch;
     unsigned share = unsigned(min(steps / min_share, Units(gridDim.x) * (max_share / min_share - 1))) / gridDim.x;
     share = (share + 1) * min_share;
@@ -165,7 +184,7 @@ struct Expand {
     __shared__ typename Job::Placed placed[kBatch];
     typename Job::Piece own[items];
     Units sum = describe(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
-    Index at = Index(units_before<threads>(sum, sum)) - skipped;
+    Index at = Index(units_before<threads, false>(sum, sum)) - skipped;
 #pragma unroll
     for (int i = 0, slot = threadIdx.x * items; i < items; ++i, ++slot) {
       if (at < count) placed[slot] = job.place(own[i], at);
@@ -175,8 +194,7 @@ struct Expand {
     __syncthreads();
     count = ends[kBatch - 1];  // The same, unless a race has changed the pieces since they were measured.
     go::Fault fault;
-    job.work(fault, Stretch<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, sum / kBatch,
-                                                                   ends, placed});
+    job.work(fault, Stretch<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
     faults->report(fault);
   }
 };
