@@ -39,6 +39,8 @@ func (s slot) err() error {
 }
 
 // Faults waits for the stream's work, and returns what lies in some slots of this stream or another.
+//
+// Slots in host memory would spare the copy, but on an H100 a Transform whose 2^28 elements all fault then takes 4.8 s.
 func (b *Backend) Faults(of queue.Backend, slots []int) (map[int]error, error) {
 	first, end := slices.Min(slots), slices.Max(slots)+1
 	err := cmp.Or(b.Stream.Copy(b.kit.mirror.Address, of.(*Backend).slotAddress(first), (end-first)*slotSize), b.Wait())
