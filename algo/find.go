@@ -9,7 +9,7 @@ import (
 )
 
 // Find returns the index of the first element for which match is true, or -1. It stops soon after that element,
-// but match may be called on some later ones. It waits.
+// but match may be called on some later ones, and must not panic there. It waits.
 func Find[T any](ex device.Executor, src iter.Range[T], match func(T) bool) (int, error) {
 	return find("Find", ex, ranges.Of(iter.Map(src, match)))
 }

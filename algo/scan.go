@@ -17,7 +17,7 @@ func InclusiveScan[T any](ex device.Executor, dst, src iter.Range[T], op func(a,
 }
 
 // ExclusiveScan is [InclusiveScan] that starts from init and leaves out src[i] itself: dst[0] is init, and dst[1]
-// is op(init, src[0]).
+// is op(init, src[0]). op may still be given the last element, for a total that is not written.
 func ExclusiveScan[T any](ex device.Executor, dst, src iter.Range[T], init T, op func(a, b T) T) error {
 	return scan("ExclusiveScan", ex, dst, src, runsOf[T]{}, &init, op)
 }

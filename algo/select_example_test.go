@@ -60,7 +60,7 @@ func ExampleRunLengthEncode() {
 	n, _ := algo.RunLengthEncode(dev, text, counts, text)
 	letters, _ := text.Slice(0, n).ToSlice()
 	lengths, _ := counts.Slice(0, n).ToSlice()
-	fmt.Println(string(letters), lengths)
+	fmt.Printf("%s %d\n", letters, lengths)
 	// Output: abc [3 1 2]
 }
 

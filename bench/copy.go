@@ -14,7 +14,7 @@ import (
 func init() {
 	workloads = slices.Concat(workloads, copyWorkloads[int32]("int32"), copyWorkloads[int64]("int64"), []workload{{
 		algorithm: "Memcpy", name: "copy-batched/int8", elementSize: 1,
-		variants: launchVariants, prepare: copyBatchedJob[int8],
+		prepare: copyBatchedJob[int8],
 	}})
 }
 
@@ -22,7 +22,7 @@ func copyWorkloads[T int32 | int64](element string) (all []workload) {
 	add := func(algorithm, name string, prepare func(*workspace, int) job, more ...variant) {
 		all = append(all, workload{
 			algorithm: algorithm, name: name, elementSize: int(reflect.TypeFor[T]().Size()),
-			variants: slices.Concat(launchVariants, more), prepare: prepare,
+			variants: more, prepare: prepare,
 		})
 	}
 	add("For", "for/"+element, forJob[T])

@@ -35,7 +35,7 @@ func histogram[T ops.Number](name string, data stream, element maker[T], hi T, b
 	}
 	return workload{
 		algorithm: "Histogram", name: "histogram/" + name, elementSize: int(reflect.TypeFor[T]().Size()),
-		variants: launchVariants, prepare: prepare,
+		prepare: prepare,
 	}
 }
 

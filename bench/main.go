@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,6 +103,9 @@ func chosenCells() ([]cell, error) {
 				return nil, fmt.Errorf("-sizes: %q is no power from 1 to 30", text)
 			}
 			c := cell{w, power}
+			if slices.ContainsFunc(families, func(f family) bool { return f.narrow == w.name }) {
+				c.variants = slices.Concat(w.variants, launchVariants)
+			}
 			if !*variants || trials != nil {
 				c.variants = nil
 			}

@@ -29,6 +29,7 @@ type workload struct {
 	peerName    string // The peer's name for the same work, if that differs.
 	elementSize int
 	inexact     bool // The two sides' math libraries may round differently.
+	slowPeer    bool // The peer takes seconds over the longest ranges.
 	variants    []variant
 	prepare     func(w *workspace, n int) job
 }
@@ -77,9 +78,9 @@ type cell struct {
 	power int
 }
 
-// fits leaves out the longest ranges of wide elements, which would take too much memory or time.
+// fits leaves out the longest ranges where they would take too much memory or time.
 func (c cell) fits() bool {
-	return c.elementSize <= 16 || c.elementSize < 256 && c.power <= 24 || c.power <= 20
+	return c.elementSize <= 16 && !c.slowPeer || c.elementSize < 256 && c.power <= 24 || c.power <= 20
 }
 
 func (c cell) bytes() int { return c.elementSize << c.power }

@@ -74,7 +74,7 @@ func mergeWorkloads[T int32 | int64]() []workload {
 	of := func(algorithm, name string, columns int, prepare func(*workspace, int) job) workload {
 		return workload{
 			algorithm: algorithm, name: name + "/" + element.Name(), elementSize: columns * int(element.Size()),
-			variants: launchVariants, prepare: prepare,
+			prepare: prepare,
 		}
 	}
 	return []workload{

@@ -77,7 +77,6 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 	add := func(family, name string, prepare func(w *workspace, dst, src *device.Vector[T]) job) {
 		all = append(all, workload{
 			algorithm: family, name: name + "/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()),
-			variants: launchVariants,
 			prepare: func(w *workspace, n int) job {
 				return prepare(w, allocate[T](w, n), generate(w, n, 1, makeLowBits[T]))
 			},
@@ -149,7 +148,6 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 func floatScan[T float32 | float64](typeName string) workload {
 	return workload{
 		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), inexact: true,
-		variants: launchVariants,
 		prepare: func(w *workspace, n int) job {
 			dst, src := allocate[T](w, n), generate(w, n, 1, makeFloat[T])
 			return writing(w, dst, func() error { return algo.ExclusiveScan(w.dev, dst, src, 0, ops.Plus[T]) })

@@ -19,7 +19,7 @@ var sortMethods = []variant{
 // radixAndSort returns the same work for RadixSort and for Sort. The peer does both by its radix sort.
 func radixAndSort(kind, name string, elementSize int, prepare func(w *workspace, n int, radix bool) job) []workload {
 	return []workload{{
-		algorithm: "RadixSort", name: "radix" + kind + name, elementSize: elementSize, variants: launchVariants,
+		algorithm: "RadixSort", name: "radix" + kind + name, elementSize: elementSize,
 		prepare: func(w *workspace, n int) job { return prepare(w, n, true) },
 	}, {
 		algorithm: "Sort", name: "natural" + kind + name, peerName: "radix" + kind + name, elementSize: elementSize,

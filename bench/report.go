@@ -149,15 +149,14 @@ func writeReport(directory, setting string, results []result) error {
 	write := func(name string, content []byte) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(directory, name), content, 0o666))
 	}
-	families := grids(results)
 	tables := "# Every cell\n\n" + setting + ".\n\n" +
 		"Each cell is **CUB's time over ours**, then our device time and wall time in µs. Other tables are in µs.\n"
-	for _, g := range families {
+	for _, g := range grids(results) {
 		tables += strings.TrimRight("\n## "+g.title+"\n\n"+g.ratios()+"\n"+g.variants(), "\n") + "\n"
 		write(strings.ToLower(g.title)+".svg", g.chart(setting))
 	}
 	write("tables.md", []byte(tables))
-	write("summary.md", []byte(summary(families)+"\n"+launchTable(families)))
+	write("summary.md", []byte(summary(results)+"\n"+launchTable(results)))
 	write("times.csv", times)
 	return err
 }

@@ -49,7 +49,7 @@ func segmentedSorts[T int32 | int64](layout string) []workload {
 		}
 		return workload{
 			algorithm: algorithm, name: name + "/" + element.Name() + "/" + layout, elementSize: int(element.Size()),
-			variants: launchVariants, prepare: prepare,
+			slowPeer: layout == "uneven" && algorithm == "SegmentedRadixSort", prepare: prepare,
 		}
 	}
 	byLess := func(ex device.Executor, keys iter.Range[T], offsets iter.Range[int32]) error {

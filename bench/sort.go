@@ -51,7 +51,7 @@ func sorts[T any](name string, element maker[T], less func(a, b T) bool) (worklo
 		}
 		workloads = append(workloads, workload{
 			algorithm: "MergeSort", name: "sort/" + name + "/" + entropy, elementSize: int(reflect.TypeFor[T]().Size()),
-			variants: launchVariants, prepare: prepare,
+			prepare: prepare,
 		})
 	}
 	return workloads
@@ -70,7 +70,7 @@ func pairs[T int32 | int64](name string) workload {
 	}
 	return workload{
 		algorithm: "MergeSort", name: "pairs/" + name + "/random", elementSize: 2 * int(reflect.TypeFor[T]().Size()),
-		variants: launchVariants, prepare: prepare,
+		prepare: prepare,
 	}
 }
 
@@ -86,7 +86,7 @@ func argsort() workload {
 			checksum: func() (uint64, error) { return checksum(w.dev, indices) },
 		}
 	}
-	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, variants: launchVariants, prepare: prepare}
+	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, prepare: prepare}
 }
 
 func withTiles(w workload) workload {

@@ -4,81 +4,94 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
-func geometricMean(ratios []float64) float64 {
-	sum := 0.0
-	for _, ratio := range ratios {
-		sum += math.Log(ratio)
-	}
-	return math.Exp(sum / float64(len(ratios)))
+// family is one of CUB's, with the workloads that stand for it on elements of 4 and of 8 bytes. They are its plainest
+// ones, not those that we win by most.
+type family struct{ name, narrow, wide string }
+
+func onIntegers(name, pattern string) family {
+	return family{name, fmt.Sprintf(pattern, "int32"), fmt.Sprintf(pattern, "int64")}
 }
 
-// headed returns the first row of a table with a column for each length, and those lengths.
-func headed(title string, families []*grid) (rows [][]string, powers []int) {
-	for _, g := range families {
-		powers = append(powers, g.powers...)
+var families = []family{
+	{"Transform", "triad/float32/aligned", "triad/float64/aligned"},
+	onIntegers("For", "for/%s"),
+	onIntegers("Copy", "copy-ranges/%s/mean-256"),
+	onIntegers("Memcpy", "copy-batched/%s"),
+	onIntegers("AdjacentDifference", "difference/%s"),
+	onIntegers("Reduce", "reduce/%s"),
+	onIntegers("Scan", "scan/%s"),
+	onIntegers("Select", "select/%s"),
+	onIntegers("Partition", "split/%s"),
+	onIntegers("RunLengthEncode", "run-lengths/%s"),
+	onIntegers("Histogram", "histogram/%s"),
+	onIntegers("Merge", "merge/%s"),
+	onIntegers("MergeSort", "sort/%s/random"),
+	onIntegers("RadixSort", "radix/%s"),
+	onIntegers("SegmentedReduce", "segment-sums/256/%s"),
+	onIntegers("SegmentedSort", "segmented-sort/%s/mean-256"),
+	onIntegers("SegmentedRadixSort", "segmented-radix-sort/%s/mean-256"),
+}
+
+// byFamily returns a table with a row for each family and a column for each length, and those lengths. `text` makes
+// a cell of the family's results, if it has both.
+func byFamily(results []result, text func(narrow, wide result) string) (rows [][]string, powers []int) {
+	for _, r := range results {
+		powers = append(powers, r.power)
 	}
 	slices.Sort(powers)
-	powers, rows = slices.Compact(powers), [][]string{{title}}
+	powers, rows = slices.Compact(powers), [][]string{{"Family"}}
 	for _, power := range powers {
 		rows[0] = append(rows[0], fmt.Sprint("2^", power))
+	}
+	for _, f := range families {
+		row := make([]string, 1+len(powers))
+		for i, power := range powers {
+			find := func(name string) int {
+				return slices.IndexFunc(results, func(r result) bool { return r.name == name && r.power == power })
+			}
+			if narrow, wide := find(f.narrow), find(f.wide); narrow >= 0 && wide >= 0 {
+				row[0], row[1+i] = f.name, text(results[narrow], results[wide])
+			}
+		}
+		if row[0] != "" {
+			rows = append(rows, row)
+		}
 	}
 	return rows, powers
 }
 
-// summary is a table of each family's geometric mean ratio and its least, and of the geometric mean of those means.
-func summary(families []*grid) string {
-	rows, powers := headed("Family", families)
-	means := map[int][]float64{}
-	for _, g := range families {
-		row := []string{g.title}
-		for _, power := range powers {
-			var ratios []float64
-			for _, name := range g.names {
-				if r, ok := g.results[name][power]; ok {
-					ratios = append(ratios, r.ratio())
-				}
-			}
-			text := ""
-			if ratios != nil {
-				means[power] = append(means[power], geometricMean(ratios))
-				text = fmt.Sprintf("**%.2f** (%.2f)", geometricMean(ratios), slices.Min(ratios))
-			}
-			row = append(row, text)
-		}
-		rows = append(rows, row)
-	}
-	all := []string{"All"}
+// summary is a table of each family's two ratios, and of the geometric mean of them all.
+func summary(results []result) string {
+	logs := map[int][]float64{}
+	rows, powers := byFamily(results, func(narrow, wide result) string {
+		logs[narrow.power] = append(logs[narrow.power], math.Log(narrow.ratio()), math.Log(wide.ratio()))
+		return fmt.Sprintf("%.2f / %.2f", narrow.ratio(), wide.ratio())
+	})
+	means := []string{"Geometric mean"}
 	for _, power := range powers {
-		all = append(all, fmt.Sprintf("**%.2f**", geometricMean(means[power])))
+		sum := 0.0
+		for _, x := range logs[power] {
+			sum += x
+		}
+		means = append(means, fmt.Sprintf("**%.2f**", math.Exp(sum/float64(len(logs[power])))))
 	}
-	return markdown(append(rows, all))
+	return markdown(append(rows, means))
 }
 
 // launchTable gives times with dependent launch on and off, alone and then in a chain.
-func launchTable(families []*grid) string {
-	rows, powers := headed("Call", families)
-	for _, g := range families {
-		row := []string{g.names[0]}
-		for _, power := range powers {
-			r := g.results[g.names[0]][power]
-			var times []any
-			for _, v := range launchVariants {
-				if i := slices.Index(r.variants, v); i >= 0 {
-					times = append(times, microseconds(r.others[i]))
-				}
+func launchTable(results []result) string {
+	rows, _ := byFamily(results, func(r, _ result) string {
+		times := []any{microseconds(r.ours)}
+		for _, v := range launchVariants {
+			i := slices.Index(r.variants, v)
+			if i < 0 {
+				return ""
 			}
-			text := ""
-			if times != nil {
-				text = microseconds(r.ours) + fmt.Sprintf(" / %s, %s / %s", times...)
-			}
-			row = append(row, text)
+			times = append(times, microseconds(r.others[i]))
 		}
-		if strings.Join(row[1:], "") != "" {
-			rows = append(rows, row)
-		}
-	}
+		return fmt.Sprintf("%s / %s, %s / %s", times...)
+	})
 	return markdown(rows)
 }

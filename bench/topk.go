@@ -18,7 +18,7 @@ func topK[T int32 | int64](name string, k int) workload {
 	}
 	return workload{
 		algorithm: "TopK", name: fmt.Sprintf("top-k/%s/%d", name, k), elementSize: int(reflect.TypeFor[T]().Size()),
-		variants: launchVariants, prepare: prepare,
+		prepare: prepare,
 	}
 }
 

@@ -29,7 +29,7 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 		return
 	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
-		p.reduce(dst, src, fold, reduceThreads, 1, func(l *launch) {
+		p.reduce(dst, src, fold, 0, func(l *launch) {
 			l.open(sharesTemplate)
 			l.words(share, src.Len())
 			l.close()
@@ -44,8 +44,8 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 	inShares(dst, src, fold, src.Len())
 }
 
-// reduce adds a Reduce whose blocks each take perBlock elements of dst, but at most one a warp.
-func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads, perBlock int, addStretches func(*launch)) {
+// reduce adds a Reduce whose blocks each take up to perBlock segments, or one share if that is 0.
+func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addStretches func(*launch)) {
 	var s streams
 	l := p.add(reduceKernel)
 	l.nest(dst, writing, nil)
@@ -60,12 +60,12 @@ func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, threads, perBlock int, a
 	l.close()
 	l.fold(fold)
 	addStretches(l)
-	shape := p.tuneReduce(s.leaves, src.Size(), threads)
+	shape := p.tuneReduce(s.leaves, src.Size(), perBlock > 0)
 	l.open(reduceShapeTemplate)
 	l.constants(shape.threads, shape.items, shape.rounds)
 	l.close()
 	l.address(p.faults)
-	perBlock = min(perBlock, shape.threads/32)
+	perBlock = max(1, min(perBlock, shape.threads/32))
 	l.words(perBlock)
 	l.finish(max(1, divideUp(dst.Len(), perBlock)), block{threads: shape.threads})
 }
@@ -83,7 +83,7 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 		l.close()
 	}
 	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
-		p.reduce(dst, src, fold, segmentThreads, perBlock, addSegments)
+		p.reduce(dst, src, fold, perBlock, addSegments)
 		return
 	}
 

@@ -14,10 +14,10 @@ import (
 const (
 	passThreads = 256
 	// A tile loads nothing while it waits for those before it, so the tiles together fill shared memory.
-	passResident  = 4
-	passTileBytes = 53 << 10
-	// How far ahead of a tile the input is prefetched.
-	leadBytes = 8 << 20
+	passResident  = 3
+	passTileBytes = 71 << 10
+	// How far ahead of a tile the input is prefetched. From twice this, the cache starts to drop it unread.
+	leadBytes = 4 << 20
 	// Up to this length, short tiles spread the work over more multiprocessors.
 	maxShortPass   = 1 << 20
 	shortPassItems = 13
@@ -63,10 +63,14 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 		s.threads = roundUp(s.slots, 32)
 	default:
 		tileBytes := min(passTileBytes, p.target.sharedLimit/2)
-		s.items = max(0, min(maxPassItems, tileBytes/(passThreads*slotBytes))-1) | 1
-		if max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil {
-			s.items = min(s.items, shortPassItems)
+		items := tileBytes / (passThreads * slotBytes)
+		switch {
+		case max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil:
+			items = min(items, shortPassItems)
+		case items > maxPassItems*5/4 && lists:
+			s.threads, items = 2*passThreads, items/2
 		}
+		s.items = max(0, min(maxPassItems, items)-1) | 1
 		if sumBytes <= maxCappedSumBytes {
 			s.resident = passResident
 		}
@@ -85,7 +89,7 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 	for _, leaf := range s.prefetched {
 		leafBytes += leaf.Size()
 	}
-	s.lead = roundUp(cmp.Or(p.force.Merging.Items<<20, leadBytes)/max(1, leafBytes), line)
+	s.lead = roundUp(leadBytes/max(1, leafBytes), line)
 	return s
 }
 
@@ -95,7 +99,7 @@ func stageBytes(slots, size int) int { return roundUp((slots+1)*size+line+2*chun
 // ---- Reductions ----
 
 const (
-	reduceThreads, segmentThreads, findCornersThreads = 256, 512, 128
+	reduceThreads, findCornersThreads = 256, 128
 
 	laneItems = 16  // What a lane has in flight,
 	laneBytes = 128 // unless that is more than this.
@@ -108,15 +112,14 @@ const (
 	// Blocks that take whole segments start soonest, and up to these sizes no segment holds one up for long.
 	maxBlockwiseBytes    = 8 << 20
 	maxBlockwiseSegments = 1 << 13
-	maxBlockwiseMean     = 1 << 13 // Unless the whole range is at most maxLoneSegment.
-	maxLoneSegment       = 1 << 17
+	maxBlockwiseMean     = 1 << 13
 	maxWarpwiseMean      = 512
 )
 
 type reduceShape struct{ threads, items, rounds int }
 
 // tuneReduce gives a lane the longest group that leaves few gaps in a warp's loads, since each round ends in shuffles.
-func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceShape {
+func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) reduceShape {
 	if forced := p.force.Tile; forced.Threads > 0 {
 		return reduceShape{forced.Threads, forced.Items, forced.Resident}
 	}
@@ -131,12 +134,12 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize, threads int) reduceS
 		widest, all = max(8, valueSize), max(8, valueSize)
 	}
 	groupBytes := maxGroupBytes
-	if valueSize > widest { // Longer shuffles are worth wider gaps.
+	if valueSize > widest || segmented && valueSize > 4 { // Where shuffles cost more, they are worth wider gaps.
 		groupBytes *= 2
 	}
 	items := min(laneItems, 1<<bits.Len(uint(groupBytes/widest/2)))
 	inFlight := min(laneBytes/all, laneItems*max(1, 4/all))
-	return reduceShape{threads, items, min(4, max(1, inFlight/items))}
+	return reduceShape{reduceThreads, items, min(4, max(1, inFlight/items))}
 }
 
 // reduceShare returns how many elements each block of a reduction takes.
@@ -156,15 +159,14 @@ const blockwise, tilewise = 1, 2
 // segmentsPerBlock returns the most whole segments that a block takes, or 0 if the work is cut into even tiles.
 func (p *Plan) segmentsPerBlock(src *ranges.Node, segments int) int {
 	mean := src.Len() / max(1, segments)
-	small := src.Len() <= maxBlockwiseBytes/src.Size() && segments <= maxBlockwiseSegments &&
-		(mean <= maxBlockwiseMean || src.Len() <= maxLoneSegment)
+	small := src.Len() <= maxBlockwiseBytes/src.Size() && segments <= maxBlockwiseSegments && mean <= maxBlockwiseMean
 	switch {
 	case p.force.Method == tilewise || p.force.Method != blockwise && !small:
 		return 0
 	case mean > maxWarpwiseMean:
 		return 1
 	}
-	return max(1, divideUp(segments, 2*p.target.multiprocessors))
+	return max(1, divideUp(segments, 4*p.target.multiprocessors))
 }
 
 // ---- Find ----

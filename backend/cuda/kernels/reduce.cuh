@@ -56,7 +56,7 @@ struct Reduce;
 template <class Dst, class Src, class... In, class Init, class F, class Stretches, class Shape>
 struct Reduce<Dst, Src, Streams<In...>, Init, F, Stretches, Shape> {
   static constexpr int kSharedBytes = 0, kItems = Shape::kItems, kRounds = Shape::kRounds, kWarps = Shape::kWarps;
-  static constexpr int kMaxTripsAlone = 4;
+  static constexpr int kMaxAlone = 3 * kRounds * kItems * kWarpSize;  // The longest stretch for one warp.
   using Value = Cell<typename Src::Value>;
   using AllGroups = Groups<kItems, In...>;
 
@@ -77,7 +77,7 @@ struct Reduce<Dst, Src, Streams<In...>, Init, F, Stretches, Shape> {
       const int count = int(min(stretches_per_block, max(dst_length, Index(1)) - first));
       Stretch own{0, 0};
       if (warp_id() < count) own = stretches.stretch(first + warp_id(), faults);
-      const bool is_long = own.end - own.begin > kMaxTripsAlone * kRounds * kItems * kWarpSize;
+      const bool is_long = own.end - own.begin > (count > 1 ? kMaxAlone : 0);
       if (lane_id() == 0) taken[warp_id()] = is_long ? own : Stretch{0, 0};
       if (warp_id() < count && !is_long) {
         Value sum{};

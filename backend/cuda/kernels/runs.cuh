@@ -60,8 +60,10 @@ struct Totals {
 
     DEVICE void measure(const Totals& of, int count, Mask heads, SlotList<Shape> list, Tree tree, Faults* faults) {
       Combiner<F> op{of.f, faults};
-      reduce_runs<Shape>(this->cells, count, heads, tree, op, scan);
-      list.add(heads, threadIdx.x > 0 ? int(scan.in_tile.heads) : 0);
+      reduce_runs<Shape>(this->cells, count, heads, tree, op, scan, [&] {
+        list.add(heads, threadIdx.x > 0 ? int(scan.in_tile.heads) : 0);
+        scan.finish(tree, op);
+      });
       if (Shape::is_last() && threadIdx.x == 0) {  // A tile has room for a slot after its last.
         Sum<T, true> all;
         scan.through_tile(all, op);

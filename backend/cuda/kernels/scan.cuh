@@ -25,7 +25,8 @@ DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Tr
   });
   if constexpr (keyed) scan.in_tile.heads = __popc(heads);
   scan.start(tree, Shape::busy_threads(count), op);
-  scan.finish(tree, op);
+  if constexpr (keyed) scan.finish_run(tree, op);
+  else scan.finish(tree, op);
 
   if (Shape::first_slot() >= count) return;
   Sum<T, keyed> before;
@@ -46,9 +47,10 @@ DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Tr
 }
 
 // Reduces the runs of a tile of at least one element. The slot of each head gets what the run before it comes to.
-template <class Shape, class T, class Op>
+// `finish` finishes the scan.
+template <class Shape, class T, class Op, class Finish>
 DEVICE void reduce_runs(Cell<T>* tile, int count, Mask heads, Tree tree, Op op,
-                        GridScan<Shape::kThreads, Sum<T, true>>& scan) {
+                        GridScan<Shape::kThreads, Sum<T, true>>& scan, Finish finish) {
   Cell<T>* items = tile + Shape::first_slot();
   Cell<T> item, &own = scan.in_tile.value;
   Shape::each_item(count, [&](int i) {
@@ -59,7 +61,7 @@ DEVICE void reduce_runs(Cell<T>* tile, int count, Mask heads, Tree tree, Op op,
   });
   scan.in_tile.heads = __popc(heads);
   scan.start(tree, Shape::busy_threads(count), op);
-  scan.finish(tree, op);
+  finish();
 
   // Only the run before a thread's first head began in another thread.
   if (!heads) return;

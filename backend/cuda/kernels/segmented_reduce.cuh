@@ -75,7 +75,8 @@ struct ReduceSegments {
 
     Combiner<F> op{f, faults};
     GridScan<Shape::kThreads, Sum<T, true>> scan{};
-    reduce_runs<Shape>(values.cells, max(count, 1), heads[threadIdx.x], sweep.tree, op, scan);
+    reduce_runs<Shape>(values.cells, max(count, 1), heads[threadIdx.x], sweep.tree, op, scan,
+                       [&] { scan.finish_run(sweep.tree, op); });
     if (threadIdx.x == 0 && count > 0 && ends > 0) {  // For a segment that ends with the tile.
       Sum<T, true> all;
       scan.through_tile(all, op);
