@@ -23,8 +23,8 @@ var (
 	ErrLost = errs.Lost
 	// ErrNotRecordable is a call that a graph cannot hold: see [Device.Record].
 	ErrNotRecordable = errs.NotRecordable
-	// ErrOutOfMemory is an allocation that the device has no room for. No data has changed. An
-	// [*OutOfMemoryError] has the sizes.
+	// ErrOutOfMemory is an allocation that the device has no room for. No data has changed, unless it comes from
+	// [Graph.Run] on the CPU. An [*OutOfMemoryError] has the sizes.
 	ErrOutOfMemory = errs.OutOfMemory
 	// ErrOutOfRange is an index or slice bound outside its range.
 	ErrOutOfRange = errs.OutOfRange

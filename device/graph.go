@@ -21,7 +21,8 @@ func (d *Device) Warm(calls func(ex Executor) error) error {
 
 // Record returns a graph of the calls that calls gives to its executor. They are checked and compiled, and do not run.
 // The ranges, their lengths, and the values that operators hold are fixed from then on, so pass what changes between
-// replays in a vector.
+// replays in a vector. The exception is a closure on the CPU, which shares its captured variables as any in Go does:
+// reassigning one changes later replays. Values given to ops.Bind are fixed on every device.
 //
 // [Upload], [Download] and every algorithm that returns only an error can be recorded. What must happen at once fails
 // with [ErrNotRecordable]: a call that returns an answer, Sync, making a vector, [Lend], and running a graph. If any
@@ -54,7 +55,8 @@ type Graph struct{ recorded *queue.Graph }
 // fails with [ErrClosed] if one of those has been closed.
 //
 // A replay counts as one call: it is ordered as one among streams, and if any part fails, so does all that it writes.
-// Replays of one graph never overlap.
+// Replays of one graph never overlap. On the CPU each part finds its scratch memory as it runs, so a replay can fail in
+// that way with [ErrOutOfMemory], after earlier parts have written.
 func (g *Graph) Run(ex Executor) error {
 	if g == nil || g.recorded == nil {
 		return fmt.Errorf("%w: nil or zero Graph; use Record", ErrArgument)

@@ -81,6 +81,55 @@ func TestAFailedReplayDoesNotSpoilTheNext(t *testing.T) {
 	})
 }
 
+func TestAReplayRecoversATemporaryWrittenInPieces(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		for _, interleaved := range []bool{false, true} {
+			in, tmp := rig.Vector(t, dev, 0, 1), rig.Zeros[int](t, dev, 4)
+			computed, filled := iter.Stride(tmp.Slice(0, 2), 1), iter.Stride(tmp.Slice(2, 4), 1)
+			if interleaved {
+				computed, filled = iter.Stride(tmp, 2), iter.Stride(tmp.Slice(1, 4), 2)
+			}
+			g := record(t, dev, func(ex device.Executor) error {
+				return cmp.Or(algo.Transform(ex, computed, in, reciprocal), algo.Fill(ex, filled, 1),
+					algo.InclusiveScan(ex, tmp, tmp, ops.Max))
+			})
+			assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), ops.ErrPanic)
+			assert.ErrorIs(t, errorOf(tmp.ToSlice()), ops.ErrPanic)
+			require.NoError(t, cmp.Or(in.CopyFrom([]int{2, 3}), g.Run(dev), dev.Sync()))
+			assert.Equal(t, []int{30, 30, 30, 30}, rig.Read(t, tmp))
+		}
+	})
+}
+
+func TestWhatAGraphDoesNotOverwriteIsAnInput(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		v, out := rig.Zeros[int](t, dev, 3), rig.Zeros[int](t, dev, 3)
+		g := record(t, dev, func(ex device.Executor) error {
+			return cmp.Or(algo.Fill(ex, v.Slice(0, 1), 1), algo.Fill(ex, v.Slice(2, 3), 3), algo.Copy(ex, out, v))
+		})
+		assert.ErrorIs(t, cmp.Or(algo.Transform(dev, v, v, reciprocal), dev.Sync()), ops.ErrPanic)
+		require.NoError(t, g.Run(dev))
+		for _, err := range []error{errorOf(out.ToSlice()), errorOf(algo.Reduce(dev, out, 0, ops.Plus))} {
+			assert.ErrorIs(t, err, ops.ErrPanic)
+			assert.ErrorContains(t, err, "overwrite the elements whole")
+		}
+		require.NoError(t, cmp.Or(v.Set(1, 2), g.Run(dev)))
+		assert.Equal(t, []int{1, 2, 3}, rig.Read(t, out))
+	})
+}
+
+func TestPinnedMemoryMadeWhileWarmingUpHoldsZeros(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		var phantom *device.Pinned[int]
+		require.NoError(t, dev.Warm(func(ex device.Executor) error {
+			phantom = rig.Pinned(t, ex, 1, 2, 3)
+			assert.Equal(t, []int{0, 0}, rig.Elements(t, phantom.Slice(1, 3)))
+			return device.Upload(ex, rig.Zeros[int](t, ex, 3), phantom)
+		}))
+		assert.ErrorIs(t, errorOf(phantom.Elements()), device.ErrClosed)
+	})
+}
+
 func TestWhatCannotBeRecorded(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
 		v, empty := rig.Vector(t, dev, 1, 2), record(t, dev, func(device.Executor) error { return nil })

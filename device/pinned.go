@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/warpvec/warpvec/internal/host"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -52,6 +53,7 @@ func (p *Pinned[T]) Slice(lo, hi int) *Pinned[T] {
 // later copy is a race, so call Elements again after each. It stays valid Go memory even after Close.
 //
 // If p holds a download of a failed call's output, Elements returns that call's error until another overwrites it.
+// If p was made by the executor of [Device.Warm], it has no memory, and Elements returns new zeros each time.
 func (p *Pinned[T]) Elements() (elements []T, err error) {
 	view := p.elements()
 	if view.Err != nil {
@@ -60,7 +62,13 @@ func (p *Pinned[T]) Elements() (elements []T, err error) {
 	err = p.work.Settled(view.Region, func() {
 		elements = memory.Elements[T](view.Region.Buffer)[view.Region.First:][:view.Len():view.Len()]
 	})
-	return elements, err
+	if err != nil || p.work.Rehearsal == nil {
+		return elements, err
+	}
+	if err := host.CheckRoom(view.Len(), view.Region.Buffer.ElementSize); err != nil {
+		return nil, err
+	}
+	return make([]T, view.Len()), nil
 }
 
 // Close waits for the copies from and to p, and unpins it. Closing a slice, or closing again, does nothing.

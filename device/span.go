@@ -18,6 +18,10 @@ func init() { source.RegisterCaller(ownSource, 0) }
 
 // Span gives an operator random access to a vector's elements. An operator gets one by capturing it or through
 // ops.Bind, and may run only on that vector's device. The zero Span is empty.
+//
+// A call tracks its operators' Spans as it does its ranges: for failures, for Close, and for the order among streams.
+// A Span given to ops.Bind is always tracked. A captured one is not if the translator cannot read the closure, as when
+// its package is not registered or a captured variable is reassigned. A GPU refuses such a closure; the CPU runs it.
 type Span[T any] struct {
 	_    [0]*T // Tells the translator what T is, and forbids conversion to a Span of another type.
 	span memory.Span

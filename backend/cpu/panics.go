@@ -12,11 +12,15 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// runOperators runs work and passes a panic to fail, as an error with the operator's file and line.
+// runOperators runs work and passes a panic or a Goexit to fail, as an error with the operator's file and line.
 func runOperators(fail func(error), work func()) {
+	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
+			if !returned {
+				fail(fmt.Errorf("%w: %s: runtime.Goexit was called", errs.Panic, panicSite()))
+			}
 		case ranges.Failure:
 			fail(cause.Err)
 		default:
@@ -24,11 +28,13 @@ func runOperators(fail func(error), work func()) {
 		}
 	}()
 	work()
+	returned = true
 }
 
 // builtIn starts the names of the functions that panic on behalf of their caller.
 var builtIn = []string{
-	"runtime.", "math/bits.", "github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/backend/cpu.",
+	"runtime.", "testing.", "math/bits.",
+	"github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/backend/cpu.",
 }
 
 func panicSite() string {

@@ -15,7 +15,7 @@ const (
 )
 
 // inParallel covers [0, n) with calls to the workers that newWorker makes, one for each goroutine. An
-// operator's panic stops it early, with an error.
+// operator's panic or Goexit stops it early, with an error.
 func inParallel(n int, newWorker func() func(lo, hi int)) error {
 	cores := runtime.GOMAXPROCS(0)
 	share := max(1, n/(cores*sharesPerCore))
@@ -50,6 +50,7 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 		}
 	}
 
+	defer helpers.Wait() // For when an operator ends this goroutine.
 	runOperators(fail, func() {
 		work, start := newWorker(), time.Now()
 		for size := 1; n > cores*sharesPerCore && time.Since(start) < soloTime; size = min(4*size, n) {

@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/queue"
 )
 
 func TestEachIndexIsVisitedOnce(t *testing.T) {
@@ -32,4 +35,47 @@ func TestEveryCoreGetsATask(t *testing.T) {
 		}))
 		runtime.GOMAXPROCS(previous)
 	}
+}
+
+//go:noinline
+func asCaller(f func()) { f() }
+
+func TestGoexitOnAHelperFailsTheCall(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	var both sync.WaitGroup
+	both.Add(2)
+	asCaller(func() {
+		require.ErrorIs(t, eachInParallel(2, func(int) {
+			both.Done()
+			both.Wait()
+			if !queue.Inside(asCaller) {
+				runtime.Goexit()
+			}
+		}), errs.Panic)
+	})
+}
+
+func TestGoexitOnTheCallerWaitsForTheHelpers(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	var (
+		both   sync.WaitGroup
+		helped atomic.Bool
+	)
+	both.Add(2)
+	helpedAtExit := make(chan bool)
+	go asCaller(func() {
+		defer func() { helpedAtExit <- helped.Load() }()
+		_ = eachInParallel(2, func(int) {
+			both.Done()
+			both.Wait()
+			if queue.Inside(asCaller) {
+				runtime.Goexit()
+			}
+			for range 10_000 { // Lets the caller leave, if it would.
+				runtime.Gosched()
+			}
+			helped.Store(true)
+		})
+	})
+	require.True(t, <-helpedAtExit)
 }

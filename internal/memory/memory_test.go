@@ -125,3 +125,28 @@ func TestReadersAndDisjointPartsDoNotConflict(t *testing.T) {
 	require.Equal(t, []Point{{&a, 1}}, low.AppendConflicts(nil, true, &b))
 	require.Equal(t, []Point{{&a, 2}}, high.AppendConflicts(nil, true, &b))
 }
+
+func TestCoverageIsExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 1))
+	for range 2000 {
+		var (
+			coverage Coverage
+			added    []int
+		)
+		for range 12 {
+			r, positions := randomRegion(random, nil)
+			var got []int
+			for _, piece := range coverage.Missing(r.Window) {
+				for i := range piece.Len {
+					got = append(got, piece.At(i))
+				}
+			}
+			want := slices.DeleteFunc(positions, func(p int) bool { return slices.Contains(added, p) })
+			slices.Sort(got)
+			slices.Sort(want)
+			require.True(t, slices.Equal(want, got), "%v without %v: %v", r.Window, coverage, got)
+			coverage.Add(r.Window)
+			added = append(added, want...)
+		}
+	}
+}

@@ -65,15 +65,6 @@ func (r Region) Overlaps(other Region) bool {
 	return false
 }
 
-// Contains reports whether r is sure to hold every element of other.
-func (r Region) Contains(other Region) bool {
-	if r.Buffer != other.Buffer || r.Len == 0 || other.Len == 0 {
-		return other.Len == 0
-	}
-	outer, inner := r.ascending(), other.ascending()
-	return outer == inner || outer.Step == 1 && outer.First <= inner.First && inner.last() <= outer.last()
-}
-
 // Address returns where the region's first element lies on a GPU.
 func (r Region) Address() uint64 { return r.Buffer.Address + uint64(r.First*r.Buffer.ElementSize) }
 

@@ -50,7 +50,14 @@ var (
 	errStreamClosed = fmt.Errorf("%w of the stream", errs.Closed)
 	errReentered    = fmt.Errorf("%w: an operator may not use a device (give it a Span), nor may a function "+
 		"that is lent memory", errs.Argument)
+	errAbandoned = fmt.Errorf("%w: a function given to the call did not return, as after runtime.Goexit", errs.Panic)
 )
+
+// failedOutput is the error for reading what a failed call wrote.
+func failedOutput(cause error) error {
+	return fmt.Errorf("the vector holds the output of a failed call (to clear that, overwrite the elements whole, "+
+		"as Fill or Copy does; Scatter and writes through a Permute or a Span do not): %w", cause)
+}
 
 // Effect is what a call did to its destination.
 type Effect int
@@ -106,14 +113,20 @@ func (q *Queue) do(c *ranges.Call, work Work, answer func() []byte, how manner) 
 		if how&skipsQuietly != 0 {
 			return nil
 		}
-		return call.failure
+		return failedOutput(call.failure)
 	}
 	var effect Effect
+	returned := false
+	defer func() {
+		if !returned { // The goroutine is panicking or exiting, and leaves the destination half written.
+			call.record(accesses, call.open(Written, errAbandoned, true))
+		}
+	}()
 	err = q.device.withRoom(func() (retry bool, err error) {
 		effect, err = work(call.slot)
 		return effect == Untouched, err
 	})
-	if effect == Untouched {
+	if returned = true; effect == Untouched {
 		return err
 	}
 	if err == nil && how&marksItsEnd != 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/warpvec/warpvec/internal/errs"
@@ -16,10 +15,17 @@ import (
 type script struct {
 	recording bool
 
-	mu       sync.Mutex
-	finished bool
-	failure  error                              // The first call's that failed. A recording without it would be wrong.
-	accesses map[*memory.Buffer][]ranges.Access // What the calls do, taken together.
+	mu         sync.Mutex
+	finished   bool
+	failure    error // The first call's that failed. A recording without it would be wrong.
+	footprints map[*memory.Buffer]*footprint
+}
+
+// footprint is what a recording's calls do to one buffer, taken together.
+type footprint struct {
+	accesses []ranges.Access
+	used     memory.Coverage // Overwritten, or an input already.
+	written  map[memory.Window]bool
 }
 
 // PhantomAddress is that of all memory made while warming up, which is not there.
@@ -89,18 +95,28 @@ func (q *Queue) rehearse(accesses []ranges.Access, refusal error, work Work, ans
 	})
 }
 
-// note adds a call's accesses. What an earlier call overwrites is no input, so a failure there does not outlive a replay.
+// note adds a call's accesses. What earlier calls overwrite is no input, so a failure there does not outlive a replay.
 func (s *script) note(accesses []ranges.Access) {
-	known := func(a ranges.Access) bool {
-		const searched = 1000 // A batch may have very many slices of one vector. Missing one only adds an input.
-		earlier := s.accesses[a.Buffer]
-		return slices.ContainsFunc(earlier[:min(len(earlier), searched)], func(earlier ranges.Access) bool {
-			return earlier.Writes && !earlier.Reads && earlier.Contains(a.Region) ||
-				earlier.Region == a.Region && earlier.Reads == a.Reads && earlier.Writes == a.Writes
-		})
+	for _, a := range accesses { // A call reads before it writes.
+		f := s.footprints[a.Buffer]
+		if f == nil {
+			f = &footprint{written: map[memory.Window]bool{}}
+			s.footprints[a.Buffer] = f
+		}
+		if a.Reads {
+			for _, input := range f.used.Missing(a.Window) {
+				region := memory.Region{Buffer: a.Buffer, Window: input}
+				f.accesses = append(f.accesses, ranges.Access{Region: region, Reads: true})
+			}
+		}
 	}
-	for _, a := range slices.DeleteFunc(accesses, known) {
-		s.accesses[a.Buffer] = append(s.accesses[a.Buffer], a)
+	for _, a := range accesses {
+		f := s.footprints[a.Buffer]
+		f.used.Add(a.Window)
+		if a.Writes && !f.written[a.Window] {
+			f.written[a.Window] = true
+			f.accesses = append(f.accesses, ranges.Access{Region: a.Region, Writes: true})
+		}
 	}
 }
 
@@ -109,7 +125,7 @@ func (q *Queue) rehearsal(recording bool, calls func(*Queue) error, keep func(*Q
 	if err := q.Err(); err != nil {
 		return err
 	}
-	s := &script{recording: recording, accesses: map[*memory.Buffer][]ranges.Access{}}
+	s := &script{recording: recording, footprints: map[*memory.Buffer]*footprint{}}
 	stand := &Queue{Backend: q.Backend, device: q.device, stream: q.stream, script: s}
 	if stand.Rehearsal, err = q.Backend.Rehearse(recording); err != nil {
 		return err
@@ -152,9 +168,12 @@ func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) {
 	g := &Graph{queue: q, state: state, accesses: []ranges.Access{{Region: state.Whole(), Writes: true}}}
 	return g, q.rehearsal(true, calls, func(stand *Queue) error {
 		var holds []ranges.Access // Empty, so that they wait for nothing and only keep the buffers from being freed.
-		for buffer, accesses := range stand.script.accesses {
-			g.accesses = append(g.accesses, accesses...)
-			holds = append(holds, ranges.Access{Region: memory.Region{Buffer: buffer, Window: memory.Whole(0)}})
+		for buffer, f := range stand.script.footprints {
+			hold := ranges.Access{Region: memory.Region{Buffer: buffer, Window: memory.Whole(0)}}
+			holds, g.accesses = append(holds, hold), append(g.accesses, f.accesses...)
+			if f.accesses == nil { // Even a vector that is used for no element must be open.
+				g.accesses = append(g.accesses, hold)
+			}
 		}
 		call, err := q.begin(holds)
 		if err != nil {

@@ -74,8 +74,11 @@ func (q *Queue) Download(dst []byte, src memory.Region) error {
 }
 
 // Settled waits until no call uses a region, and calls read with the device's lock held, unless the region holds the
-// output of a failed call.
+// output of a failed call. A warm-up does neither.
 func (q *Queue) Settled(r memory.Region, read func()) error {
+	if q.script != nil {
+		return q.script.needsNow("reading pinned memory waits")
+	}
 	d := q.device
 	if err := d.awaitUsers(r, true, nil); err != nil {
 		return err

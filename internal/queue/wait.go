@@ -142,7 +142,7 @@ func (d *device) verdict(doubts []*memory.Outcome) error {
 		}
 	}
 	if err := memory.FirstFailure(doubts); err != nil {
-		return fmt.Errorf("the vector holds the output of a failed call: %w", err)
+		return failedOutput(err)
 	}
 	return nil
 }
