@@ -38,10 +38,14 @@ func Layout(fn *source.Function) ([]Slot, error) {
 	for _, v := range variables {
 		slot := Slot{Var: v, Use: firstUse(fn, v), Type: fn.Shape(v.Type())}
 		size, align := slot.Type.Size, slot.Type.Align
-		switch {
+		switch guess := fn.World.Guessed(v); {
 		case slot.Type.Holds&shape.Unknown != 0:
 			return nil, source.Refuse(slot.Use, BindAdvice+", or if it is a number declare it with its type, as in var n int = ...",
 				"the captured variable %s is or holds %s", v.Name(), slot.Type.Problem)
+		case guess != nil:
+			return nil, source.Refuse(slot.Use, "declare it with its type, as in var x float32 = ..., or "+BindAdvice,
+				"the type of the captured variable %s is inferred from a call of %s that involves an unregistered package",
+				v.Name(), types.ExprString(guess.Fun))
 		case size > largestByValue:
 			slot.ByAddress, size, align = true, shape.Word, shape.Word
 		default:

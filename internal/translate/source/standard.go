@@ -8,7 +8,8 @@ import (
 )
 
 // The translator has its own versions of a few packages, since the real ones use assembly, unsafe and tables.
-// A function without a body there is in the C++ prelude.
+// A function without a body there is in the C++ prelude. Two are this module's own, there only so that the types of
+// what algorithms return can be inferred.
 //
 //go:embed _std/*.go
 var standardFiles embed.FS
@@ -16,7 +17,10 @@ var standardFiles embed.FS
 var standardDirectories = sync.OnceValue(func() []*Directory {
 	files, _ := fs.Sub(standardFiles, "_std") // It fails only for a malformed name.
 	var directories []*Directory
-	for _, importPath := range []string{"cmp", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints"} {
+	for _, importPath := range []string{
+		"cmp", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints",
+		"github.com/warpvec/warpvec/internal/queue", "github.com/warpvec/warpvec/internal/ranges",
+	} {
 		directories = append(directories, &Directory{
 			Path: importPath, Dir: importPath, Files: files, Compiled: []string{path.Base(importPath) + ".go"}, standard: true,
 		})

@@ -13,6 +13,12 @@ type Reading struct {
 
 func (r Reading) Valid() bool { return r.valid }
 
+type List[T any] []T
+
+type Getter[T any] interface{ Get() T }
+
+type Listed[T any] interface{ ~[]T }
+
 type Inner struct{ N int }
 
 func (i Inner) Get() int { return i.N }

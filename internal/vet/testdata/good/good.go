@@ -25,6 +25,11 @@ func twice[T ops.Number](r iter.Range[T]) iter.Range[T] {
 	return iter.Map(r, func(x T) T { return 2 * x })
 }
 
+func normalize(dev *device.Device, v *device.Vector[float32]) {
+	sum, _ := algo.Reduce(dev, v, 0, ops.Plus)
+	_ = algo.Transform(dev, v, v, func(x float32) float32 { return x / sum })
+}
+
 func run(dev *device.Device, v *device.Vector[int], points iter.Range[image.Point], f func(int) int, k int) {
 	span := v.Span()
 	bump := func(p *int) { *p++ }
