@@ -8,6 +8,8 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/translate/testdata/geometry"
+	"github.com/warpvec/warpvec/internal/translate/testdata/hiding"
 	"github.com/warpvec/warpvec/internal/translate/testdata/plain"
 	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/iter"
@@ -82,4 +84,11 @@ func TestGuessedTypesAreRefused(t *testing.T) {
 	var declared float32 = parameter //nolint:revive,staticcheck // This is the advice.
 	stated, converted := viaInterface[float32](half{}, 1), float64(method)
 	agree(t, trial.Of("stated", func(x, _ float32) float64 { return float64(x+declared+stated) - converted }))
+}
+
+func TestLengthsAndConversionsGiveTheirTypes(t *testing.T) {
+	agree(t,
+		trial.Of("evident", geometry.Weighted()),
+		trial.Of("another len", hiding.Operator()),
+	)
 }

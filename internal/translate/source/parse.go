@@ -63,6 +63,8 @@ func (d *Directory) parse() error {
 			return err
 		}
 	}
+	internal.stateEvidentTypes()
+	external.stateEvidentTypes()
 	d.packages = []*parsedPackage{internal, external}
 	markLineDirectives(slices.Concat(internal.files, external.files))
 	return nil
@@ -78,7 +80,6 @@ func (d *Directory) parseFile(name string) (*parsedFile, error) {
 	if err == nil {
 		var file *ast.File
 		if file, err = parser.ParseFile(fileSet, full, text, parser.ParseComments|parser.SkipObjectResolution); err == nil {
-			stateConvertedTypes(file)
 			return &parsedFile{File: file, name: name}, nil
 		}
 	}
