@@ -114,3 +114,48 @@ func ExampleVector_Close() {
 	fmt.Println(errors.Is(err, device.ErrClosed))
 	// Output: true
 }
+
+func ExampleFromSlice() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	samples := []int16{3, 1, 2}
+	v, _ := device.FromSlice(dev, samples)
+	samples[0] = 99 // The vector has its own copy.
+	fmt.Println(v.ToSlice())
+	// Output: [3 1 2] <nil>
+}
+
+func ExampleNewUninitialized() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	v, _ := device.NewUninitialized[int](dev, 3)
+	_ = v.CopyFrom([]int{7, 8, 9})
+	fmt.Println(v.ToSlice())
+	// Output: [7 8 9] <nil>
+}
+
+func ExampleUpload() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	host, _ := device.NewPinned[byte](dev, 2)
+	v, _ := device.New[byte](dev, 2)
+	elements, _ := host.Elements()
+	copy(elements, "Go")
+	_ = device.Upload(dev, v, host)
+	fmt.Println(v.ToSlice())
+	// Output: [71 111] <nil>
+}
+
+func ExampleDownload() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	v, _ := device.FromSlice(dev, []float32{0.5, 2})
+	host, _ := device.NewPinned[float32](dev, v.Len())
+	_ = device.Download(dev, host, v)
+	fmt.Println(host.Elements()) // It waits for the copy.
+	// Output: [0.5 2] <nil>
+}

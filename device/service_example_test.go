@@ -65,7 +65,7 @@ func ExampleDevice_SyncContext() {
 }
 
 // Each piece goes up, is computed on and comes down on one of two streams, so that the steps of different pieces overlap.
-func ExamplePinned() {
+func ExampleNewPinned() {
 	dev, _ := device.Open("auto")
 	defer dev.Close()
 	second, _ := dev.NewStream()

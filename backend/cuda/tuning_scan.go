@@ -119,6 +119,7 @@ const (
 type reduceShape struct{ threads, items, rounds int }
 
 // tuneReduce gives a lane the longest group that leaves few gaps in a warp's loads, since each round ends in shuffles.
+// A forced tile's Resident is the number of rounds.
 func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) reduceShape {
 	if forced := p.force.Tile; forced.Threads > 0 {
 		return reduceShape{forced.Threads, forced.Items, forced.Resident}
@@ -142,7 +143,7 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) 
 	return reduceShape{reduceThreads, items, min(4, max(1, inFlight/items))}
 }
 
-// reduceShare returns how many elements each block of a reduction takes.
+// reduceShare returns how many elements each block of a reduction takes. A forced Method is the most blocks.
 func (p *Plan) reduceShare(src *ranges.Node) int {
 	n, least := src.Len(), reduceThreads*laneItems
 	if isWide(src.Size()) {

@@ -54,7 +54,11 @@ func compare(out io.Writer, dev *device.Device, n, steps int) error {
 	if err != nil {
 		return err
 	}
-	onDevice := time.Since(start)
+	// Plain Go may take over a minute, so this is said at once.
+	if _, err := fmt.Fprintf(out, "%v: %v with transfers, of which the first step, with any compiling, took %v\n",
+		dev, time.Since(start).Round(time.Millisecond), firstStep.Round(time.Millisecond)); err != nil {
+		return err
+	}
 
 	start = time.Now()
 	want := searchInPlainGo(particles, grids)
@@ -63,12 +67,9 @@ func compare(out io.Writer, dev *device.Device, n, steps int) error {
 		return errors.New("the result differs from plain Go's")
 	}
 
-	_, err = fmt.Fprintf(out, `%d particles, %d steps: from %d to %d pairs of neighbours, as plain Go finds
-%v: %v with transfers, of which the first step, with any compiling, took %v
-plain Go on %d cores: %v
-`, n, steps, slices.Min(got.pairs), slices.Max(got.pairs),
-		dev, onDevice.Round(time.Millisecond), firstStep.Round(time.Millisecond),
-		runtime.GOMAXPROCS(0), inPlainGo.Round(time.Millisecond))
+	_, err = fmt.Fprintf(out, `plain Go on %d cores: %v
+%d particles, %d steps: from %d to %d pairs of neighbours, the same in both
+`, runtime.GOMAXPROCS(0), inPlainGo.Round(time.Millisecond), n, steps, slices.Min(got.pairs), slices.Max(got.pairs))
 	return err
 }
 
