@@ -55,22 +55,13 @@ func endsOf[I constraints.Integer](lengths []I) (ends []int, total int, err erro
 	return ends, total, err
 }
 
-// numbersOf returns a range's elements, which are not to be changed.
-func numbersOf[I constraints.Integer](src *ranges.View[I]) ([]I, error) {
-	numbers, err := Snapshot(src, !src.Contiguous())
-	if err != nil {
-		return nil, err
-	}
-	return numbers.Slice(), nil
-}
-
 // CopyRanges copies lengths[i] elements from src[srcStarts[i]:] to dst[dstStarts[i]:].
 func CopyRanges[T any, I constraints.Integer](
 	dst, src *ranges.View[T], dstStarts, srcStarts, lengths *ranges.View[I],
 ) error {
-	tos, tosErr := numbersOf(dstStarts)
-	froms, fromsErr := numbersOf(srcStarts)
-	counts, countsErr := numbersOf(lengths)
+	tos, tosErr := elementsOf(dstStarts)
+	froms, fromsErr := elementsOf(srcStarts)
+	counts, countsErr := elementsOf(lengths)
 	if err := cmp.Or(tosErr, fromsErr, countsErr); err != nil {
 		return err
 	}
@@ -99,7 +90,7 @@ func liesWithin[I constraints.Integer](start, length I, n int) bool {
 
 // RunLengthDecode writes each key as often as its count says, as far as dst reaches, and returns the counts' sum.
 func RunLengthDecode[T any, I constraints.Integer](dst, keys *ranges.View[T], counts *ranges.View[I]) (int, error) {
-	lengths, err := numbersOf(counts)
+	lengths, err := elementsOf(counts)
 	if err != nil {
 		return 0, err
 	}

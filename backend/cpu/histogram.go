@@ -35,11 +35,10 @@ func HistogramEven[I constraints.Integer, T bins.Number](
 
 // HistogramRange counts src in the bins between edges.
 func HistogramRange[I constraints.Integer, T bins.Number](counts *ranges.View[I], src, edges *ranges.View[T]) error {
-	edges, err := Snapshot(edges, !edges.Contiguous())
+	bounds, err := elementsOf(edges)
 	if err != nil {
 		return err
 	}
-	bounds := edges.Slice()
 	last := len(bounds) - 1
 	for i, edge := range bounds {
 		if inOrder := edge <= bounds[min(i+1, last)]; !inOrder { // A NaN is in no order.

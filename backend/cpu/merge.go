@@ -31,7 +31,7 @@ func mergeBlockLength(size int) int { return min(2048, max(16, 16<<10/size)) }
 func shareOut(aLength, bLength int, split func(p piece, count int) (head, rest piece)) ([]piece, error) {
 	rest := piece{0, aLength, 0, bLength}
 	pieces := make([]piece, mergeTasks(rest.length()))
-	err := eachInParallel(1, func(int) {
+	err := serially(func() {
 		for task := range pieces {
 			pieces[task], rest = split(rest, rest.length()/(len(pieces)-task))
 		}

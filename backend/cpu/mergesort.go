@@ -73,7 +73,7 @@ func sortInParallel[T any](keys, spare []T, less func(a, b T) bool) error {
 	pieces := make([]piece, tasks)
 	bFirst := func(a, b int) bool { return less(from[b], from[a]) }
 	for width := 2; width <= tasks && err == nil; width *= 2 {
-		err = eachInParallel(1, func(int) {
+		err = serially(func() {
 			for first := 0; first < tasks; first += width {
 				rest := piece{bound(first), bound(first + width/2), bound(first + width/2), bound(first + width)}
 				for task := first; task < first+width; task++ {

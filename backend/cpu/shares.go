@@ -51,10 +51,16 @@ func Snapshot[T any](src *ranges.View[T], needed bool) (*ranges.View[T], error) 
 	if err != nil {
 		return nil, err
 	}
-	return copied, produce(copied, func() func(ranges.Block, []T) {
-		read := src.NewReader()
-		return func(block ranges.Block, out []T) { copy(out, read(block)) }
-	})
+	return copied, Copy(copied, src)
+}
+
+// elementsOf returns a range's elements, which are not to be changed. It copies them only if they are not contiguous.
+func elementsOf[T any](src *ranges.View[T]) ([]T, error) {
+	elements, err := Snapshot(src, !src.Contiguous())
+	if err != nil {
+		return nil, err
+	}
+	return elements.Slice(), nil
 }
 
 // scratch returns a contiguous range of n zeros.

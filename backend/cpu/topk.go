@@ -25,7 +25,7 @@ func TopK[T any](dst, src *ranges.View[T], less func(a, b T) bool) error {
 	if err != nil {
 		return err
 	}
-	return Transform(dst, candidates.Cut(0, dst.Len()), func(x T) T { return x })
+	return Copy(dst, candidates.Cut(0, dst.Len()))
 }
 
 type group[T any] struct {
