@@ -87,9 +87,10 @@ func randomFloat(random *rand.Rand, bits int) float64 {
 }
 
 // Same reports whether two elements have the same bits, apart from padding and the payloads of NaNs.
-func Same(a, b any) bool { return same(reflect.ValueOf(a), reflect.ValueOf(b)) }
+func Same(a, b any) bool { return SameValue(reflect.ValueOf(a), reflect.ValueOf(b)) }
 
-func same(a, b reflect.Value) bool {
+// SameValue is Same for reflected values.
+func SameValue(a, b reflect.Value) bool {
 	sameFloat := func(x, y float64) bool {
 		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
 	}
@@ -103,7 +104,7 @@ func same(a, b reflect.Value) bool {
 	}
 	others := parts(b)
 	for i, part := range parts(a) {
-		if !same(part, others[i]) {
+		if !SameValue(part, others[i]) {
 			return false
 		}
 	}

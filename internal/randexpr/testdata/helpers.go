@@ -1,0 +1,78 @@
+// This file is part of each generated package. It has what the expressions call.
+package batch
+
+import (
+	"cmp"
+	"embed"
+	"math"
+	"math/bits"
+
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/ops"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { ops.Register(source) }
+
+type number interface {
+	constraints.Integer | constraints.Float
+}
+
+func minus[T number](x, y T) T { return x - y }
+
+func lesser[T number](x, y T) T {
+	if y < x {
+		return y
+	}
+	return x
+}
+
+func greater[T number](x, y T) T {
+	if x > y {
+		y = x
+	}
+	return y
+}
+
+func abs[T number](x T) T {
+	if x < 0 {
+		return -x
+	}
+	return x
+}
+
+func choose[T number](first bool, x, y T) T {
+	if first {
+		return x
+	}
+	return y
+}
+
+func oneIf[T number](condition bool) T { return choose[T](condition, 1, 0) }
+
+func nonzero[T number](x T) T { return choose(x == 0, 1, x) }
+
+func onesCount[T constraints.Integer](x T) T { return T(bits.OnesCount64(uint64(x))) }
+
+// greatestOfMany has a loop, whose first round negates x once it is unrolled.
+func greatestOfMany[T constraints.Integer](x, y T) T {
+	for i := T(0); i < 3; i++ {
+		y = max(y, i*x-x)
+	}
+	return y
+}
+
+func floor[T constraints.Float](x T) T     { return T(math.Floor(float64(x))) }
+func round[T constraints.Float](x T) T     { return T(math.Round(float64(x))) }
+func sqrt[T constraints.Float](x T) T      { return T(math.Sqrt(float64(x))) }
+func magnitude[T constraints.Float](x T) T { return T(math.Abs(float64(x))) }
+
+func before[T constraints.Float](x, y T) bool { return cmp.Less(x, y) }
+
+// within leaves out the greatest value, which a float may round up to.
+func within[T constraints.Float](x, least, greatest T) T {
+	return choose(least <= x && x < greatest, x, 0)
+}
