@@ -2,6 +2,7 @@ package translate
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/bind"
@@ -22,9 +23,15 @@ type reader struct {
 	library *source.Library
 	bases   []pointer // Nil when there is only source, and no value to read.
 	path    []turn
-	spans   []heldSpan
+	spans   []foundSpan
 	err     error
 	pos     token.Pos // Of the latest function met, for refusals that have no better position.
+}
+
+// foundSpan is a Span in the operator. Whether it is only read is known once all the operator's funcs have been read.
+type foundSpan struct {
+	location
+	onlyRead func() bool
 }
 
 // held is a value inside a func value, or that value itself.
@@ -33,7 +40,7 @@ type held struct {
 	moves []move      // They make a value of that type.
 
 	// onlyReads is for a func. It reports whether that is known not to write the Span at a path in a parameter.
-	onlyReads func(param int, path []int) bool
+	onlyReads capture.Reader
 }
 
 // plan returns the plan for the operator that read returns.
@@ -42,7 +49,10 @@ func (r *reader) plan(read func() held) (p *plan) {
 		// Source that resolved only in part can break what the translator takes for granted. The CPU must not suffer.
 		if problem := recover(); problem != nil {
 			r.refuse("simplify it, and please report this", "the translator failed on this operator: %v", problem)
-			p = &plan{spans: r.spans, err: r.err, library: r.library}
+			p = &plan{err: r.err, library: r.library}
+			for _, span := range r.spans {
+				p.spans = append(p.spans, heldSpan{span.location, true})
+			}
 		}
 	}()
 	operator := read()
@@ -50,12 +60,13 @@ func (r *reader) plan(read func() held) (p *plan) {
 		r.refuse("keep large tables in a vector, and use a device.Span",
 			"the operator holds %d bytes, where the limit is %d", operator.typ.Size, maxStateSize)
 	}
-	p = &plan{moves: operator.moves, spans: r.spans, err: r.err, library: r.library}
+	p = &plan{moves: operator.moves, err: r.err, library: r.library}
 	if p.err == nil {
 		p.functor, p.err = lower.Compile(operator.typ, r.pos)
 	}
-	for i := range p.spans {
-		p.spans[i].written = p.spans[i].written && (p.err != nil || p.functor.Writes)
+	mayWrite := p.err != nil || p.functor.Writes
+	for _, span := range r.spans {
+		p.spans = append(p.spans, heldSpan{span.location, mayWrite && !span.onlyRead()})
 	}
 	return p
 }
@@ -112,8 +123,10 @@ func (r *reader) written(base int, symbol source.Symbol, signature *shape.Type) 
 		return held{lower.Method(signature, origin.Method), nil, neverKnown}
 	}
 	r.pos = fn.Node.Pos()
+	funcs := map[*types.Var]capture.Reader{}
 	declared := held{lower.Closure(signature, fn), nil, func(param int, path []int) bool {
-		return capture.OnlyReads(fn, fn.Params()[param], path)
+		params := fn.Params()
+		return capture.OnlyReads(fn, params[min(param, len(params)-1)], path, funcs)
 	}}
 	if origin.Receiver != nil {
 		if !r.canReadClosures() {
@@ -121,7 +134,7 @@ func (r *reader) written(base int, symbol source.Symbol, signature *shape.Type) 
 		}
 		return r.partial(signature, location{base, shape.Word}, origin.Receiver, declared)
 	}
-	declared.typ, declared.moves = r.captures(base, signature, fn)
+	declared.typ, declared.moves = r.captures(base, signature, fn, funcs)
 	return declared
 }
 
@@ -156,12 +169,20 @@ func (r *reader) partial(signature *shape.Type, at location, t *shape.Type, rest
 	return held{typ, gather(typ.Elem, rest, first), func(param int, path []int) bool { return rest.onlyReads(param+1, path) }}
 }
 
-func (r *reader) captures(base int, signature *shape.Type, fn *source.Function) (*shape.Type, []move) {
+// captures reads what a closure holds, and adds the funcs among that to funcs.
+func (r *reader) captures(
+	base int, signature *shape.Type, fn *source.Function, funcs map[*types.Var]capture.Reader,
+) (*shape.Type, []move) {
 	slots, err := capture.Layout(fn)
 	if err != nil {
 		r.fail(err)
 	}
 	if err != nil || len(slots) > 0 && !r.canReadClosures() {
+		return signature, nil
+	}
+	first := slices.IndexFunc(slots, func(slot capture.Slot) bool { return slot.MayBeShared })
+	if first >= 0 && r.bases != nil && !provesByValue(r.bases[base], slots[first].Offset, slots[first].Type) {
+		r.fail(capture.RefuseShared(slots[first]))
 		return signature, nil
 	}
 	var captures []lower.Capture
@@ -177,7 +198,8 @@ func (r *reader) captures(base int, signature *shape.Type, fn *source.Function) 
 			at = location{target, 0}
 		}
 		part, holding := r.variable(at, slot.Type, "the captured variable "+slot.Var.Name(),
-			func(path []int) bool { return capture.OnlyReads(fn, slot.Var, path) })
+			func(path []int) bool { return capture.OnlyReads(fn, slot.Var, path, funcs) })
+		funcs[slot.Var] = part.onlyReads
 		captures, parts = append(captures, lower.Capture{Var: slot.Var, Type: part.typ, Holding: holding}), append(parts, part)
 	}
 	r.pos = fn.Node.Pos()
@@ -211,7 +233,7 @@ func (r *reader) value(at location, t *shape.Type, path []int, onlyReads func(pa
 		return unknown(t)
 	case t.Holds&(shape.Funcs|shape.Spans) == 0:
 	case t.Kind == shape.Span:
-		r.spans = append(r.spans, heldSpan{at, !onlyReads(path)})
+		r.spans = append(r.spans, foundSpan{at, func() bool { return onlyReads(path) }})
 	case t.Kind == shape.Func:
 		if base, ok := r.load(step{at, true}, "func"); ok {
 			return r.function(base, t)

@@ -178,6 +178,8 @@ func TestWhichSpansAreWritten(t *testing.T) {
 	one, two, three := v.Slice(0, 1).Span(), v.Slice(0, 2).Span(), v.Span()
 	type pair struct{ in, out device.Span[int] }
 	read := func(i int) int { return one.At(i) + 1 }
+	get := func(s device.Span[int], i int) int { return s.At(i) }
+	put := setThrough
 	name := "no GPU can hold this"
 
 	for description, c := range map[string]struct {
@@ -194,6 +196,34 @@ func TestWhichSpansAreWritten(t *testing.T) {
 		"method value":    {three.Set, nil, []int{3}},
 		"untranslatable":  {ops.BindFor(two, func(s device.Span[int], i int) { setThrough(s, i+len(name)) }), nil, []int{2}},
 		"beside a string": {func(i int) { three.Set(len(name), one.At(i)) }, []int{1}, []int{3}},
+
+		"through a helper":  {func(i int) { two.Set(i, getThrough(one, i)) }, []int{1}, []int{2}},
+		"one of two":        {func(i int) { moveOne(two, one, i) }, []int{1}, []int{2}},
+		"a captured helper": {func(i int) { put(two, get(one, i)) }, []int{1}, []int{2}},
+		"a local helper": {func(i int) {
+			at := func(s device.Span[int]) int { return s.At(i) }
+			two.Set(i, at(one))
+		}, []int{1}, []int{2}},
+		"a helper as an argument": {func(i int) { two.Set(i, applyTo(getThrough, one)) }, []int{1}, []int{2}},
+		"a writer as an argument": {func(i int) { _ = applyTo(bump, two) + one.At(i) }, []int{1}, []int{2}},
+		"a method":                {spanPair{one, two}.move, []int{1}, []int{2}},
+		"a literal":               {func(i int) { spanPair{to: two, from: one}.move(i) }, []int{1}, []int{2}},
+		"a pointer": {func(i int) {
+			var p spanPair
+			p.from, p.to = one, two
+			(&p).move(i)
+		}, []int{1}, []int{2}},
+		"returned": {func(i int) {
+			p, q := swappedSpans(two, one)
+			q.Set(i, p.At(i)+spanPair{three, q}.source().Len())
+		}, []int{1, 3}, []int{2}},
+		"variadic":            {func(i int) { three.Set(i, sumOfAll(i, one, two)) }, []int{1, 2}, []int{3}},
+		"reassigned":          {func(i int) { s := one; s.Set(i, 0); s = two; three.At(s.Len()) }, []int{3}, []int{1, 2}},
+		"stored by a pointer": {func(i int) { var p spanPair; q := &p; q.to = two; p.move(i) }, nil, []int{2}},
+		"stored by a helper":  {func(i int) { var p spanPair; p.aim(two); p.move(i) }, nil, []int{2}},
+		"from a literal":      {func(i int) { func() device.Span[int] { return two }().Set(i, 0) }, nil, []int{2}},
+		"in an interface":     {func(i int) { any(two).(device.Span[int]).Set(i, getThrough(one, i)) }, []int{1}, []int{2}},
+		"recursive":           {func(i int) { setDeep(two, i) }, nil, []int{2}},
 	} {
 		var read, written []int
 		for _, use := range translate.Spans(c.f) {
@@ -204,7 +234,40 @@ func TestWhichSpansAreWritten(t *testing.T) {
 			}
 		}
 		slices.Sort(read)
+		slices.Sort(written)
 		assert.Equal(t, c.read, read, description)
 		assert.Equal(t, c.written, written, description)
 	}
 }
+
+func getThrough(s device.Span[int], i int) int { return s.At(i) }
+func bump(s device.Span[int], i int) int       { return device.AtomicAdd(s, i, 1) }
+
+func moveOne[T any](to, from device.Span[T], i int) { to.Set(i, from.At(i)) }
+
+func applyTo(f func(device.Span[int], int) int, s device.Span[int]) int { return f(s, 0) }
+
+func swappedSpans(a, b device.Span[int]) (first, second device.Span[int]) {
+	first = b
+	return first, a
+}
+
+func sumOfAll(i int, spans ...device.Span[int]) (sum int) {
+	for _, s := range spans {
+		sum += s.At(i)
+	}
+	return sum
+}
+
+func setDeep(s device.Span[int], depth int) {
+	if depth > 0 {
+		setDeep(s, depth-1)
+	}
+	s.Set(0, 1)
+}
+
+type spanPair struct{ from, to device.Span[int] }
+
+func (p spanPair) move(i int)               { p.to.Set(i, getThrough(p.source(), i)) }
+func (p spanPair) source() device.Span[int] { return p.from }
+func (p *spanPair) aim(to device.Span[int]) { p.to = to }

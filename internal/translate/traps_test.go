@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -120,4 +121,28 @@ func TestProgramsBuiltFromAListOfFiles(t *testing.T) {
 	output, err = module.Go(nil, "run", "listed/main.go")
 	require.NoError(t, err)
 	assert.Equal(t, "<nil>\n", output)
+}
+
+// A running program cannot see which Go a go.mod asks for. A module may ask for one older than warpvec's if it is in a
+// workspace or is a dependency.
+func TestRangeVariablesInEachVersionOfGo(t *testing.T) {
+	trial.NeedHost(t)
+	for version, want := range map[string]string{"1.21": "0 agree and 10 are refused", "1.22": "10 agree and 0 are refused"} {
+		module := trapsModule(t, build{})
+		require.NoError(t, module.Write(map[string]string{
+			"go.work":        "go 1.26.0\nuse .\nuse ./ranging\n",
+			"ranging/go.mod": fmt.Sprintf("module %s/ranging\ngo %s\n", trial.ModulePath, version),
+		}))
+		workspace := []string{"GOWORK=" + filepath.Join(string(module), "go.work"), "GOFLAGS="}
+		output, err := module.Go(workspace, "run", "./ranging")
+		require.NoError(t, err)
+		assert.Equal(t, want+"\n", output)
+
+		_, err = module.Go(workspace, "run", "github.com/warpvec/warpvec/cmd/warpvec", "vet", "./ranging")
+		if version == "1.21" {
+			assert.ErrorContains(t, err, "add the line x := x")
+		} else {
+			assert.NoError(t, err)
+		}
+	}
 }

@@ -19,6 +19,7 @@ import (
 type sourceFiles struct {
 	Dir        string
 	Names      []string
+	GoVersion  string
 	Registered bool
 	Call       token.Position // Of ops.Register, if it is in these files.
 }
@@ -35,7 +36,9 @@ func library(pass *analysis.Pass) *source.Library {
 	for _, fact := range pass.AllPackageFacts() {
 		files, importPath := fact.Fact.(*sourceFiles), strings.TrimSuffix(fact.Package.Path(), "_test")
 		if byPath[importPath] == nil {
-			byPath[importPath] = &source.Directory{Path: importPath, Dir: files.Dir, Files: os.DirFS(files.Dir)}
+			byPath[importPath] = &source.Directory{
+				Path: importPath, Dir: files.Dir, Files: os.DirFS(files.Dir), GoVersion: files.GoVersion,
+			}
 		}
 		d := byPath[importPath]
 		d.Compiled, registered[importPath] = append(d.Compiled, files.Names...), registered[importPath] || files.Registered
@@ -53,7 +56,7 @@ func library(pass *analysis.Pass) *source.Library {
 }
 
 func filesOf(pass *analysis.Pass) *sourceFiles {
-	files := &sourceFiles{}
+	files := &sourceFiles{GoVersion: pass.Pkg.GoVersion()}
 	for _, file := range pass.Files {
 		// With cgo, this is the name of the file that was written by hand, if there is one.
 		name := filepath.ToSlash(pass.Fset.Position(file.Package).Filename)

@@ -22,6 +22,10 @@ type Slot struct {
 	Type      *shape.Type
 	Offset    int  // In the closure.
 	ByAddress bool // Whether the closure holds a pointer to it.
+
+	// MayBeShared says that it is a range variable in a package that may be of Go 1.21 or older. There the closure
+	// holds a pointer to it, and so the rest of this slot and all later ones are wrong.
+	MayBeShared bool
 }
 
 // largestByValue is the size above which the compiler always captures by address.
@@ -57,11 +61,25 @@ func Layout(fn *source.Function) ([]Slot, error) {
 				return nil, source.Refuse(slot.Use, "capture a copy that is declared just before the literal, or "+BindAdvice,
 					"the captured variable %s %s", v.Name(), why)
 			}
+			if isRangeVariable(fn, v) {
+				shared, known := fn.SharesLoopVariables()
+				if shared {
+					return nil, RefuseShared(slot)
+				}
+				slot.MayBeShared = !known
+			}
 		}
 		slot.Offset = shape.AlignUp(end, align)
 		slots, end = append(slots, slot), slot.Offset+size
 	}
 	return slots, checkOrder(fn, variables)
+}
+
+// RefuseShared returns the refusal of a range variable that all rounds of its loop may share.
+func RefuseShared(slot Slot) error {
+	name := slot.Var.Name()
+	return source.Refuse(slot.Use, "add the line "+name+" := "+name+" at the top of the loop's body, or "+BindAdvice,
+		"the captured variable %s belongs to a range loop, whose rounds share it if go.mod says Go 1.21 or older", name)
 }
 
 func firstUse(fn *source.Function, v *types.Var) token.Pos {
@@ -85,19 +103,29 @@ func mayBeByAddress(fn *source.Function, v *types.Var) string {
 	case v.Kind() != types.LocalVar:
 		return ""
 	}
-	var why string
+	return declaredBy(fn, v)
+}
+
+// declaration returns the two nodes around the name that declares v.
+func declaration(fn *source.Function, v *types.Var) (parent, grandparent ast.Node) {
 	ast.PreorderStack(fn.Usage().Decl, nil, func(node ast.Node, ancestors []ast.Node) bool {
 		if name, ok := node.(*ast.Ident); ok && name.Pos() == v.Pos() {
-			why = declaredBy(fn, v, ancestors)
+			parent, grandparent = ancestors[len(ancestors)-1], ancestors[len(ancestors)-2]
 		}
 		return node.Pos() <= v.Pos() && v.Pos() < node.End()
 	})
-	return why
+	return parent, grandparent
 }
 
-// declaredBy is mayBeByAddress for a variable that never changes, given the nodes around its declaration.
-func declaredBy(fn *source.Function, v *types.Var, ancestors []ast.Node) string {
-	parent, grandparent := ancestors[len(ancestors)-1], ancestors[len(ancestors)-2]
+func isRangeVariable(fn *source.Function, v *types.Var) bool {
+	parent, _ := declaration(fn, v)
+	_, is := parent.(*ast.RangeStmt)
+	return is
+}
+
+// declaredBy is mayBeByAddress for a local variable that never changes.
+func declaredBy(fn *source.Function, v *types.Var) string {
+	parent, grandparent := declaration(fn, v)
 	if loop, ok := parent.(*ast.RangeStmt); ok {
 		if !capturedOnlyDirectly(fn, v, loop.Body) {
 			return "is a range variable that is captured in an inner loop or function"

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"go/version"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
@@ -178,15 +177,6 @@ func (f *Function) Key() string {
 		keys[param.Obj().Pos()] = t.Key
 	}
 	return fmt.Sprintf("%p %p %x", f.Unit, f.Node, keys) // Maps print in order.
-}
-
-// CheckVersion refuses a function in a file whose build constraint selects a Go in which loops share their variables.
-func (f *Function) CheckVersion() *Refusal {
-	file, _ := f.enclosing(f.Node.Pos())
-	if file.GoVersion != "" && version.Compare(file.GoVersion, "go1.22") < 0 {
-		return Refuse(f.Node.Pos(), "remove that from its build constraint", "the file asks for %s, whose loops mean something else", file.GoVersion)
-	}
-	return nil
 }
 
 // enclosing returns the file and the top-level declaration that hold pos.

@@ -23,6 +23,9 @@ type Directory struct {
 	// Compiled lists the files of the build. If it is nil, they are worked out as the go command does.
 	Compiled []string
 
+	// GoVersion is that of the language in the package's go.mod, as in "go1.26", or "" if that is not known.
+	GoVersion string
+
 	// Call is the position of the call of ops.Register, which is checked. It may be zero if Compiled is set.
 	Call token.Position
 
