@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
-	"go/token"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
@@ -65,21 +64,4 @@ func (f *frame) length(v value, which string) value {
 		return f.integer(v.typ.Elem.Len)
 	}
 	return value{code: v.operand() + "." + which, typ: shape.GoInt, within: lengths}
-}
-
-// extreme returns the "min" or the "max" of args.
-func (f *frame) extreme(which string, t *shape.Type, args []value, pos token.Pos) value {
-	pick := lesser
-	if which == "max" {
-		pick = greater
-	}
-	result := wide(f.coerce(args[0], t, pos))
-	for _, arg := range args[1:] {
-		a, b := result, wide(f.coerce(arg, t, pos))
-		if result = f.helper("order", which, a.typ, a, b); t.IsInteger() {
-			result.within = corners(a.bounds(), b.bounds(), pick)
-		}
-	}
-	result.typ = t
-	return narrow(result)
 }

@@ -43,6 +43,8 @@ type frame struct {
 	nesting int  // How deep in the syntax tree the compiler is.
 	aliased bool // Whether a call may change a variable, so that every call must happen in its turn.
 	pinned  bool // Whether places must stay the same places while other things are assigned.
+
+	inLoopCondition bool
 }
 
 func (c *compilation) newFrame(fn *source.Function) *frame {

@@ -19,7 +19,9 @@ func (f *frame) forStatement(s *ast.ForStmt, label string) {
 		var condition value
 		prelude := f.aside(func() {
 			if s.Cond != nil {
+				f.inLoopCondition = true
 				condition = f.expr(s.Cond)
+				f.inLoopCondition = false
 			}
 		})
 		post := f.aside(func() { f.statement(s.Post, "") })
@@ -101,6 +103,7 @@ func (f *frame) boundCounter(s *ast.ForStmt) *interval {
 		counter.within = &interval{end.lo, first.hi}
 	}
 	if counter.within != nil && counter.within.lo.Cmp(counter.within.hi) <= 0 {
+		counter.counts = isShort(counter.within)
 		f.vars[v] = counter
 	}
 	return counter.within
@@ -112,7 +115,11 @@ var shortLoop = big.NewInt(1 << 16)
 // noteLoop accounts for a loop with a counter in this range, which is nil if there is none.
 func (f *frame) noteLoop(counter *interval) {
 	f.cost += dear
-	f.roams = f.roams || counter == nil || new(big.Int).Sub(counter.hi, counter.lo).Cmp(shortLoop) >= 0
+	f.roams = f.roams || !isShort(counter)
+}
+
+func isShort(counter *interval) bool {
+	return counter != nil && new(big.Int).Sub(counter.hi, counter.lo).Cmp(shortLoop) < 0
 }
 
 func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
@@ -134,6 +141,7 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 
 	index := value{code: f.names.Fresh("i"), typ: count.typ, frozen: true}
 	index.within = &interval{new(big.Int), greater(nil, new(big.Int), predecessor(count.bounds().hi))}
+	index.counts = isShort(index.within)
 	f.noteLoop(index.within)
 	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, wide(count).operand())
 	f.loop(head, label, nil, func() {

@@ -27,8 +27,10 @@ func (f *frame) unary(e *ast.UnaryExpr) value {
 	case e.Op == token.NOT:
 		return prefix("!", x)
 	case e.Op == token.XOR:
+		f.noteComplement()
 		return narrow(prefix("~", x))
 	case x.typ.IsInteger():
+		f.noteComplement()
 		return f.helper("integer", "neg", x.typ, x)
 	case x.typ.Kind == shape.Complex:
 		f.deps = append(f.deps, cxx.Header("complex"))
@@ -49,7 +51,7 @@ func wide(v value) value {
 	if !v.typ.IsInteger() || v.typ.Size >= 4 {
 		return v
 	}
-	widened := value{code: "wide(" + v.code + ")", typ: int32Type, within: v.bounds()}
+	widened := value{code: "wide(" + v.code + ")", typ: int32Type, within: v.bounds(), counts: v.isKnownOnceUnrolled()}
 	if v.constant != nil {
 		widened.code = v.constant.ExactString()
 	}
@@ -108,7 +110,7 @@ func (f *frame) binary(op token.Token, x, y value, pos token.Pos) value {
 	case token.EQL, token.NEQ:
 		return f.equality(op, x, y, pos)
 	case token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return infix(shape.GoBool, wide(x), op, wide(y))
+		return f.ordering(op, x, y)
 	}
 	if !x.typ.IsInteger() {
 		return infix(x.typ, x, op, y)
@@ -116,6 +118,11 @@ func (f *frame) binary(op token.Token, x, y value, pos token.Pos) value {
 	exact := combine(op, x.bounds(), y.bounds()).as(x.typ)
 	v := f.arithmetic(op, x, y, exact != nil, pos)
 	v.within = exact
+	if mayComplement(op, y) {
+		f.noteComplement()
+	} else {
+		v.counts = x.isKnownOnceUnrolled() && y.isKnownOnceUnrolled()
+	}
 	return v
 }
 

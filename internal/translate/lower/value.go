@@ -19,6 +19,7 @@ type value struct {
 	typ      *shape.Type // Nil for Go's nil.
 	constant constant.Value
 	within   *interval // Of an integer; nil for the whole of its type.
+	counts   bool      // It is made of constants and the counters of short loops, and no complement: see order.go.
 
 	// A float64 may have a cheaper expression for its conversion to float32.
 	single      string
@@ -85,7 +86,7 @@ func (f *frame) snapshot(v value, pos token.Pos) value {
 
 // define emits a constant of this name.
 func (f *frame) define(name string, v value, pos token.Pos) value {
-	defined := value{code: name, typ: v.typ, within: v.within, frozen: true, home: f.scope, reach: v.reach}
+	defined := value{code: name, typ: v.typ, within: v.within, counts: v.counts, frozen: true, home: f.scope, reach: v.reach}
 	reference := ""
 	if v.frozen && v.typ.IsAggregate() {
 		reference = "&"

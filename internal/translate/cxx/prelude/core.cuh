@@ -50,6 +50,9 @@ GO_INLINE int32 wide(int32 x) {
   return x;
 }
 
+// Marks one side of a comparison of integers: see complement.cuh.
+template <class T> GO_INLINE T opaque(T x) { return x; }
+
 // Go has no const: the translator itself refuses writes to what is read-only.
 template <class T> GO_INLINE T* address(const T& x) { return const_cast<T*>(&x); }
 

@@ -4,6 +4,10 @@ namespace go {
 template <class T> GO_INLINE T min(T a, T b) { return b < a ? b : a; }
 template <class T> GO_INLINE T max(T a, T b) { return a < b ? b : a; }
 
+// The same, of integers, unless complement.cuh overloads them.
+template <class T> GO_INLINE T opaque_min(T a, T b) { return go::min(a, b); }
+template <class T> GO_INLINE T opaque_max(T a, T b) { return go::max(a, b); }
+
 template <class Bits, class T> GO_INLINE T float_min(T a, T b) {
   return choose(a == b, bit_cast<T>(bit_cast<Bits>(a) | bit_cast<Bits>(b)), choose(either(a < b, a != a), a, b));
 }
