@@ -3,8 +3,8 @@ package dl
 
 import "errors"
 
-// ErrUnsupported is Open's error in a build that loads no library, where installing one cannot help.
-var ErrUnsupported = errors.New("this build has no GPU support, which needs CGO_ENABLED=1 on linux/amd64 or linux/arm64")
+// ErrUnsupported is wrapped by Open's error in a build that loads no library, where installing one cannot help.
+var ErrUnsupported = errors.New("this build has no GPU support")
 
 // Library is a loaded shared library. It is never unloaded.
 type Library uintptr
@@ -24,3 +24,12 @@ func (f Func) Call(args ...uintptr) uintptr { return invoke(0, 0, f, args) }
 func (f Func) CallAfter(first Func, arg uintptr, args []uintptr) uintptr {
 	return invoke(first, arg, f, args)
 }
+
+// CallOnLargeStack is Call on a new thread with a stack of largeStack bytes. The stacks of Go's threads follow
+// ulimit -s, and have only 2 MiB where that is unlimited.
+//
+//go:uintptrescapes
+func (f Func) CallOnLargeStack(args ...uintptr) (uintptr, error) { return invokeOnLargeStack(f, args) }
+
+// largeStack is address space. Only the part that is used takes memory.
+const largeStack = 64 << 20

@@ -3,15 +3,30 @@
 package dl
 
 /*
-#cgo LDFLAGS: -ldl
+#cgo LDFLAGS: -ldl -lpthread
 #cgo nocallback invoke
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef uintptr_t word;
+
+// The first object that is listed is the program. It has an interpreter unless it is linked statically.
+static int note_interpreter(struct dl_phdr_info* program, size_t size, void* found) {
+	for (int i = 0; i < program->dlpi_phnum; i++) *(int*)found |= program->dlpi_phdr[i].p_type == PT_INTERP;
+	return 1;
+}
+
+static int is_static(void) {
+	int has_interpreter = 0;
+	dl_iterate_phdr(note_interpreter, &has_interpreter);
+	return !has_interpreter;
+}
 
 // dlerror belongs to a thread, so it is read in the call that failed.
 static word open_library(const char* name, char** failure) {
@@ -36,16 +51,45 @@ static word invoke(word first, word arg, word f, word a0, word a1, word a2, word
 	if (status) return status;
 	return ((word (*)(word, word, word, word, word, word, word, word))f)(a0, a1, a2, a3, a4, a5, a6, a7);
 }
+
+typedef struct { word f, args[8], result; } call;
+
+static void* run_call(void* p) {
+	call* c = p;
+	c->result = invoke(0, 0, c->f, c->args[0], c->args[1], c->args[2], c->args[3], c->args[4], c->args[5], c->args[6],
+	                   c->args[7]);
+	return NULL;
+}
+
+// Returns an error number. The new thread blocks all signals, which leaves them to Go's threads.
+static int run_on_thread(call* c, size_t stack) {
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, stack);
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	pthread_t thread;
+	int failure = pthread_create(&thread, &attributes, run_call, c);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attributes);
+	return failure ? failure : pthread_join(thread, NULL);
+}
 */
 import "C"
 
 import (
 	"errors"
+	"fmt"
+	"syscall"
 	"unsafe"
 )
 
 // Open loads a library by the dynamic linker's rules.
 func Open(name string) (Library, error) {
+	if C.is_static() != 0 { // A library would load with a second C library beside the program's, and later crash.
+		return 0, fmt.Errorf("%w, as it is linked statically and NVIDIA's libraries are shared ones", ErrUnsupported)
+	}
 	cName := C.CString(name)
 	defer C.free(unsafe.Pointer(cName))
 	var failure *C.char
@@ -76,4 +120,15 @@ func invoke(first Func, arg uintptr, f Func, args []uintptr) uintptr {
 		a[i] = C.word(value)
 	}
 	return uintptr(C.invoke(C.word(first), C.word(arg), C.word(f), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]))
+}
+
+func invokeOnLargeStack(f Func, args []uintptr) (uintptr, error) {
+	call := C.call{f: C.word(f)}
+	for i, value := range args {
+		call.args[i] = C.word(value)
+	}
+	if failure := C.run_on_thread(&call, largeStack); failure != 0 {
+		return 0, fmt.Errorf("starting a thread with %d MiB of stack: %w", largeStack>>20, syscall.Errno(failure))
+	}
+	return uintptr(call.result), nil
 }

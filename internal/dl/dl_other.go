@@ -2,8 +2,12 @@
 
 package dl
 
+import "fmt"
+
 // Open fails: this build cannot load libraries. So nothing below is ever called.
-func Open(string) (Library, error) { return 0, ErrUnsupported }
+func Open(string) (Library, error) {
+	return 0, fmt.Errorf("%w, which needs CGO_ENABLED=1 on linux/amd64 or linux/arm64", ErrUnsupported)
+}
 
 // Lookup returns 0.
 func (Library) Lookup(string) Func { return 0 }
@@ -18,3 +22,5 @@ func (Func) File() string { return "" }
 func String(uintptr) string { return "" }
 
 func invoke(Func, uintptr, Func, []uintptr) uintptr { panic("dl: call without a library") }
+
+func invokeOnLargeStack(Func, []uintptr) (uintptr, error) { panic("dl: call without a library") }

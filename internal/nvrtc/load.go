@@ -56,7 +56,12 @@ func Load(major int) (*Compiler, error) {
 func load(major int) (_ *Compiler, first error) {
 	directories := []string{"", filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "lib64")}
 	if chosen := os.Getenv("WARPVEC_NVRTC"); chosen != "" {
-		directories = []string{chosen}
+		// A path such as "." would leave the bare name of the library, which the linker looks for elsewhere.
+		absolute, err := filepath.Abs(chosen)
+		if err != nil {
+			return nil, err
+		}
+		directories = []string{absolute}
 	}
 	for _, directory := range directories {
 		library, err := dl.Open(filepath.Join(directory, fmt.Sprintf("libnvrtc.so.%d", major)))
