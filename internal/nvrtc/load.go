@@ -25,6 +25,11 @@ type Compiler struct {
 
 func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.Major, c.Minor) }
 
+// AtLeast reports whether the compiler's version is the given one or later.
+func (c *Compiler) AtLeast(major, minor int) bool {
+	return c.Major > major || c.Major == major && c.Minor >= minor
+}
+
 // Newest is the latest major version that is known to work.
 const Newest = 13
 

@@ -3,7 +3,7 @@ package nvrtc
 
 import (
 	"crypto/sha256"
-	_ "embed" // For mending.
+	_ "embed" // For the patches' source.
 	"errors"
 	"fmt"
 	"maps"
@@ -37,14 +37,17 @@ func (t Target) options() []string {
 	}
 }
 
-// mending is part of a fingerprint, so that a cache holds nothing that a later mend would change.
+// patchSource is part of a fingerprint, so that a cache holds nothing that a later patch would change.
 //
-//go:embed mend.go
-var mending string
+//go:embed patch.go
+var patchSource string
+
+//go:embed ptx.go
+var ptxSource string
 
 // Fingerprint returns a hash of all that decides what Compile makes of the same arguments.
 func (c *Compiler) Fingerprint(source string, headers map[string]string, target Target) [sha256.Size]byte {
-	parts := append(target.options(), c.build, mending, source)
+	parts := append(target.options(), c.build, patchSource, ptxSource, source)
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		parts = append(parts, name, headers[name])
 	}
@@ -57,8 +60,37 @@ type Output struct {
 	PTX   string
 }
 
-// Compile compiles source, which may include the named headers. Its error carries the compiler's log.
+// Compile compiles source, which may include the named headers. Its error carries the compiler's log. It first makes
+// PTX, then patches that, and then assembles it.
+//
+// Its kernels must be launched on grids of depth 1: see shield.
 func (c *Compiler) Compile(source string, headers map[string]string, target Target) (Output, error) {
+	text, err := c.compile(source, headers, Target{Architecture: target.Architecture, Portable: true}.options(), "PTX")
+	if err != nil {
+		return Output{}, err
+	}
+	ptx := patch(strings.TrimRight(string(text), "\x00"), target)
+	if target.Portable {
+		return Output{Image: append([]byte(ptx), 0), PTX: ptx}, nil
+	}
+	options := target.options()
+	if c.AtLeast(12, 4) {
+		options = append(options, "--minimal") // It saves parsing built-in headers, which takes 25 ms.
+	}
+	cubin, err := c.compile(asInlineAssembly(ptx), nil, options, "CUBIN")
+	return Output{Image: cubin, PTX: ptx}, err
+}
+
+// asInlineAssembly returns CUDA that compiles to the given PTX and an empty kernel, since NVRTC takes no PTX. The
+// compiler pastes inline assembly unread, so the text can end the kernel that holds it and go on at the top level.
+func asInlineAssembly(ptx string) string {
+	_, declarations, _ := strings.Cut(ptx, ".address_size 64")
+	return `extern "C" __global__ void before_patched() { asm volatile(R"ptx(}` + declarations + `
+.func after_patched() {)ptx"); }`
+}
+
+// compile returns the named product of one run of the compiler.
+func (c *Compiler) compile(source string, headers map[string]string, options []string, product string) ([]byte, error) {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	text := func(s string) *byte {
@@ -76,29 +108,20 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 		uintptr(unsafe.Pointer(text(source))), uintptr(unsafe.Pointer(text("warpvec.cu"))), uintptr(len(names)),
 		uintptr(unsafe.Pointer(unsafe.SliceData(contents))), uintptr(unsafe.Pointer(unsafe.SliceData(names))),
 	); err != nil {
-		return Output{}, err
+		return nil, err
 	}
 	defer c.library.Lookup("nvrtcDestroyProgram").Call(uintptr(unsafe.Pointer(&program)))
 
-	var options []*byte
-	for _, option := range target.options() {
-		options = append(options, text(option))
+	var arguments []*byte
+	for _, option := range options {
+		arguments = append(arguments, text(option))
 	}
-	err := c.call("nvrtcCompileProgram", program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))
-	if err != nil {
+	if err := c.callOnLargeStack("nvrtcCompileProgram", program, uintptr(len(arguments)),
+		uintptr(unsafe.Pointer(&arguments[0]))); err != nil {
 		log, logErr := c.fetch(program, "ProgramLog")
-		return Output{}, errors.Join(fmt.Errorf("%w\n%s", err, strings.TrimRight(string(log), "\x00\n")), logErr)
+		return nil, errors.Join(fmt.Errorf("%w\n%s", err, strings.TrimRight(string(log), "\x00\n")), logErr)
 	}
-
-	image, err := c.fetch(program, "PTX")
-	ptx := strings.TrimRight(string(image), "\x00")
-	if mended := mend(ptx); mended != ptx && (target.Portable || target.Architecture >= 90) {
-		return Output{Image: append([]byte(mended), 0), PTX: mended}, err // The driver assembles it anew.
-	}
-	if err == nil && !target.Portable {
-		image, err = c.fetch(program, "CUBIN")
-	}
-	return Output{Image: image, PTX: ptx}, err
+	return c.fetch(program, product)
 }
 
 // fetch reads one of a program's products through its nvrtcGet…Size and nvrtcGet… pair.
@@ -113,7 +136,22 @@ func (c *Compiler) fetch(program uintptr, product string) ([]byte, error) {
 
 //go:uintptrescapes
 func (c *Compiler) call(name string, args ...uintptr) error {
-	if status := int32(c.library.Lookup(name).Call(args...)); status != 0 {
+	return c.check(name, c.library.Lookup(name).Call(args...))
+}
+
+// callOnLargeStack is call for the compiler proper, which recurses once for each level of nesting in its input.
+//
+//go:uintptrescapes
+func (c *Compiler) callOnLargeStack(name string, args ...uintptr) error {
+	result, err := c.library.Lookup(name).CallOnLargeStack(args...)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return c.check(name, result)
+}
+
+func (c *Compiler) check(name string, result uintptr) error {
+	if status := int32(result); status != 0 {
 		return fmt.Errorf("%s: %s", name, dl.String(c.library.Lookup("nvrtcGetErrorString").Call(uintptr(status))))
 	}
 	return nil

@@ -2,8 +2,10 @@ package nvrtc_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/internal/needs"
@@ -35,14 +37,30 @@ func TestLocalArraysNeverShareMemory(t *testing.T) {
 	require.Contains(t, out.PTX, "__local_depot0[512]")
 }
 
-func TestAClampIsNeverTestedForEquality(t *testing.T) {
-	for element, clamp := range map[string]string{"int": "max(0, min(p[0], 23))", "short": "p[0] < 23 ? p[0] : short(23)"} {
-		out, err := needs.NVRTC(t).Compile(fmt.Sprintf(`extern "C" __global__ void k(%s* p) {
-			%[1]s x = %s; p[1] = x; if (x == p[2]) p[3] = 7; }`, element, clamp), nil, nvrtc.Target{Architecture: 90})
+// Only a GPU shows that a patch cures its fault: see cmd/warpvec's known cases and package randexpr.
+func TestPatchesCoverTheAssemblersFaultsAndNothingElse(t *testing.T) {
+	const shielded, widened = "shielded", "cvt.s32.s16 a"
+	for _, c := range []struct{ element, expression, patch string }{
+		{"int", "max(max(a, -b), c)", shielded},
+		{"unsigned", "min(-a, min(b, c))", shielded},
+		{"int", "max(0, min(max(0, min(a, -b)), c))", shielded},
+		{"int", "max(0, min(a, 23)) == b ? c : max(0, min(a, 23))", shielded},
+		{"short", "short(a < 23 ? a : 23) == b ? c : short(a < 23 ? a : 23)", shielded},
+		{"short", "short(-a) / 3", widened},
+		{"float", "fabsf(a) >= 0 ? b : c", shielded},
+		{"float", "-fabsf(a) < 1 ? b : c", shielded},
+		{"int", "max(max(a, b), c)", ""},
+		{"int", "max(a, -b)", ""},
+		{"float", "fabsf(a) < 0.5f ? b : c", ""},
+	} {
+		source := fmt.Sprintf(`extern "C" __global__ void k(%s* p) { auto a = p[0], b = p[1], c = p[2]; p[3] = %s; }`,
+			c.element, c.expression)
+		out, err := needs.NVRTC(t).Compile(source, nil, nvrtc.Target{Architecture: 90})
 		require.NoError(t, err)
-		require.NotRegexp(t, `setp\.(eq|ne)`, out.PTX)
-		require.Regexp(t, `setp\.(le\.and|gt\.or)`, out.PTX)
-		require.Equal(t, out.PTX+"\x00", string(out.Image))
+		assert.Equal(t, "\x7fELF", string(out.Image[:4]), "the driver's assembler may be another")
+		for _, patch := range []string{shielded, widened} {
+			assert.Equal(t, patch == c.patch, strings.Contains(out.PTX, patch), "%s %s\n%s", c.element, c.expression, out.PTX)
+		}
 	}
 }
 

@@ -64,7 +64,7 @@ var (
 	floatForms = slices.Concat(sharedForms, []string{
 		"T(X*Y)", "T(X*Y)", "T(X*-1)", "T(X/nonzero[T](Y))", "floor(X)", "round(X)", "sqrt(X)", "magnitude(X)",
 	})
-	conditionForms = []string{"(X==Y)", "(X==Y)", "(X!=Y)", "(X<Y)", "(X<=Y)", "(X>Y)", "(X>=Y)", "(X+X==Y)"}
+	conditionForms = []string{"(X==Y)", "(X==Y)", "(X!=Y)", "(X<Y)", "(X<=Y)", "(X>Y)", "(X>=Y)", "(X+X==Y)", "(X>=K)", "(X<K)"}
 )
 
 // expression returns one of type t, whose operations are nested at most so deep.
