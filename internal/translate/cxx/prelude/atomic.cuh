@@ -16,13 +16,49 @@ template <class T> GO_INLINE T AtomicCompareAndSwap(T* p, T expected, T x) {
   return bit_cast<T>(swap_bits(reinterpret_cast<decltype(bits_of(x))*>(p), bits_of(expected), bits_of(x)));
 }
 
-template <class T, class Next> GO_INLINE T atomic_update(T* p, Next next) {
-  for (T old = *static_cast<volatile T*>(p);;) {
-    const T x = next(old);
-    if (bits_of(x) == bits_of(old)) return old;
-    const T seen = AtomicCompareAndSwap(p, old, x);
-    if (bits_of(seen) == bits_of(old)) return old;
-    old = seen;
+template <class T> GO_INLINE T load_afresh(T* p) { return *static_cast<volatile T*>(p); }
+
+// Replaces *p by next if it still holds old, and reports whether it did.
+template <class T> GO_INLINE bool try_replace(T* p, T old, T next) {
+  return bits_of(next) == bits_of(old) || bits_of(AtomicCompareAndSwap(p, old, next)) == bits_of(old);
+}
+
+#ifdef __CUDACC__
+// Only one of the swaps that start from the same value succeeds. If every thread retried at once, each success would
+// cost a failure in all the others. So a warp's updates of one address share a swap, and back off after a failure.
+template <class T, class Op> GO_INLINE T contended_update(T* p, T x, Op op) {
+  constexpr unsigned kPauseNanoseconds = 256, kMostPauses = 1024;
+  unsigned waiting = __activemask(), random = blockIdx.x * blockDim.x + threadIdx.x / 32;
+  const unsigned peers = __match_any_sync(waiting, uint64(p));
+  const int leader = __ffs(peers) - 1, lane = threadIdx.x % 32;
+  for (unsigned pauses = 4;; pauses = go::min(2 * pauses, kMostPauses)) {
+    const T first = __shfl_sync(waiting, load_afresh(p), leader);
+    T old = first, last = first;
+    for (unsigned rest = peers; __any_sync(waiting, rest); rest &= rest - 1) {
+      const int peer = __ffs(rest) - 1;
+      const T operand = __shfl_sync(waiting, x, peer);
+      if (peer == lane) old = last;
+      if (rest) last = op(last, operand);
+    }
+    const bool done = __shfl_sync(waiting, lane == leader && try_replace(p, first, last), leader);
+    waiting = __ballot_sync(waiting, !done);
+    if (done) return old;
+
+    // One long sleep would end on the same tick of the clock in every warp.
+    random = random * 2654435761u + 1;
+    for (unsigned i = __umulhi(random, pauses); i > 0; i--) __nanosleep(kPauseNanoseconds);
+  }
+}
+#endif
+
+// Replaces *p by op(*p, x), where the GPU has no instruction for that.
+template <class T, class Op> GO_INLINE T atomic_update(T* p, T x, Op op) {
+  for (;;) {
+    const T old = load_afresh(p);
+    if (try_replace(p, old, op(old, x))) return old;
+#ifdef __CUDACC__
+    return contended_update(p, x, op);
+#endif
   }
 }
 
@@ -34,9 +70,9 @@ template <class T> GO_INLINE T AtomicAdd(T* p, T x) {
   // The float32 instruction flushes subnormals, which cannot change a sum with a term this large.
   else if (sizeof(T) == 8 || fabsf(float32(x)) >= 0x1p-100f) return atomicAdd(p, x);
 #endif
-  return atomic_update(p, [=](T old) {
-    if constexpr (is_float<T>) return old + x;
-    else return T(bits_of(old) + bits_of(x));
+  return atomic_update(p, x, [](T a, T b) {
+    if constexpr (is_float<T>) return a + b;
+    else return T(bits_of(a) + bits_of(b));
   });
 }
 
@@ -45,7 +81,7 @@ template <class T> GO_INLINE T AtomicMin(T* p, T x) {
   if constexpr (!is_float<T>) return atomicMin(p, x);
   else
 #endif
-    return atomic_update(p, [=](T old) { return go::min(old, x); });
+    return atomic_update(p, x, [](T a, T b) { return go::min(a, b); });
 }
 
 template <class T> GO_INLINE T AtomicMax(T* p, T x) {
@@ -53,7 +89,7 @@ template <class T> GO_INLINE T AtomicMax(T* p, T x) {
   if constexpr (!is_float<T>) return atomicMax(p, x);
   else
 #endif
-    return atomic_update(p, [=](T old) { return go::max(old, x); });
+    return atomic_update(p, x, [](T a, T b) { return go::max(a, b); });
 }
 
 }  // namespace go
