@@ -28,9 +28,13 @@ var source embed.FS
 func init() { ops.Register(source) }
 
 var targets = []target{
-	{nvrtc.Target{Architecture: 75}, 40, 64 << 10},
-	{nvrtc.Target{Architecture: 80}, 108, 163 << 10},
-	{nvrtc.Target{Architecture: 90}, 132, 227 << 10},
+	{nvrtc.Target{Architecture: 75}, 40, 1024, 64 << 10},
+	{nvrtc.Target{Architecture: 80}, 108, 2048, 163 << 10},
+	{nvrtc.Target{Architecture: 90}, 132, 2048, 227 << 10},
+	{nvrtc.Target{Architecture: 86}, 82, 1536, 99 << 10},
+	{nvrtc.Target{Architecture: 89}, 128, 1536, 99 << 10},
+	{nvrtc.Target{Architecture: 100}, 148, 2048, 227 << 10},
+	{nvrtc.Target{Architecture: 120}, 170, 1536, 99 << 10},
 }
 
 // planned returns a plan for a GPU that need not exist, and the bytes of scratch that it takes.
@@ -127,6 +131,9 @@ func checkKernels(t *testing.T, calls []compileCase) {
 	compiler := needs.NVRTC(t)
 	for _, call := range calls {
 		for _, on := range targets {
+			if !slices.Contains(compiler.Architectures, on.Architecture) {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/sm_%d", call.name, on.Architecture), func(t *testing.T) {
 				t.Parallel()
 				p, _ := planned(t, on, call.forced, call.build)
@@ -139,12 +146,12 @@ func checkKernels(t *testing.T, calls []compileCase) {
 					compiled[l.String()] = true
 					output, err := l.compile(compiler, on.Target)
 					require.NoError(t, err)
-					assert.Equal(t, "\x7fELF", string(output.Image[:4]), "the PTX needed mending, so the driver must assemble it")
+					assert.NotContains(t, string(output.Image), "__cuda_syscall", "the driver reserves gigabytes for such a call")
 					checkWait(t, output.PTX, on.Architecture)
 					copies := slices.Contains(strings.Fields(call.copying), l.template.name())
-					assert.Equal(t, copies && on.Architecture == 80, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())
-					assert.Equal(t, copies && on.Architecture == 90,
-						strings.Contains(output.PTX, "cp.async.bulk.shared::cluster.global.mbarrier"), l.template.name())
+					assert.Equal(t, copies && on.Architecture/10 == 8, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())
+					assert.Equal(t, copies && on.Architecture >= 90,
+						strings.Contains(output.PTX, ".global.mbarrier::complete_tx"), l.template.name())
 				}
 				delete(kernels, "Clear")
 				assert.Equal(t, strings.Fields(call.kernels), slices.Sorted(maps.Keys(kernels)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/nvrtc"
 )
 
 // Plan is the launches that make up one call. Building it touches no GPU, but for allocate. Errors stick, so
@@ -48,7 +49,8 @@ func (p *Plan) reserve(size int) uint64 {
 func (p *Plan) engine(tuned force.Engine) force.Engine {
 	newest := force.Loads
 	switch {
-	case p.target.Architecture >= 90:
+	case p.target.Architecture >= 90 && p.target.Target != nvrtc.Target{Architecture: 90, Portable: true}:
+		// That PTX may run on sm_120, where its bulk copy would take gigabytes: see async_copy.cuh.
 		newest = force.BulkCopy
 	case p.target.Architecture >= 80:
 		newest = force.AsyncCopy

@@ -65,3 +65,29 @@ func TestAGPUNewerThanTheCompilerGetsPTX(t *testing.T) {
 	assert.Equal(t, nvrtc.Target{Architecture: 80, Portable: true}, nearestTarget(known, 89))
 	assert.Equal(t, nvrtc.Target{Architecture: 90, Portable: true}, nearestTarget(known, 120))
 }
+
+func TestTilesLeaveRoomForSeveralBlocks(t *testing.T) {
+	const n = 1 << 28
+	for _, on := range targets {
+		for name, build := range map[string]func(*Plan){
+			"sort int8":  sorting(vector[int8](n), ranges.Less, ops.Less[int8]),
+			"sort int32": sorting(vector[int32](n), ranges.Less, lessInt32),
+			"sort int64": sorting(vector[int64](n), ranges.Less, ops.Less[int64]),
+			"scan": func(p *Plan) {
+				p.Scan(node(vector[int32](n)), node(vector[int32](n)), Marks{}, Fold{Operator: ops.Plus[int32]})
+			},
+		} {
+			p, _ := planned(t, on, force.Paths{}, build)
+			for _, l := range p.launches {
+				resident := min(on.residentThreads/l.grid.Threads, 3)
+				assert.LessOrEqual(t, l.grid.SharedBytes+usualStaticBytes, on.sharedEach(resident),
+					"%s of %s on sm_%d", l.template.name(), name, on.Architecture)
+			}
+		}
+	}
+}
+
+func TestPTXForLaterGPUsHasNoBulkCopy(t *testing.T) {
+	p := Plan{target: target{Target: nvrtc.Target{Architecture: 90, Portable: true}}}
+	assert.Equal(t, force.AsyncCopy, p.engine(force.BulkCopy))
+}

@@ -49,6 +49,7 @@ const (
 	maxRounds      = 4        // Groups for one thread.
 	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
 	maxStagedBytes = 48 << 10 // For one block.
+	stagedResident = 3        // Where shared memory is short, a block takes less, so that this many fit.
 )
 
 // tuneTransform aims at one 16-byte access to each stream by each thread.
@@ -76,7 +77,8 @@ func (p *Plan) tuneTransform(s *streams, valueSize int) transformShape {
 	}
 	if engine = p.engine(engine); engine != force.Loads && len(s.leaves) > s.outputs {
 		for groups := rounds * stageThreads; groups > 0; groups /= 2 {
-			if staged := (transformShape{engine, stageThreads, items, groups}); staged.sharedBytes(s) <= maxStagedBytes {
+			staged := transformShape{engine, stageThreads, items, groups}
+			if staged.sharedBytes(s) <= min(maxStagedBytes, p.target.sharedEach(stagedResident)) {
 				return staged
 			}
 		}
@@ -101,6 +103,7 @@ const (
 	virtualTileShare                 = 32 // Virtual tiles take at most this fraction of the input's bytes, or one tile.
 	maxVirtualTilesPerMultiprocessor = 8
 	staticSharedBytes                = 6 << 10 // More than a tile kernel declares beside its tile.
+	usualStaticBytes                 = 4 << 10 // The same, for elements that are not wide.
 )
 
 // tileShape is TileShape in tile.cuh, with block.resident.
@@ -234,6 +237,8 @@ func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 func (p *Plan) fit(t tileShape, forced force.Tile, size int) tileShape {
 	if forced.Threads > 0 {
 		t = tile(forced.Threads, forced.Items, forced.Resident)
+	} else {
+		t = p.keepResident(t, size)
 	}
 	tooLarge := func() bool { return t.bytes(size)+staticSharedBytes > p.target.sharedLimit }
 	for t.threads > 64 && tooLarge() {
@@ -242,6 +247,17 @@ func (p *Plan) fit(t tileShape, forced force.Tile, size int) tileShape {
 	t.engine = p.engine(force.BulkCopy)
 	if tooLarge() || p.force.VirtualTiles == force.On {
 		t.engine, t.virtual = force.Loads, true
+	}
+	return t
+}
+
+// keepResident shortens a tile until as many are resident as it was tuned for, on a GPU with less shared memory than an
+// H100. Odd numbers of items stay odd, and even ones still fill whole words.
+func (p *Plan) keepResident(t tileShape, size int) tileShape {
+	t.resident = p.target.resident(t.resident, t.threads)
+	step := 4 >> (t.items % 2)
+	for t.items > step && t.bytes(size)+usualStaticBytes > p.target.sharedEach(t.resident) {
+		t.items -= step
 	}
 	return t
 }

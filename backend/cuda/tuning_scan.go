@@ -14,8 +14,8 @@ import (
 const (
 	passThreads = 256
 	// A tile loads nothing while it waits for those before it, so the tiles together fill shared memory.
-	passResident  = 3
-	passTileBytes = 71 << 10
+	passResident     = 3
+	maxPassTileBytes = 71 << 10
 	// How far ahead of a tile the input is prefetched. From twice this, the cache starts to drop it unread.
 	leadBytes = 4 << 20
 	// Up to this length, short tiles spread the work over more multiprocessors.
@@ -55,14 +55,14 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 	}
 
 	s := passShape{block: block{threads: passThreads}, engine: p.engine(force.BulkCopy), items: 1}
+	tileBytes := min(maxPassTileBytes, p.target.sharedEach(passResident)-usualStaticBytes)
 	switch {
 	case p.force.Tile.Threads > 0:
 		s.threads, s.items, s.resident = p.force.Tile.Threads, p.force.Tile.Items, p.force.Tile.Resident
 	case scanned != nil && isWide(scanned.Size()):
-		s.slots = min(passThreads, wideTileBytes/slotBytes)
+		s.slots = min(passThreads, min(wideTileBytes, tileBytes)/slotBytes)
 		s.threads = roundUp(s.slots, 32)
 	default:
-		tileBytes := min(passTileBytes, p.target.sharedLimit/2)
 		items := tileBytes / (passThreads * slotBytes)
 		switch {
 		case max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil:
@@ -72,7 +72,7 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 		}
 		s.items = max(0, min(maxPassItems, items)-1) | 1
 		if sumBytes <= maxCappedSumBytes {
-			s.resident = passResident
+			s.resident = p.target.resident(passResident, s.threads)
 		}
 	}
 	s.slots = cmp.Or(s.slots, s.threads*s.items)

@@ -26,6 +26,7 @@ type Device struct {
 	Name              string
 	Architecture      int // 90 for sm_90.
 	Multiprocessors   int
+	ResidentThreads   int // The most on one multiprocessor.
 	SharedMemoryLimit int // For one block, in bytes.
 	Memory            int // In bytes.
 	HasPools          bool
@@ -64,6 +65,8 @@ func Describe(ordinal int) (d Device, err error) {
 	const multiprocessorCount, capabilityMajor, capabilityMinor, maxSharedPerBlockOptIn, pools = 16, 75, 76, 97, 115
 	d.Architecture, d.HasPools = 10*attribute(capabilityMajor)+attribute(capabilityMinor), attribute(pools) != 0
 	d.Multiprocessors, d.SharedMemoryLimit = attribute(multiprocessorCount), attribute(maxSharedPerBlockOptIn)
+	const maxThreadsPerMultiprocessor = 39
+	d.ResidentThreads = attribute(maxThreadsPerMultiprocessor)
 	var name [256]byte
 	err = cmp.Or(err,
 		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(d.id)),

@@ -49,6 +49,14 @@ DEVICE void finish_async_copies() {
 
 // ---- Bulk copies, from sm_90: one thread asks the copy engine for any number of chunks ----
 
+// On sm_120 a copy to shared::cluster calls into the driver, which reserves gigabytes for that. shared::cta needs
+// CUDA 12.8, as all GPUs from sm_100 do.
+#if __CUDA_ARCH__ >= 1000
+#define OWN_SHARED "shared::cta"
+#else
+#define OWN_SHARED "shared::cluster"
+#endif
+
 // Counts the bytes that arrive in shared memory, where it lives. It may be used in turns, counted from 0.
 class Arrivals {
  public:
@@ -63,7 +71,7 @@ class Arrivals {
 
   DEVICE void start_bulk_copy(unsigned to, Chunks chunks) {
     if (chunks.size > 0)
-      asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      asm volatile("cp.async.bulk." OWN_SHARED ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                    ::"r"(to), "l"(chunks.from), "r"(chunks.size), "r"(address())
                    : "memory");
   }

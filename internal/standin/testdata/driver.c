@@ -64,7 +64,7 @@ static int allocate(char** p, size_t size) {
 
 static int attribute(int id) {
   int gpu = setting("STAND_IN_GPU", 90);
-  return id == 75 ? gpu / 10 : id == 76 ? gpu % 10 : id == 97 ? 227 << 10 : id == 16 ? 132 : 1;
+  return id == 75 ? gpu / 10 : id == 76 ? gpu % 10 : id == 97 ? 227 << 10 : id == 16 ? 132 : id == 39 ? 2048 : 1;
 }
 
 static int load(const char* image) {
