@@ -3,6 +3,7 @@ module github.com/warpvec/warpvec
 go 1.26.0
 
 require (
+	github.com/google/btree v1.1.3
 	github.com/leanovate/gopter v0.2.11
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58
 	github.com/stretchr/testify v1.12.1

@@ -11,6 +11,10 @@
 // gives the error too until it is overwritten. A write that may miss some elements, as Scatter does, cannot clear
 // that: once the failure has been returned, such a call returns it again, so Fill the destination first.
 //
+// A call whose input has failed is skipped, and its executor learns of that. If the failure arose on that executor, it
+// is returned once, as above. If it arose on another, the next Sync or Close of the skipped call's own returns it too.
+// A call that has no vector for a destination, such as ForEach, itself returns a failure that is already known.
+//
 // # Aliasing
 //
 // Where an algorithm works in place, element i of a destination may be element i of a source, through any
@@ -22,7 +26,8 @@
 //
 // Where the number of results depends on the data, the call waits and returns it. A destination may then have any
 // length. It gets as many of the results as it holds, and its other elements do not change. If it is too short,
-// the call returns the length that was needed, with device.ErrLength.
+// the call returns the length that was needed, with device.ErrShortDestination, which also matches device.ErrLength.
+// With any other error the length is 0.
 //
 // # Combining
 //
@@ -105,7 +110,7 @@ func askLength(
 
 func checkHolds(dst *ranges.Node, n int) error {
 	if n > dst.Len() {
-		return fmt.Errorf("%w: there are %d results, and the destination holds %d", errs.Length, n, dst.Len())
+		return fmt.Errorf("%w: there are %d results, and the destination holds %d", errs.ShortDestination, n, dst.Len())
 	}
 	return nil
 }

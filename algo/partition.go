@@ -26,6 +26,7 @@ func Partition3[T any](ex device.Executor, dst, src iter.Range[T], first, second
 }
 
 // Split is [Select] that also copies the other elements, in order, to rejected. It returns the number selected.
+// After device.ErrShortDestination that number is right too, and rejected needs room for all the other elements.
 func Split[T any](ex device.Executor, selected, rejected, src iter.Range[T], keep func(T) bool) (int, error) {
 	sizes, err := divide("Split", ex, []iter.Range[T]{selected, rejected}, src, keep)
 	return sizes[0], err

@@ -31,6 +31,9 @@ var (
 	ErrOutOfRange = errs.OutOfRange
 	// ErrReadOnly is a destination that cannot be written.
 	ErrReadOnly = errs.ReadOnly
+	// ErrShortDestination is a call that ran, but had more results than a destination holds. The destination has the
+	// first of them, and the count that the call returns is the full one. Such an error matches ErrLength too.
+	ErrShortDestination = errs.ShortDestination
 	// ErrTooLarge is a size that overflows or is past a documented limit, or a count that does not fit its type.
 	ErrTooLarge = errs.TooLarge
 	// ErrUnavailable is a GPU that cannot be opened. The error says what to install.

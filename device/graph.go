@@ -24,6 +24,9 @@ func (d *Device) Warm(calls func(ex Executor) error) error {
 // replays in a vector. The exception is a closure on the CPU, which shares its captured variables as any in Go does:
 // reassigning one changes later replays. Values given to ops.Bind are fixed on every device.
 //
+// A vector's memory is fixed too. If [Vector.Append] or [Vector.Resize] later moves the vector, replays go on using the
+// old memory, as an earlier slice would, so record again after those.
+//
 // [Upload], [Download] and every algorithm that returns only an error can be recorded. What must happen at once fails
 // with [ErrNotRecordable]: a call that returns an answer, Sync, making a vector, [Lend], and running a graph. If any
 // call fails, so does Record. A vector's own methods do not use the executor, and so run at once as ever.

@@ -16,14 +16,15 @@ type OutOfMemoryError = errs.OutOfMemoryError
 // MemoryStats describes a device's memory, in bytes.
 type MemoryStats struct {
 	// InUse is the size of the device's vectors, of the scratch memory of calls that have not returned and, on a GPU,
-	// of that of graphs. Memory stops counting when it is closed, though queued work may still use it.
+	// of that of graphs. Memory stops counting when it is closed, though queued work may still use it. On a GPU,
+	// scratch includes the threads' stacks where large elements or arrays make them take over 256 MiB more than usual.
 	InUse int64
 	// Peak is the most that InUse has been.
 	Peak int64
 	// Limit bounds InUse, unless it is 0.
 	Limit int64
 	// Held is what this package holds of the GPU's memory for all Devices, or what Go holds of the host's. It
-	// includes freed memory that is kept for reuse.
+	// includes freed memory and enlarged stacks, which are kept for reuse until [Device.Trim] or [Device.Close].
 	Held int64
 	// Total is the memory of the GPU, or of the host or its container.
 	Total int64

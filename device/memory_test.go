@@ -3,6 +3,7 @@ package device_test
 import (
 	"cmp"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"testing"
 
@@ -11,8 +12,10 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/host"
 	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/standin"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -134,4 +137,77 @@ func TestTrimReturnsMemory(t *testing.T) {
 		assert.Zero(t, stats.InUse, "not even the last call keeps a vector alive")
 		assert.Less(t, stats.Held, held-size/2)
 	})
+}
+
+// onGPUs runs a test on the GPU and on the stand-in driver, which gets the given variables.
+func onGPUs(t *testing.T, test func(*testing.T, *device.Device), variables ...string) {
+	t.Helper()
+	run := func(t *testing.T) { test(t, rig.GPU(t, force.Paths{})) }
+	t.Run("cuda", run)
+	standin.Build(t).Run(t, "stand-in", run, variables...)
+}
+
+func TestARefusedAllocationHoldsNothing(t *testing.T) {
+	onGPUs(t, func(t *testing.T, dev *device.Device) {
+		v, total := rig.Zeros[byte](t, dev, 1<<20), memoryOf(t, dev).Total
+		for _, size := range []int64{total, 2 * total} {
+			sizesOf(t, errorOf(device.New[byte](dev, int(size))))
+			assert.Less(t, memoryOf(t, dev).Held, total/16)
+		}
+		runtime.KeepAlive(v)
+	})
+}
+
+func TestAllocatingPacesTheCollector(t *testing.T) {
+	onGPUs(t, func(t *testing.T, dev *device.Device) {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		total := memoryOf(t, dev).Total
+		for range 200 {
+			require.NoError(t, errorOf(device.NewUninitialized[byte](dev, int(total/100))))
+		}
+		assert.Less(t, memoryOf(t, dev).Peak, total/10)
+
+		var before, after debug.GCStats
+		require.NoError(t, dev.Trim())
+		debug.ReadGCStats(&before)
+		for range 200 {
+			require.NoError(t, rig.Zeros[byte](t, dev, int(total/100)).Close())
+			require.NoError(t, dev.Sync())
+		}
+		debug.ReadGCStats(&after)
+		assert.Equal(t, before.NumGC, after.NumGC, "a program that closes its vectors pays nothing")
+	})
+}
+
+func shuffleLarge(x [2048]int32) (y [2048]int32) {
+	for i := range x {
+		y[uint32(x[i])%2048] += x[(i*7)%2048]
+	}
+	return y
+}
+
+func TestLargeStacksAreCountedAndGivenBack(t *testing.T) {
+	onGPUs(t, func(t *testing.T, dev *device.Device) {
+		const least = 256 << 20
+		v := rig.Zeros[[2048]int32](t, dev, 4)
+		call := func(ex device.Executor) error { return algo.Transform(ex, v, v, shuffleLarge) }
+		require.NoError(t, dev.SetMemoryLimit(least))
+		stacks, _ := sizesOf(t, call(dev))
+		sizesOf(t, errorOf(dev.Record(call)))
+
+		require.NoError(t, dev.SetMemoryLimit(0))
+		g := record(t, dev, call)
+		assert.Greater(t, memoryOf(t, dev).InUse, stacks)
+		for _, run := range []func(device.Executor) error{g.Run, call} {
+			require.NoError(t, dev.Trim())
+			assert.Less(t, memoryOf(t, dev).Held, int64(least))
+			require.NoError(t, run(dev))
+			require.NoError(t, dev.Sync())
+			assert.GreaterOrEqual(t, memoryOf(t, dev).Held, stacks)
+			require.NoError(t, g.Close())
+		}
+		assert.Less(t, memoryOf(t, dev).InUse, int64(least))
+		require.NoError(t, dev.Close())
+		assert.Less(t, memoryOf(t, rig.GPU(t, force.Paths{})).Held, int64(least))
+	}, "STAND_IN_STACK=16384")
 }

@@ -109,19 +109,20 @@ func (s *soak) replay(ex device.Executor, random *rand.Rand) error {
 }
 
 // fail makes an operator panic on a stream of its own, and follows the failure to another.
-func (s *soak) fail(ex device.Executor, random *rand.Rand) error {
-	own, err := s.dev.NewStream()
-	if err != nil {
+func (s *soak) fail(_ device.Executor, random *rand.Rand) error {
+	own, ownErr := s.dev.NewStream()
+	other, otherErr := s.dev.NewStream()
+	if err := cmp.Or(ownErr, otherErr); err != nil {
 		return err
 	}
 	first := random.IntN(2) // With 0 it panics.
 	v, err := device.New[int](own, 100)
 	early := algo.Transform(own, v, iter.Counting(first, 100), reciprocal)
-	if err := cmp.Or(err, algo.Transform(ex, v, v, increment)); err != nil {
-		return err // The stream is forgotten.
+	if err := cmp.Or(err, algo.Transform(other, v, v, increment)); err != nil {
+		return err // The streams are forgotten.
 	}
 	_, readErr := algo.Reduce(s.dev, v, 0, ops.Plus)
-	for _, err := range []error{readErr, cmp.Or(early, own.Close())} {
+	for _, err := range []error{readErr, cmp.Or(early, own.Close()), other.Close()} {
 		if errors.Is(err, device.ErrClosed) {
 			return err
 		}

@@ -3,6 +3,7 @@ package device_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -119,7 +120,7 @@ func TestKernelsOnSeveralStreams(t *testing.T) {
 	})
 }
 
-func TestAFailureCrossesStreamsAndIsReportedByItsOwn(t *testing.T) {
+func TestAFailureCrossesStreamsAndIsReportedByEach(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		a, b := rig.Stream(t, dev), rig.Stream(t, dev)
 		bad, derived, pinned := rig.Vector(t, a, 0), rig.Zeros[int](t, b, 1), rig.Pinned(t, dev, 0)
@@ -127,10 +128,11 @@ func TestAFailureCrossesStreamsAndIsReportedByItsOwn(t *testing.T) {
 		require.NoError(t, algo.Transform(b, derived, bad, increment))
 		require.NoError(t, device.Download(dev, pinned, derived))
 
+		assert.ErrorIs(t, b.Sync(), ops.ErrPanic)
 		assert.NoError(t, b.Sync())
 		assert.ErrorIs(t, errorOf(derived.ToSlice()), ops.ErrPanic)
 		assert.ErrorIs(t, errorOf(pinned.Elements()), ops.ErrPanic)
-		assert.NoError(t, dev.Sync())
+		assert.ErrorIs(t, dev.Sync(), ops.ErrPanic)
 		assert.ErrorIs(t, cmp.Or(early, a.Sync()), ops.ErrPanic)
 
 		good := rig.Vector(t, dev, 5)
@@ -142,6 +144,31 @@ func TestAFailureCrossesStreamsAndIsReportedByItsOwn(t *testing.T) {
 
 		early = algo.Transform(b, bad, iter.Counting(0, 1), reciprocal)
 		assert.ErrorIs(t, cmp.Or(early, dev.Close()), ops.ErrPanic, "closing the device reports for its streams")
+	})
+}
+
+func TestSkippedWorkIsReportedToWhoeverQueuedIt(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		bad, out := rig.Vector(t, dev, 0), rig.Zeros[int](t, dev, 1)
+		span := out.Span()
+		for name, call := range map[string]func(device.Executor) error{
+			"ForEach":   func(ex device.Executor) error { return algo.ForEach(ex, bad, func(int) {}) },
+			"Span":      func(ex device.Executor) error { return algo.ForEach(ex, bad, func(x int) { span.Set(0, x) }) },
+			"Discard":   func(ex device.Executor) error { return algo.Copy(ex, iter.Discard[int](1), bad) },
+			"Transform": func(ex device.Executor) error { return algo.Transform(ex, out, bad, increment) },
+		} {
+			for _, known := range []bool{false, true} {
+				require.NoError(t, algo.Fill(dev, out, 0))
+				early := algo.Transform(dev, bad, iter.Counting(0, 1), reciprocal)
+				if known {
+					early = errors.Join(early, dev.Sync())
+				}
+				s := rig.Stream(t, dev)
+				assert.ErrorIs(t, errors.Join(call(s), s.Close()), ops.ErrPanic, name)
+				assert.ErrorIs(t, errors.Join(early, dev.Sync()), ops.ErrPanic, name)
+			}
+		}
+		assert.ErrorIs(t, algo.ForEach(dev, bad, func(int) {}), ops.ErrPanic, "even where it has been reported")
 	})
 }
 
@@ -234,6 +261,9 @@ func TestWaiting(t *testing.T) {
 		dev := rig.GPU(t, force.Paths{})
 		a, b := rig.Stream(t, dev), rig.Stream(t, dev)
 		slow, pinned := rig.Vector(t, dev, 1), rig.Pinned(t, dev, 0)
+		require.NoError(t, dev.Warm(func(ex device.Executor) error { // Loading a kernel would wait.
+			return errors.Join(algo.Transform(ex, slow, slow, increment), algo.Transform(ex, slow, slow, reciprocal))
+		}))
 		release, done := standin.Hold(), make(chan error)
 		require.NoError(t, device.Download(a, pinned, slow))
 		require.NoError(t, algo.Transform(a, slow, slow, reciprocal))
@@ -261,6 +291,13 @@ func TestWaiting(t *testing.T) {
 		eventually(t, func() bool { return standin.Blocked() == 1 })
 		cancel()
 		assert.ErrorIs(t, <-done, context.Canceled)
+		goroutines := runtime.NumGoroutine()
+		for range 100 {
+			brief, cancel := context.WithTimeout(t.Context(), 100*time.Microsecond)
+			assert.ErrorIs(t, dev.SyncContext(brief), context.DeadlineExceeded)
+			cancel()
+		}
+		assert.Less(t, runtime.NumGoroutine(), goroutines+10)
 		assert.NoError(t, algo.Transform(dev, v, v, increment))
 		release()
 		assert.NoError(t, dev.SyncContext(t.Context()))

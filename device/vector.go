@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -23,8 +24,9 @@ type Vector[T any] struct {
 	rangeHandle[T]
 	work *queue.Queue
 
-	mu    sync.Mutex // Held to change the length or the memory.
-	owner bool       // False for a slice.
+	mu       sync.Mutex       // Held to change the length or the memory.
+	owner    bool             // False for a slice.
+	outgrown []queue.Outgrown // Its earlier memory, which slices may still use.
 }
 
 // DeviceVector is Vector, for those who know it by Thrust's name.
@@ -118,7 +120,8 @@ func (v *Vector[T]) Resize(n int) error {
 // Append adds values to the end of v, in amortized time proportional to their number.
 //
 // As with the built-in append, v moves to new memory when it outgrows its own, and earlier slices, ranges and
-// Spans keep the memory they had. A slice has no spare capacity: growing it makes it an independent vector.
+// Spans keep the memory they had, until v is closed. So does a [Graph]. A slice has no spare capacity: growing it makes
+// it an independent vector.
 func (v *Vector[T]) Append(values ...T) error {
 	return v.resize(func(n int) int { return n + len(values) }, func(tail *Vector[T]) error {
 		return tail.CopyFrom(values)
@@ -162,14 +165,17 @@ func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T
 	if err != nil {
 		return err
 	}
+	if v.owner && resized.owner {
+		v.outgrown = append(v.outgrown, queue.Outgrow(buffer))
+	}
 	v.owner = v.owner || resized.owner
 	ranges.Replace(&v.rangeHandle, ranges.Of[T](resized).Cut(0, n))
 	return nil
 }
 
-// Close frees v's memory once the work queued on it has ended. Later uses of v and of its slices fail with
-// [ErrClosed]. Closing a slice, or closing again, does nothing. The garbage collector frees a forgotten vector,
-// but only in its own time.
+// Close frees v's memory, and any that it has outgrown, once the work queued on it has ended. Later uses of v and of
+// its slices fail with [ErrClosed]. Closing a slice, or closing again, does nothing. The garbage collector frees a
+// forgotten vector, but only in its own time.
 func (v *Vector[T]) Close() error {
 	if v == nil {
 		return nil
@@ -179,7 +185,11 @@ func (v *Vector[T]) Close() error {
 	if !v.owner {
 		return nil
 	}
-	return v.work.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
+	err := v.work.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
+	for _, old := range v.outgrown {
+		err = cmp.Or(err, v.work.FreeOutgrown(old, errVectorClosed))
+	}
+	return err
 }
 
 var errVectorClosed = fmt.Errorf("%w of a vector", ErrClosed)

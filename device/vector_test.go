@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/rig"
 )
@@ -81,7 +82,22 @@ func TestGrowingActsAsAppend(t *testing.T) {
 		assert.Equal(t, []int{10, 0, 0}, rig.Read(t, v))
 		require.NoError(t, v.Close())
 		assert.Equal(t, []int{10, 7}, rig.Read(t, grown))
-		assert.Equal(t, []int{1, 2}, rig.Read(t, before))
+		assert.ErrorIs(t, errorOf(before.ToSlice()), device.ErrClosed)
+	})
+}
+
+func TestCloseFreesWhatAVectorHasOutgrown(t *testing.T) {
+	everywhere(t, func(t *testing.T, dev *device.Device) {
+		v := rig.Vector(t, dev, 1)
+		g := record(t, dev, func(ex device.Executor) error { return algo.Transform(ex, v, v, increment) })
+		for n := 2; n < 1<<16; n *= 2 {
+			require.NoError(t, v.Resize(n))
+		}
+		require.NoError(t, g.Run(dev))
+		assert.Equal(t, []int{1}, rig.Read(t, v.Slice(0, 1)), "the graph keeps the old memory")
+		require.NoError(t, v.Close())
+		assert.Zero(t, memoryOf(t, dev).InUse)
+		assert.ErrorIs(t, g.Run(dev), device.ErrClosed)
 	})
 }
 

@@ -28,6 +28,7 @@ func newBackend(account *memory.Account) backend { return backend{&Scratch{accou
 
 func (b backend) Fork() (queue.Backend, error) { return newBackend(b.Account()), nil }
 func (b backend) Account() *memory.Account     { return b.scratch.account }
+func (backend) OnHost() bool                   { return true }
 
 // Work is one call.
 type Work = func(*Scratch) error

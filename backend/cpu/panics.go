@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -36,12 +36,10 @@ var builtIn = []string{
 }
 
 func panicSite() string {
-	for frame := range queue.Stack() {
+	for frame := range callstack.Frames() {
 		if !slices.ContainsFunc(builtIn, func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }) {
 			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
 		}
 	}
 	return "unknown place"
 }
-
-func (backend) CalledByOperator() bool { return queue.Inside(runOperators) }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/warpvec/warpvec/internal/callstack"
 )
 
 const (
@@ -39,13 +41,14 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 	}
 	fail := func(err error) { failure.CompareAndSwap(nil, &err) }
 	// Helpers recruit each other, so that few wake if the work is soon gone.
+	var labels []callstack.Label // The caller's, since whatever waits for it waits for them too.
 	var recruit func(count int)
 	recruit = func(count int) {
 		if count > 0 && next.Load() < uint64(n) {
 			helpers.Go(func() {
 				recruit(count / 2)
 				recruit((count - 1) / 2)
-				runOperators(fail, func() { finish(newWorker()) })
+				callstack.WithAll(labels, func() { runOperators(fail, func() { finish(newWorker()) }) })
 			})
 		}
 	}
@@ -58,7 +61,10 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 				return
 			}
 		}
-		recruit(min(cores, n) - 1)
+		if count := min(cores, n) - 1; count > 0 {
+			labels = callstack.Labels()
+			recruit(count)
+		}
 		finish(work)
 	})
 	helpers.Wait()

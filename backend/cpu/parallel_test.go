@@ -2,14 +2,16 @@ package cpu
 
 import (
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/queue"
 )
 
 func TestEachIndexIsVisitedOnce(t *testing.T) {
@@ -40,6 +42,12 @@ func TestEveryCoreGetsATask(t *testing.T) {
 //go:noinline
 func asCaller(f func()) { f() }
 
+func isCaller() bool {
+	return slices.ContainsFunc(slices.Collect(callstack.Frames()), func(frame runtime.Frame) bool {
+		return strings.HasSuffix(frame.Function, ".asCaller")
+	})
+}
+
 func TestGoexitOnAHelperFailsTheCall(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	var both sync.WaitGroup
@@ -48,7 +56,7 @@ func TestGoexitOnAHelperFailsTheCall(t *testing.T) {
 		require.ErrorIs(t, eachInParallel(2, func(int) {
 			both.Done()
 			both.Wait()
-			if !queue.Inside(asCaller) {
+			if !isCaller() {
 				runtime.Goexit()
 			}
 		}), errs.Panic)
@@ -68,7 +76,7 @@ func TestGoexitOnTheCallerWaitsForTheHelpers(t *testing.T) {
 		_ = eachInParallel(2, func(int) {
 			both.Done()
 			both.Wait()
-			if queue.Inside(asCaller) {
+			if isCaller() {
 				runtime.Goexit()
 			}
 			for range 10_000 { // Lets the caller leave, if it would.

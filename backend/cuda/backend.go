@@ -79,8 +79,8 @@ func (b *Backend) String() string {
 // Lost returns the error that ruined the GPU's context, if one has.
 func (b *Backend) Lost() error { return b.gpu.Ruin() }
 
-// CalledByOperator is false: operators run on the GPU.
-func (b *Backend) CalledByOperator() bool { return false }
+// OnHost is false.
+func (b *Backend) OnHost() bool { return false }
 
 // Wait returns once the stream's work has ended.
 func (b *Backend) Wait() error { return b.Stream.Wait() }
@@ -115,11 +115,17 @@ func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err err
 	if err := b.gpu.prepare(p, &b.Force, b.slotAddress(slot), build); err != nil {
 		return queue.Untouched, err
 	}
-	for _, l := range p.launches {
-		if err := b.Stream.Launch(l.kernel, l.grid, l.parameter); err != nil {
-			return effect, err
+	err = b.gpu.withChargedStack(b.account, p.stack(), func() error {
+		for _, l := range p.launches {
+			if err := b.Stream.Launch(l.kernel.handle, l.grid, l.parameter); err != nil {
+				return err
+			}
+			effect = queue.Written
 		}
-		effect = queue.Written
+		return nil
+	})
+	if err != nil {
+		return effect, err
 	}
 	if p.canFault && effect == queue.Written {
 		return queue.InDoubt, nil

@@ -144,7 +144,7 @@ func checkKernels(t *testing.T, calls []compileCase) {
 						continue
 					}
 					compiled[l.String()] = true
-					output, err := l.compile(compiler, on.Target)
+					output, err := compiler.Compile(l.source(), headers(), on.Target)
 					require.NoError(t, err)
 					assert.NotContains(t, string(output.Image), "__cuda_syscall", "the driver reserves gigabytes for such a call")
 					checkWait(t, output.PTX, on.Architecture)

@@ -25,9 +25,10 @@ type gpu struct {
 	versions string // Names the GPU, its driver and the compiler.
 	native   target
 
-	kernels atomic.Pointer[map[string]driver.Kernel] // By class. It is replaced whole, so that a launch takes no lock.
+	kernels atomic.Pointer[map[string]kernel] // By class. It is replaced whole, so that a launch takes no lock.
 	adding  sync.Mutex
 	loading singleflight.Group
+	overdue sync.Map // From a class to the error for a compilation that has passed its limit, until that ends.
 
 	kits    shelf[*kit]
 	stages  shelf[*stage]
@@ -65,7 +66,7 @@ func openGPU(ordinal int) (*gpu, error) {
 			device.Multiprocessors, device.ResidentThreads, device.SharedMemoryLimit,
 		},
 	}
-	g.kernels.Store(&map[string]driver.Kernel{})
+	g.kernels.Store(&map[string]kernel{})
 	if err := checkAges(device, version, compiler.Major); err != nil {
 		return nil, fmt.Errorf("%s: %w", g.versions, err)
 	}

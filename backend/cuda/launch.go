@@ -13,7 +13,6 @@ import (
 
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/nvrtc"
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
@@ -47,7 +46,8 @@ type launch struct {
 	class
 	parameter []byte
 	grid      driver.Grid
-	kernel    driver.Kernel
+	kernel    kernel
+	operators []*translate.Decl
 
 	lastElement reflect.Type
 	lastDecl    *translate.Decl
@@ -77,6 +77,7 @@ func (p *Plan) add(kind kernelKind) *launch {
 	p.launches = p.launches[:n+1]
 	l := p.launches[n]
 	l.kernelKind, l.plan, l.parameter = kind, p, l.parameter[:0]
+	l.operators = l.operators[:0]
 	l.reset(p.target.Target)
 
 	hasWait := p.target.Architecture >= 90
@@ -128,6 +129,7 @@ func (l *launch) operator(f any) translate.Operator {
 		return op
 	}
 	l.declared(op.Decl)
+	l.operators = append(l.operators, op.Decl)
 	l.parameter, l.plan.canFault = parameter, l.plan.canFault || op.CanFault
 	return op
 }
@@ -170,12 +172,13 @@ extern "C" __global__ void __launch_bounds__(Entry::kThreads, Entry::kResidentBl
 `, translate.Source(l.decls()...), l.header, &l.class, len(l.parameter), l.grid.SharedBytes, l.entry())
 }
 
-func (l *launch) compile(compiler *nvrtc.Compiler, target nvrtc.Target) (nvrtc.Output, error) {
-	output, err := compiler.Compile(l.source(), headers(), target)
-	if err != nil {
-		return output, fmt.Errorf("compiling %s for sm_%d: %w", &l.class, target.Architecture, err)
+// describe names the kernel in an error.
+func (l *launch) describe() string {
+	text := "the kernel " + l.template.name()
+	for i, operator := range l.operators {
+		text += []string{" with operator ", ", "}[min(i, 1)] + operator.Stem
 	}
-	return output, nil
+	return text
 }
 
 func oneIf(condition bool) int {

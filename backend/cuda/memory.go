@@ -42,6 +42,29 @@ func allocateCharged(stream *driver.Stream, account *memory.Account, size int) (
 	return address, err
 }
 
+// stackCharge returns the bytes that count as scratch for kernels with this much stack. A little is not counted, as
+// the stacks that the context has anyway are not, so that a low limit does not refuse ordinary calls.
+func (g *gpu) stackCharge(stack int) int {
+	const uncounted = 256 << 20
+	if size := g.StackMemory(stack); size > uncounted {
+		return size
+	}
+	return 0
+}
+
+// withChargedStack is WithStack that charges the account meanwhile.
+func (g *gpu) withChargedStack(account *memory.Account, stack int, launch func() error) error {
+	charge := g.stackCharge(stack)
+	if charge == 0 {
+		return g.WithStack(stack, launch)
+	}
+	err := account.Charge(charge, func() error { return g.WithStack(stack, launch) })
+	if err == nil {
+		account.Refund(charge)
+	}
+	return err
+}
+
 // Pin gives buffer pinned memory.
 func (b *Backend) Pin(buffer *memory.Buffer) (unpin queue.Release, err error) {
 	err = host.Allocate(buffer.Len, buffer.ElementSize, func() (err error) {
@@ -60,7 +83,7 @@ func (b *Backend) Free(address uint64) error { return b.Stream.Free(address) }
 // Trim returns freed memory to the system.
 func (b *Backend) Trim() error { return b.gpu.Trim() }
 
-// Capacity returns the bytes in the GPU's pool, and on the GPU.
+// Capacity returns the bytes in the GPU's pool and in enlarged stacks, and those on the GPU.
 func (b *Backend) Capacity() (held, total int64, err error) {
 	held, err = b.gpu.Held()
 	return held, int64(b.gpu.Memory), err

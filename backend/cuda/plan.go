@@ -45,6 +45,14 @@ func (p *Plan) reserve(size int) uint64 {
 	return address
 }
 
+// stack returns the most stack that any of the loaded kernels needs.
+func (p *Plan) stack() (most int) {
+	for _, l := range p.launches {
+		most = max(most, l.kernel.stack)
+	}
+	return most
+}
+
 // engine returns the forced or else the tuned engine or, if the target lacks that, the newest that it has.
 func (p *Plan) engine(tuned force.Engine) force.Engine {
 	newest := force.Loads

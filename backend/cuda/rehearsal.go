@@ -22,6 +22,7 @@ type Rehearsal struct {
 	scratch []scratchBlock
 	faults  uint64 // The one slot that all its calls share, which keeps the first fault.
 	inDoubt bool
+	stack   int // The most that any of its kernels needs. It is charged like scratch.
 	graph   driver.Graph
 }
 
@@ -86,8 +87,15 @@ func (r *Rehearsal) Add(build func(*Plan)) error {
 	if err := r.gpu.prepare(&r.plan, &r.force, r.faults, build); err != nil || r.stream == nil {
 		return err
 	}
+	if stack := r.plan.stack(); stack > r.stack {
+		more := r.gpu.stackCharge(stack) - r.gpu.stackCharge(r.stack)
+		if err := r.account.Charge(more, func() error { return nil }); err != nil {
+			return err
+		}
+		r.stack = stack
+	}
 	for _, l := range r.plan.launches {
-		s := step{kernel: l.kernel, grid: l.grid, parameter: slices.Clone(l.parameter)}
+		s := step{kernel: l.kernel.handle, grid: l.grid, parameter: slices.Clone(l.parameter)}
 		followsKernel := len(r.steps) > 0 && r.steps[len(r.steps)-1].kernel != 0
 		s.grid.Dependent = s.grid.Dependent && followsKernel && r.gpu.version >= dependentGraphs
 		r.steps, r.inDoubt = append(r.steps, s), r.inDoubt || r.plan.canFault
@@ -105,7 +113,10 @@ func (r *Rehearsal) Copy(dst, src memory.Region) error {
 func (r *Rehearsal) Finish() (parts []queue.Replay, err error) {
 	if len(r.steps) > 0 {
 		if err = r.stream.Wait(); err == nil { // Any stream may then use its memory.
-			r.graph, err = r.stream.Capture(r.enqueue)
+			err = r.gpu.WithStack(r.stack, func() (err error) {
+				r.graph, err = r.stream.Capture(r.enqueue)
+				return err
+			})
 		}
 		parts = append(parts, r.replay)
 	}
@@ -131,7 +142,7 @@ func (r *Rehearsal) enqueue() (err error) {
 
 func (r *Rehearsal) replay(on queue.Backend, slot int) (queue.Effect, error) {
 	b := on.(*Backend)
-	if err := b.Stream.Replay(r.graph); err != nil {
+	if err := r.gpu.WithStack(r.stack, func() error { return b.Stream.Replay(r.graph) }); err != nil {
 		return queue.Untouched, err
 	}
 	if !r.inDoubt {
@@ -146,6 +157,7 @@ func (r *Rehearsal) Close() error {
 		return nil
 	}
 	err := cmp.Or(r.gpu.FreeGraph(r.graph), r.stream.Free(r.faults))
+	r.account.Refund(r.gpu.stackCharge(r.stack))
 	for _, b := range r.scratch {
 		err = cmp.Or(err, r.stream.Free(b.address))
 		r.account.Refund(b.size)

@@ -100,7 +100,13 @@ func examine(name string) (string, error) {
 	defer dev.Close()
 	start := time.Now()
 	stats, err := dev.Memory()
-	if err = cmp.Or(err, selfTest(dev)); err != nil {
+	if err == nil {
+		err = selfTest(dev)
+	}
+	if err == nil {
+		err = checkKnownCases(dev)
+	}
+	if err != nil {
 		return "", fmt.Errorf("the self-test failed on %v: %w", dev, err)
 	}
 	return fmt.Sprintf("%v with %.1f GiB; the self-test passed in %v",

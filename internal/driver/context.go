@@ -82,11 +82,13 @@ type Context struct {
 
 	handle, pool uintptr
 	ruin         atomic.Pointer[error]
+	streams      streamSet
+	stacks       stacks
 }
 
 // Open returns a new handle on the GPU's context.
 func (d Device) Open() (*Context, error) {
-	c := &Context{Device: d}
+	c := &Context{Device: d, streams: streamSet{open: map[*Stream]bool{}}}
 	if err := cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&c.handle)), uintptr(d.id)); err != nil {
 		return nil, err
 	}

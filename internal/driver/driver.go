@@ -54,6 +54,11 @@ var Load = sync.OnceValues(func() (version Version, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("the NVIDIA driver cannot be loaded (%w): %s", err, advice)
 	}
+	const stubLibrary = 34
+	if start := library.Lookup(cuInit.name); start != 0 && status(start.Call(0)) == stubLibrary {
+		return 0, fmt.Errorf("%s is the CUDA toolkit's stub, which is only for linking: take its directory off "+
+			"LD_LIBRARY_PATH, and if there is no driver, %s", start.File(), advice)
+	}
 	resolve := library.Lookup("cuGetProcAddress_v2")
 	if resolve == 0 {
 		if getVersion := library.Lookup(cuDriverGetVersion.name); getVersion != 0 {

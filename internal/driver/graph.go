@@ -20,6 +20,8 @@ type Graph uintptr
 // Capture returns the work that enqueue gives the stream, which does not run it.
 func (s *Stream) Capture(enqueue func() error) (Graph, error) {
 	const relaxed = 2 // The other modes are tied to a thread, and forbid some calls meanwhile.
+	s.exclusive.Lock()
+	defer s.exclusive.Unlock()
 	if err := s.call(cuStreamBeginCapture, s.handle, relaxed); err != nil {
 		return 0, err
 	}

@@ -24,6 +24,9 @@ func (c *Context) Load(image []byte, name string, sharedBytes int) (Kernel, erro
 	const maxDynamicSharedBytes = 8
 	version, _ := Load() // It has succeeded, since there is a context.
 	image = version.relabel(image)
+	if err := c.awaitIdle(); err != nil {
+		return 0, err
+	}
 	var module uintptr
 	var kernel Kernel
 	if err := c.call(cuModuleLoadData, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&image[0]))); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 	"unsafe"
 
 	"github.com/warpvec/warpvec/internal/errs"
@@ -58,20 +59,25 @@ func (c *Context) Usage() (now, peak uint64, err error) {
 	return now, peak, err
 }
 
-// Held returns the pool's bytes, allocated or not.
-func (c *Context) Held() (held int64, err error) {
-	err = c.call(cuMemPoolGetAttribute, c.pool, reservedNow, uintptr(unsafe.Pointer(&held)))
-	return held, err
+// Held returns the pool's bytes, allocated or not, and those of enlarged stacks.
+func (c *Context) Held() (int64, error) {
+	pooled, err := c.poolAttribute(reservedNow)
+	return pooled + c.stacks.held.Load(), err
 }
 
-// noRoom returns the error for an allocation that the driver refused.
-func (c *Context) noRoom(size int) error {
-	var free, total, used int64
-	held, err := c.Held()
-	return cmp.Or(err,
-		c.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total))),
-		c.call(cuMemPoolGetAttribute, c.pool, usedNow, uintptr(unsafe.Pointer(&used))),
-		errs.NoRoom(int64(size), free+held-used, "on "+c.Name))
+func (c *Context) poolAttribute(attribute uintptr) (value int64, err error) {
+	err = c.call(cuMemPoolGetAttribute, c.pool, attribute, uintptr(unsafe.Pointer(&value)))
+	return value, err
+}
+
+// noRoom returns the error for memory that the driver refused. purpose may be empty.
+func (c *Context) noRoom(size int, purpose string) error {
+	var free, total int64
+	pooled, pooledErr := c.poolAttribute(reservedNow)
+	used, usedErr := c.poolAttribute(usedNow)
+	err := c.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	where := strings.TrimSpace("on " + c.Name + " " + purpose)
+	return cmp.Or(pooledErr, usedErr, err, errs.NoRoom(int64(size), free+pooled-used, where))
 }
 
 // CheckOwns returns an error unless size bytes at an address lie in one allocation on this GPU.
@@ -101,19 +107,27 @@ func (c *Context) CheckOwns(address uint64, size int) error {
 	return nil
 }
 
-// Trim returns the pool's unused memory to the system.
-func (c *Context) Trim() error { return c.call(cuMemPoolTrimTo, c.pool, 0) }
+// Trim returns the pool's unused memory to the system, and that of enlarged stacks.
+func (c *Context) Trim() error {
+	if err := c.call(cuMemPoolTrimTo, c.pool, 0); err != nil {
+		return err
+	}
+	return c.shrinkStacks()
+}
 
 // Allocate returns memory for the stream's later work. Its size is rounded up to 16 bytes, so that kernels may
 // round their reads likewise.
 func (s *Stream) Allocate(size int) (uint64, error) {
+	if size > s.Memory { // The pool would take the whole GPU before it gave up.
+		return 0, s.noRoom(size, "")
+	}
 	rounded := uintptr(size+15) &^ 15
 	err := s.call(cuMemAllocFromPoolAsync, uintptr(unsafe.Pointer(&s.result)), rounded, s.pool, s.handle)
 	switch {
 	case err == nil:
 		return s.result, nil
 	case errors.Is(err, errs.OutOfMemory):
-		return 0, s.noRoom(size)
+		return 0, s.noRoom(size, "")
 	}
 	return 0, fmt.Errorf("allocating %d bytes on %s: %w", size, s.Name, err)
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -54,6 +55,7 @@ func (c *Context) Pin(size int) (_ Pinned, unpin func() error, err error) {
 	}
 	return Pinned{pages[:size], uint64(address)}, func() error {
 		defer pinner.Unpin()
-		return c.call(cuMemHostUnregister, address)
+		err := c.awaitIdle()
+		return cmp.Or(c.call(cuMemHostUnregister, address), err)
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -26,19 +27,13 @@ var (
 // Stream is an ordered queue of work on a GPU. Allocate and Launch are for one goroutine at a time.
 type Stream struct {
 	*Context
-	handle  uintptr
-	foreign bool
+	handle    uintptr
+	foreign   bool
+	exclusive sync.RWMutex // Held while awaitIdle may not touch the stream: during a capture, and once it is closed.
 
 	// Room for what frequent calls pass by address, which would otherwise cost an allocation each.
 	result uint64
 	launch launchArguments
-}
-
-// NewStream returns a stream that is independent of all others.
-func (c *Context) NewStream() (*Stream, error) {
-	const nonBlocking = 1
-	s := &Stream{Context: c}
-	return s, c.call(cuStreamCreate, uintptr(unsafe.Pointer(&s.handle)), nonBlocking)
 }
 
 // WrapStream returns another library's stream, which Close leaves open.
@@ -69,14 +64,6 @@ func (s *Stream) Lend(use func(handle uintptr) error) error {
 
 // Wait returns once the stream's work has ended.
 func (s *Stream) Wait() error { return s.call(cuStreamSynchronize, s.handle) }
-
-// Close releases the stream once its work has ended.
-func (s *Stream) Close() error {
-	if s.foreign {
-		return nil
-	}
-	return s.call(cuStreamDestroy, s.handle)
-}
 
 // Event is a place in a stream's work.
 type Event uintptr

@@ -30,6 +30,9 @@ var (
 	WrongDevice    = errors.New("vector belongs to another device")
 )
 
+// ShortDestination is the kind of Length in which the call ran, and its results were cut short.
+var ShortDestination = fmt.Errorf("%w: the destination is too short", Length) //nolint:revive,staticcheck // As above.
+
 // Faults in the data, which a call finds only as it runs. Both backends word them alike.
 //
 //nolint:revive,staticcheck // As above.

@@ -55,20 +55,22 @@ func containerLimit(root fs.FS) int64 {
 	return least
 }
 
-// taken returns the bytes that Go holds of the system's memory, and how many of them are free for reuse.
-func taken() (held, free int64) {
+// taken returns the bytes that Go holds of the system's memory, how many of them are free for reuse, and how many more
+// it has mapped but given back.
+func taken() (held, free, released int64) {
 	samples := []metrics.Sample{
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/memory/classes/heap/free:bytes"},
 	}
 	metrics.Read(samples)
-	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64()), int64(samples[2].Value.Uint64())
+	bytes := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return bytes(0) - bytes(1), bytes(2), bytes(1)
 }
 
 // Held returns the bytes that Go holds of the system's memory.
 func Held() int64 {
-	held, _ := taken()
+	held, _, _ := taken()
 	return held
 }
 
@@ -82,9 +84,13 @@ var promised struct {
 func promise(wanted int64) error {
 	promised.Lock()
 	defer promised.Unlock()
-	held, free := taken()
+	held, free, released := taken()
 	if room := Total() - held + free - promised.bytes; wanted > room {
 		return errs.NoRoom(wanted, room, "on the host")
+	}
+	// Go never unmaps its heap. It reuses what is idle there, but that lies in pieces, so only half is relied on.
+	if room := max(roomUnderLimits(), (free+released)/2) - promised.bytes; wanted > room {
+		return errs.NoRoom(wanted, room, "under the process's limits (see ulimit -v and -d)")
 	}
 	promised.bytes += wanted
 	return nil

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 )
@@ -18,6 +19,7 @@ type Ledger struct {
 	pending    []*Outcome // In call order. Each holds a slot.
 	next       int        // The next slot. They are used in a ring.
 	unreported []error
+	skipped    []error // Why the inputs of some calls had failed.
 }
 
 // Outcome is how a call ended. A nil *Outcome is a call that cannot fail.
@@ -28,6 +30,7 @@ type Outcome struct {
 	settled bool
 	claimed bool
 	err     error
+	origin  *Ledger    // The queue of the call in which err arose.
 	inputs  []*Outcome // Until settled: the calls whose output this one read.
 }
 
@@ -37,14 +40,22 @@ func (o *Outcome) Settled() bool { return o.settled }
 // Claim says that the call returns its own fault, so that no report repeats it.
 func (o *Outcome) Claim() { o.claimed = true }
 
-// Failed returns the outcome of a call that is known to have failed.
-func Failed(err error) *Outcome { return &Outcome{settled: true, err: err} }
+// Failed returns the outcome of a call on this queue that is known to have failed.
+func (l *Ledger) Failed(err error) *Outcome { return &Outcome{settled: true, err: err, origin: l} }
 
-// FirstFailure returns the error of the first outcome that is known to have one.
-func FirstFailure(outcomes []*Outcome) error {
+// Err returns why a call is known to have failed, or nil.
+func (o *Outcome) Err() error {
+	if o == nil {
+		return nil
+	}
+	return o.err
+}
+
+// FirstFailure returns the first outcome that is known to have failed, or nil.
+func FirstFailure(outcomes []*Outcome) *Outcome {
 	for _, outcome := range outcomes {
 		if outcome.err != nil {
-			return outcome.err
+			return outcome
 		}
 	}
 	return nil
@@ -91,11 +102,14 @@ func (o *Outcome) Settle(fault error) {
 	if o.settled {
 		return
 	}
-	o.err = FirstFailure(o.inputs) // A fault on garbage would only hide the cause.
-	if o.err == nil && fault != nil {
-		o.err = fault
-		repeats := func(seen error) bool { return seen.Error() == fault.Error() }
-		if !o.claimed && !slices.ContainsFunc(o.Ledger.unreported, repeats) {
+	if input := FirstFailure(o.inputs); input != nil { // A fault on garbage would only hide the cause.
+		o.err, o.origin = input.err, input.origin
+		if !o.claimed {
+			o.Ledger.Skipped(input)
+		}
+	} else if fault != nil {
+		o.err, o.origin = fault, o.Ledger
+		if !o.claimed && !containsText(o.Ledger.unreported, fault) {
 			o.Ledger.unreported = append(o.Ledger.unreported, fault)
 		}
 	}
@@ -114,9 +128,29 @@ func (l *Ledger) Abandon(cause error) {
 	}
 }
 
-// Report returns the distinct faults that were settled since the last report.
+// maxSkipped bounds the causes in a report. On the CPU each failed call can have a text of its own.
+const maxSkipped = 16
+
+// Skipped records that a call had no valid effect, because an input had failed. The next report says so, unless the
+// failure began on this queue, which has then reported the cause itself.
+func (l *Ledger) Skipped(input *Outcome) {
+	if input.origin == l || len(l.skipped) == maxSkipped || containsText(l.skipped, input.err) {
+		return
+	}
+	l.skipped = append(l.skipped, input.err)
+}
+
+// Report returns the distinct faults that were settled since the last report, and the causes of skipped calls.
 func (l *Ledger) Report() error {
-	err := errors.Join(l.unreported...)
-	l.unreported = nil
-	return err
+	report := l.unreported
+	for _, cause := range l.skipped {
+		report = append(report, fmt.Errorf("a call was skipped, as its input failed on another stream: %w", cause))
+	}
+	l.unreported, l.skipped = nil, nil
+	return errors.Join(report...)
+}
+
+func containsText(list []error, err error) bool {
+	text := err.Error()
+	return slices.ContainsFunc(list, func(other error) bool { return other.Error() == text })
 }

@@ -33,7 +33,7 @@ func TestOverlapsIsExact(t *testing.T) {
 
 // A failed element always reads as failed. A good one reads as good, unless a strided write repaired it.
 func TestDoubtsFollowWrites(t *testing.T) {
-	random, failure := rand.New(rand.NewPCG(2, 2)), Failed(errors.New("failed"))
+	random, failure := rand.New(rand.NewPCG(2, 2)), new(Ledger).Failed(errors.New("failed"))
 	for range 2000 {
 		buffer := new(Buffer)
 		var failed, mayReadAsFailed [length]bool
@@ -69,6 +69,42 @@ func TestSettlingReportsCausesOnce(t *testing.T) {
 	require.Error(t, repeated.err)
 	require.EqualError(t, ledger.Report(), "cause")
 	require.NoError(t, ledger.Report())
+}
+
+func TestSkippedCallsAreReportedAwayFromTheirCause(t *testing.T) {
+	var a, b Ledger
+	cause := errors.New("cause")
+	failed := a.Open(nil)
+	derived := b.Open([]*Outcome{failed})
+	back := a.Open([]*Outcome{derived})
+	failed.Settle(cause)
+	derived.Settle(nil)
+	back.Settle(nil)
+	b.Skipped(back)
+	require.EqualError(t, a.Report(), "cause")
+	require.EqualError(t, b.Report(), "a call was skipped, as its input failed on another stream: cause")
+	require.NoError(t, b.Report())
+}
+
+// A scan of all the doubts for each access would take minutes here.
+func TestManyFailedSlices(t *testing.T) {
+	const n = 100_000
+	for name, slice := range map[string]func(i int) Window{
+		"rows":           func(i int) Window { return Window{3 * i, 1, 3} },
+		"rows backwards": func(i int) Window { return Window{3 * (n - 1 - i), 1, 3} },
+		"columns":        func(i int) Window { return Window{i, n, 3} },
+	} {
+		buffer, ledger := new(Buffer), new(Ledger)
+		for i := range n {
+			Region{buffer, slice(i)}.Overwritten(ledger.Failed(errors.New("failed")))
+		}
+		for i := range n {
+			require.Len(t, Region{buffer, Whole(3 * n)}.AppendDoubts(nil), 1, name)
+			require.Len(t, Region{buffer, slice(i)}.AppendDoubts(nil), 1, name)
+			Region{buffer, slice(i)}.Overwritten(nil)
+		}
+		require.False(t, buffer.InDoubt(), name)
+	}
 }
 
 func TestPendingReachesOtherQueues(t *testing.T) {

@@ -1,12 +1,6 @@
 package queue
 
-import (
-	"iter"
-	"reflect"
-	"runtime"
-
-	"github.com/warpvec/warpvec/internal/memory"
-)
+import "github.com/warpvec/warpvec/internal/memory"
 
 // Backend is one stream of work on a device. Regions are contiguous and not empty.
 type Backend interface {
@@ -29,8 +23,8 @@ type Backend interface {
 	Account() *memory.Account
 	// Lost returns the error that made the device unusable, if one has.
 	Lost() error
-	// CalledByOperator reports whether this goroutine is inside one of the backend's operators.
-	CalledByOperator() bool
+	// OnHost reports whether operators run as Go, and memory is Go's.
+	OnHost() bool
 	// Close releases the stream. Its work has ended, unless the device is lost.
 	Close() error
 }
@@ -80,27 +74,3 @@ type Rehearsal interface {
 
 // Replay runs or queues recorded calls on a stream, which report faults in the given slot.
 type Replay func(on Backend, slot int) (Effect, error)
-
-// Inside reports whether the function f is among the goroutine's innermost callers.
-func Inside(f any) bool {
-	name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
-	for frame := range Stack() {
-		if frame.Function == name {
-			return true
-		}
-	}
-	return false
-}
-
-// Stack yields the goroutine's innermost frames, from the caller's on.
-func Stack() iter.Seq[runtime.Frame] {
-	callers := make([]uintptr, 128)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
-	return func(yield func(runtime.Frame) bool) {
-		for {
-			if frame, more := frames.Next(); !yield(frame) || !more {
-				return
-			}
-		}
-	}
-}

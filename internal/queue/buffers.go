@@ -2,13 +2,11 @@ package queue
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"reflect"
 	"runtime"
-	"slices"
 	"weak"
 
 	"github.com/warpvec/warpvec/internal/errs"
@@ -42,6 +40,9 @@ func (q *Queue) newBuffer(element reflect.Type, n int) (*memory.Buffer, error) {
 
 // Allocate returns a buffer of n elements, which lives until Free, the device's Close, or nothing refers to it.
 func (q *Queue) Allocate(element reflect.Type, n int, zeroed bool) (*memory.Buffer, error) {
+	if q != nil {
+		q.device.pace()
+	}
 	return q.create(element, n, func(b *memory.Buffer) (allocation, error) {
 		err := q.device.account.Charge(b.Size(), func() error { return q.Backend.Allocate(b, zeroed) })
 		return allocation{size: b.Size(), address: b.Address}, err
@@ -116,7 +117,8 @@ func (q *Queue) Free(b *memory.Buffer, closed error) error {
 		return nil
 	}
 	uses := b.Uses.Latest()
-	err := d.mayWaitFor(uses)
+	w, err := d.beginWaitFor(uses)
+	defer w.end()
 	if err == nil {
 		b.Err = closed
 		leave(d.visit(uses))
@@ -128,6 +130,23 @@ func (q *Queue) Free(b *memory.Buffer, closed error) error {
 	}
 	defer runtime.KeepAlive(b)
 	return d.free(b.Uses, false)
+}
+
+// Outgrown refers to a buffer that its vector has left, without keeping it from being collected.
+type Outgrown struct {
+	buffer weak.Pointer[memory.Buffer]
+	uses   *memory.Uses
+}
+
+// Outgrow returns such a reference to b.
+func Outgrow(b *memory.Buffer) Outgrown { return Outgrown{weak.Make(b), b.Uses} }
+
+// FreeOutgrown is Free. It also frees a buffer that has been collected, but whose cleanup has yet to run.
+func (q *Queue) FreeOutgrown(o Outgrown, closed error) error {
+	if b := o.buffer.Value(); b != nil {
+		return q.Free(b, closed)
+	}
+	return q.device.free(o.uses, true)
 }
 
 // free frees an allocation, unless another goroutine has. It gets no new uses, and those it has have been queued.
@@ -197,49 +216,4 @@ func (d *device) freeAll(pick func(allocation) bool) (err error) {
 	d.freeing.Lock()
 	defer d.freeing.Unlock()
 	return err
-}
-
-// reclaim frees forgotten buffers now, and returns all that is free to the system. The collector cannot feel
-// pressure on a GPU's memory by itself.
-func (d *device) reclaim() error {
-	runtime.GC()
-	err := d.freeAll(func(a allocation) bool { return a.buffer.Value() == nil })
-	d.mu.Lock()
-	streams := slices.Collect(maps.Values(d.streams))
-	for _, s := range streams {
-		s.visitors.Add(1)
-	}
-	d.mu.Unlock()
-	for _, s := range streams { // Memory is free only once the stream that frees it gets there.
-		err = cmp.Or(err, s.backend.Wait())
-		s.visitors.Done()
-	}
-	return cmp.Or(err, d.own.Backend.Trim())
-}
-
-// withRoom calls attempt and, if that may be retried and lacked memory, reclaims some and calls it again. Other
-// goroutines may take what was reclaimed, so it goes on for a while if they keep leaving garbage.
-func (d *device) withRoom(attempt func() (retry bool, err error)) error {
-	const patience = 20
-	for round, collected := 0, -1; ; round++ {
-		retry, err := attempt()
-		if err == nil || !retry || !errors.Is(err, errs.OutOfMemory) || round == patience {
-			return err
-		}
-		before := collected
-		d.mu.Lock()
-		collected = d.collected
-		d.mu.Unlock()
-		if collected == before || d.reclaim() != nil {
-			return cmp.Or(d.own.Backend.Lost(), err)
-		}
-	}
-}
-
-// Trim frees forgotten buffers, and returns the device's free memory to the system.
-func (q *Queue) Trim() error {
-	if err := q.Err(); err != nil {
-		return err
-	}
-	return q.device.reclaim()
 }

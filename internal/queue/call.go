@@ -17,7 +17,7 @@ type call struct {
 
 	slot    int
 	inputs  []*memory.Outcome // What it reads is only as good as these.
-	failure error             // The first of them that is known to have failed.
+	failure *memory.Outcome   // The first of them that is known to have failed.
 	repairs bool              // It writes a buffer that is in doubt.
 	waited  bool              // Its work has ended.
 }
@@ -71,9 +71,11 @@ func (c *call) claim(accesses []ranges.Access) (earlier []visit, _ error) {
 		for i := range accesses {
 			conflicts = accesses[i].AppendConflicts(conflicts, accesses[i].Writes, c.Ledger)
 		}
-		if err := d.mayWaitFor(conflicts); err != nil {
+		w, err := d.beginWaitFor(conflicts)
+		if err != nil {
 			return nil, err
 		}
+		defer w.end()
 	}
 	for i := range accesses {
 		accesses[i].Use(c.Point, accesses[i].Writes)
@@ -102,6 +104,21 @@ func (c *call) patchesFailure(accesses []ranges.Access) bool {
 	})
 }
 
+// skip stands for a call whose input is known to have failed. It fails what the call would have written, and returns
+// an error unless that may be left to Sync.
+func (c *call) skip(accesses []ranges.Access, how manner) error {
+	writes := slices.ContainsFunc(accesses, func(a ranges.Access) bool { return a.Writes })
+	deferred := how&defersSkipping != 0 && writes && !c.patchesFailure(accesses)
+	c.record(accesses, c.failure)
+	if !deferred {
+		return failedOutput(c.failure.Err())
+	}
+	c.device.mu.Lock()
+	defer c.device.mu.Unlock()
+	c.Ledger.Skipped(c.failure)
+	return nil
+}
+
 // open returns the outcome of a call that has touched its destination. A claimed one returns its own fault.
 func (c *call) open(effect Effect, err error, claimed bool) *memory.Outcome {
 	if err == nil && effect != InDoubt && c.inputs == nil {
@@ -114,7 +131,7 @@ func (c *call) open(effect Effect, err error, claimed bool) *memory.Outcome {
 		outcome.Claim()
 	}
 	if err != nil {
-		return memory.Failed(err)
+		return c.Ledger.Failed(err)
 	}
 	return outcome
 }
@@ -124,10 +141,8 @@ func (c *call) await(outcome *memory.Outcome) error {
 	if err := c.device.settle(c.stream); err != nil {
 		return err
 	}
-	if c.waited = true; outcome == nil {
-		return nil
-	}
-	return memory.FirstFailure([]*memory.Outcome{outcome})
+	c.waited = true
+	return outcome.Err()
 }
 
 // record notes that what the call wrote is as good as the outcome.

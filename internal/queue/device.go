@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
 )
@@ -18,8 +19,10 @@ type device struct {
 	own     *Queue
 	account *memory.Account
 	cleanup runtime.Cleanup
-	waiters atomic.Int32 // Goroutines that may wait on queued. Usually there are none, and a call ends without the lock.
-	loans   atomic.Int32 // Calls of Lend in progress.
+	waiters atomic.Int32    // Goroutines that may wait on queued. Usually there are none, and a call ends without the lock.
+	label   callstack.Label // On the stack of the users' functions that its calls run.
+	onHost  bool
+	pacer   pacer
 
 	closing sync.Mutex   // Held to close the device, or open a stream.
 	reaper  *stream      // Frees what several streams use, so that none waits for another. It is made before the second.
@@ -37,11 +40,13 @@ type device struct {
 func New(backend Backend) *Queue {
 	s, mu := newStream(backend), new(sync.Mutex)
 	d := &device{
-		account: backend.Account(), mu: mu,
+		account: backend.Account(), label: newLabel(), onHost: backend.OnHost(), mu: mu,
 		streams: map[*memory.Ledger]*stream{s.ledger: s},
 		live:    map[*memory.Uses]allocation{},
 	}
 	d.own, d.queued.L = &Queue{Backend: backend, device: d, stream: s}, mu
+	_, d.pacer.total, _ = backend.Capacity() // The total is known even to a lost device.
+	d.pacer.goal = d.pacer.nextGoal(0)
 	// The cleanups of its buffers and other queues refer to the device, so they have run before this one.
 	d.cleanup = runtime.AddCleanup(d, func(streams map[*memory.Ledger]*stream) {
 		go closeBackends(mu, streams) //nolint:errcheck // No one is left to tell.
@@ -91,23 +96,7 @@ func (d *device) add(open func(Backend) (Backend, error)) (*stream, error) {
 	return s, nil
 }
 
-// reentered reports whether this goroutine runs a user's function for a call, and so must not wait for any call.
-func (d *device) reentered() bool {
-	return d.own.Backend.CalledByOperator() || d.loans.Load() > 0 && Inside(lend)
-}
-
-// lock takes a lock whose holder may be a call or wait for one, unless it returns an error.
-func (d *device) lock(mu *sync.Mutex) error {
-	if !mu.TryLock() {
-		if d.reentered() {
-			return errReentered
-		}
-		mu.Lock()
-	}
-	return nil
-}
-
-// The caller of these next four holds d.mu.
+// The caller of these next three holds d.mu.
 
 func (d *device) usable(s *stream) error {
 	switch {
@@ -124,14 +113,6 @@ func (d *device) admit(b *memory.Buffer) error {
 		return errs.WrongDevice
 	}
 	return b.Err
-}
-
-// mayWaitFor refuses to wait for calls in progress from inside one.
-func (d *device) mayWaitFor(points []memory.Point) error {
-	if slices.ContainsFunc(points, func(p memory.Point) bool { return !p.Queued() }) && d.reentered() {
-		return errReentered
-	}
-	return nil
 }
 
 // visit waits, without the lock, until the calls have been queued, and visits those that may not have ended.
@@ -194,9 +175,11 @@ func (d *device) closeStream(s *stream) error {
 }
 
 func (d *device) close() error {
-	if d.reentered() {
-		return errReentered
+	w, err := d.beginWait()
+	if err != nil {
+		return err
 	}
+	defer w.end()
 	d.closing.Lock()
 	defer d.closing.Unlock()
 	d.mu.Lock()
@@ -216,7 +199,7 @@ func (d *device) close() error {
 	}
 	d.own.stream.calling.Lock()
 	defer d.own.stream.calling.Unlock()
-	_, err := d.drain(d.own.stream)
+	_, err = d.drain(d.own.stream)
 	freeErr := d.freeAll(func(allocation) bool { return true })
 	return joinDistinct(append(failures, err, freeErr, closeBackends(d.mu, d.streams))...)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -47,9 +48,7 @@ var (
 	errNil          = fmt.Errorf("%w: nil or zero executor; use device.Open", errs.Argument)
 	errDeviceClosed = fmt.Errorf("%w of the device", errs.Closed)
 	errStreamClosed = fmt.Errorf("%w of the stream", errs.Closed)
-	errReentered    = fmt.Errorf("%w: an operator may not use a device (give it a Span), nor may a function "+
-		"that is lent memory", errs.Argument)
-	errAbandoned = fmt.Errorf("%w: a function given to the call did not return, as after runtime.Goexit", errs.Panic)
+	errAbandoned    = fmt.Errorf("%w: a function given to the call did not return, as after runtime.Goexit", errs.Panic)
 )
 
 // failedOutput is the error for reading what a failed call wrote.
@@ -72,7 +71,12 @@ const (
 type Work func(slot int) (Effect, error)
 
 // Do checks a call and has work run or queue it.
-func (q *Queue) Do(call *ranges.Call, work Work) error { return q.do(call, work, nil, skipsQuietly) }
+func (q *Queue) Do(call *ranges.Call, work Work) error {
+	if call.Dst[0] == nil && call.Checked == nil { // It is made for its effects, and has no result to bear a failure.
+		return q.do(call, work, nil, 0)
+	}
+	return q.do(call, work, nil, defersSkipping)
+}
 
 // Ask is Do for a call with an answer, which it waits for. If the call succeeds, answer returns that.
 func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
@@ -83,9 +87,10 @@ func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
 type manner int
 
 const (
-	// skipsQuietly returns no error if an input is known to have failed, as if the call had run before that was known.
-	// That does not go for a write to part of a failed destination, whose caller would take it for a repair.
-	skipsQuietly manner = 1 << iota
+	// defersSkipping leaves it to Sync to report an input that is known to have failed, as if the call had run before
+	// that was known. That does not go for a call that writes nothing, nor for a write to part of a failed destination,
+	// whose caller would take it for a repair.
+	defersSkipping manner = 1 << iota
 	// marksItsEnd lets other streams wait for the call alone, and not for those queued after it too.
 	marksItsEnd
 	// waitsItself says that the work has ended when it returns.
@@ -112,11 +117,7 @@ func (q *Queue) do(c *ranges.Call, work Work, answer func() []byte, how manner) 
 // carryOut has work run or queue a call that has begun, and records what came of it.
 func (c *call) carryOut(accesses []ranges.Access, prefix bool, work Work, answer func() []byte, how manner) error {
 	if c.failure != nil { // No operator may see garbage.
-		quiet := how&skipsQuietly != 0 && !c.patchesFailure(accesses)
-		if c.record(accesses, memory.Failed(c.failure)); quiet {
-			return nil
-		}
-		return failedOutput(c.failure)
+		return c.skip(accesses, how)
 	}
 	returned := false
 	defer func() {
@@ -150,7 +151,11 @@ func (c *call) carryOut(accesses []ranges.Access, prefix bool, work Work, answer
 // perform calls work, and again with more room if it was refused for lack of memory.
 func (d *device) perform(work Work, slot int) (effect Effect, err error) {
 	err = d.withRoom(func() (retry bool, err error) {
-		effect, err = work(slot)
+		if d.onHost {
+			callstack.With(d.label, func() { effect, err = work(slot) })
+		} else {
+			effect, err = work(slot)
+		}
 		return effect == Untouched, err
 	})
 	return effect, err

@@ -165,6 +165,7 @@ func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.device.pace()
 	g := &Graph{queue: q, state: state, accesses: []ranges.Access{{Region: state.Whole(), Writes: true}}}
 	return g, q.rehearsal(true, calls, func(stand *Queue) error {
 		var holds []ranges.Access // Empty, so that they wait for nothing and only keep the buffers from being freed.

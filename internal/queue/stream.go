@@ -21,6 +21,9 @@ type stream struct {
 	followed map[*memory.Ledger]uint64 // The latest call of each other stream that this one waits for already.
 
 	settling sync.Mutex // Held to wait and read the fault slots.
+	// The device's lock guards these two, which serve the waits that can be canceled.
+	next       *settlement
+	hasSettler bool
 
 	marking sync.Mutex
 	marks   [Marks]uint64 // The call that each mark lies after.

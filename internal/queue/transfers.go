@@ -3,6 +3,7 @@ package queue
 import (
 	"runtime"
 
+	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -47,7 +48,7 @@ func (q *Queue) move(dst, src *ranges.Node, how manner, transfer func() error) e
 			return Written, nil
 		}
 		return Written, transfer()
-	}, nil, how|skipsQuietly)
+	}, nil, how|defersSkipping)
 }
 
 // Download waits for a region's contents and copies them, unless they come from a failed call.
@@ -101,10 +102,8 @@ func (q *Queue) Lend(accesses []ranges.Access, use func() error) error {
 	if q.script != nil {
 		return q.script.needsNow("another library's work is not known")
 	}
-	q.device.loans.Add(1)
-	defer q.device.loans.Add(-1)
-	return q.do(&ranges.Call{Checked: accesses}, func(int) (Effect, error) { return Written, lend(use) }, nil, 0)
+	return q.do(&ranges.Call{Checked: accesses}, func(int) (_ Effect, err error) {
+		callstack.With(q.device.label, func() { err = use() })
+		return Written, err
+	}, nil, 0)
 }
-
-//go:noinline
-func lend(use func() error) error { return use() }

@@ -28,10 +28,7 @@ func (q *Queue) Sync(ctx context.Context) error {
 	if err := d.enter(s); err != nil {
 		return err
 	}
-	err := unlessCanceled(ctx, func() error {
-		defer s.visitors.Done()
-		return d.settle(s)
-	})
+	err := d.settleUnlessCanceled(ctx, s)
 	if err != nil && errors.Is(err, ctx.Err()) {
 		return err
 	}
@@ -40,18 +37,55 @@ func (q *Queue) Sync(ctx context.Context) error {
 	return errors.Join(err, s.ledger.Report())
 }
 
-// unlessCanceled returns what wait does or, if ctx ends first, leaves it running.
-func unlessCanceled(ctx context.Context, wait func() error) error {
+// settlement is one call of settle, which any number of goroutines may await and abandon.
+type settlement struct {
+	done chan struct{}
+	err  error
+}
+
+// settleUnlessCanceled is settle that returns early if ctx ends. It ends the caller's visit to s.
+func (d *device) settleUnlessCanceled(ctx context.Context, s *stream) error {
+	defer s.visitors.Done()
 	if ctx.Done() == nil {
-		return wait()
+		return d.settle(s)
 	}
-	result := make(chan error, 1)
-	go func() { result <- wait() }()
+	next := d.nextSettlement(s)
 	select {
-	case err := <-result:
-		return err
+	case <-next.done:
+		return next.err
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// nextSettlement returns one that has not begun. A wait for the GPU cannot be interrupted, so one goroutine does all
+// of a stream's, and no more pile up however many callers give up.
+func (d *device) nextSettlement(s *stream) *settlement {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if s.next == nil {
+		s.next = &settlement{done: make(chan struct{})}
+	}
+	if !s.hasSettler {
+		s.hasSettler = true
+		s.visitors.Add(1)
+		go d.settleWhileWanted(s)
+	}
+	return s.next
+}
+
+func (d *device) settleWhileWanted(s *stream) {
+	defer s.visitors.Done()
+	for {
+		d.mu.Lock()
+		next := s.next
+		s.next, s.hasSettler = nil, next != nil
+		d.mu.Unlock()
+		if next == nil {
+			return
+		}
+		next.err = d.settle(s)
+		close(next.done)
 	}
 }
 
@@ -141,7 +175,7 @@ func (d *device) verdict(doubts []*memory.Outcome) error {
 			return err
 		}
 	}
-	if err := memory.FirstFailure(doubts); err != nil {
+	if err := memory.FirstFailure(doubts).Err(); err != nil {
 		return failedOutput(err)
 	}
 	return nil
@@ -158,8 +192,10 @@ func (d *device) awaitUsers(r memory.Region, writing bool, except *memory.Ledger
 	var visits []visit
 	if err == nil {
 		conflicts := r.AppendConflicts(nil, writing, except)
-		if err = d.mayWaitFor(conflicts); err == nil {
+		var w *wait
+		if w, err = d.beginWaitFor(conflicts); err == nil {
 			visits = d.visit(conflicts)
+			w.end()
 		}
 	}
 	d.mu.Unlock()

@@ -116,6 +116,9 @@ func Hold() (release func()) {
 // Blocked returns the number of threads that wait for a held kernel.
 func Blocked() int { return int(int32(control("blocked").Call())) }
 
+// Stalls returns the number of calls that a driver would have held its lock for until the held kernels had ended.
+func Stalls() int { return int(int32(control("stalls").Call())) }
+
 // Live returns the number of allocations, registrations, streams and graphs that have not been freed.
 func Live() int { return int(int32(control("live").Call())) }
 

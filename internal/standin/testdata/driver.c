@@ -1,6 +1,7 @@
 // A stand-in for libcuda and libnvrtc: see package standin. It reads STAND_IN_DRIVER (13000 for CUDA 13.0),
-// STAND_IN_PTX (90 for a driver that knows PTX 9.0) and STAND_IN_GPU (90 for sm_90), and takes NVRTC's version from
-// the name of its file.
+// STAND_IN_PTX (90 for a driver that knows PTX 9.0), STAND_IN_GPU (90 for sm_90), STAND_IN_STACK (the bytes that each
+// kernel needs), STAND_IN_INIT (what cuInit returns) and STAND_IN_HANG (text on which NVRTC never returns), and takes
+// NVRTC's version from the name of its file.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { kOutOfMemory = 2, kUnsupportedPTX = 222, kCapacity = 256 << 20, kHeader = 16, kPoison = 0xCD };
 
@@ -20,13 +22,14 @@ typedef struct { unsigned shape[7]; Stream* stream; void* attributes; unsigned a
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t released = PTHREAD_COND_INITIALIZER;
 static char failing[64];
-static int skips, failure, held, blocked, live, dependent;
-static size_t used;
+static int skips, failure, held, blocked, live, dependent, kernels, stalls, streams, most_streams = 32;
+static size_t used, pooled, stack = 1024;
 
 static int setting(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 static int add(Stream* s, Step step) {
   if (s->capture) s = s->capture;
+  else kernels += step.kind == KERNEL;
   s->steps = realloc(s->steps, (s->count + 1) * sizeof step);
   s->steps[s->count++] = step;
   return 0;
@@ -49,16 +52,20 @@ static int run(Event until) {
       memset(step.to, kPoison, size), free(step.to - kHeader);
       used -= size, live--;
     }
-    if (s->done == place) s->done++;  // Another thread may have passed it while this one was blocked.
+    if (s->done == place) s->done++, kernels -= step.kind == KERNEL;  // Another thread may have passed it meanwhile.
   }
   return 0;
 }
 
+// Stands for a wait for all kernels with the driver's lock held.
+static int stall() { return stalls += held && kernels, 0; }
+
 static int allocate(char** p, size_t size) {
-  if (size > kCapacity - used) return kOutOfMemory;
+  if (size > kCapacity - used) return pooled = kCapacity, kOutOfMemory;
   *p = (char*)memset(malloc(size + kHeader), kPoison, size + kHeader) + kHeader;
   *(size_t*)(*p - kHeader) = size;
   used += size, live++;
+  if (pooled < used) pooled = used;
   return 0;
 }
 
@@ -71,6 +78,11 @@ static int load(const char* image) {
   int major = 0, minor = 0;
   sscanf(strstr(image, ".version") ?: "", ".version %d.%d", &major, &minor);
   return 10 * major + minor > setting("STAND_IN_PTX", 90) ? kUnsupportedPTX : 0;
+}
+
+static int create_stream(Stream** s) {
+  if (++streams > most_streams) most_streams = streams, stall();
+  return *s = calloc(1, sizeof **s), live++, 0;
 }
 
 static int launch(Launch* config) {
@@ -102,6 +114,7 @@ LOCKED(standin_fail, (char* prefix, int n, int result), (strcpy(failing, prefix)
 LOCKED(standin_disarm, (), failure ? (failure = 0) : 1)
 LOCKED(standin_hold, (int on), (held = on, pthread_cond_broadcast(&released)))
 LOCKED(standin_blocked, (), blocked)
+LOCKED(standin_stalls, (), stalls)
 LOCKED(standin_live, (), live)
 LOCKED(standin_dependent, (), dependent)
 
@@ -109,27 +122,32 @@ int cuCtxSetCurrent() { return 0; }
 int cuGetErrorName(int result, const char** text) { return *text = "CUDA_ERROR", 0; }
 int cuGetErrorString(int result, const char** text) { return *text = "injected", 0; }
 
+DRIVER(cuInit, (), setting("STAND_IN_INIT", 0))
 DRIVER(cuDriverGetVersion, (int* version), *version = setting("STAND_IN_DRIVER", 13000), 0)
 DRIVER(cuDeviceGetCount, (int* count), *count = 1, 0)
 DRIVER(cuDeviceGetName, (char* name), strcpy(name, "Stand-in GPU"), 0)
 DRIVER(cuDeviceGetAttribute, (int* value, int id), *value = attribute(id), 0)
 DRIVER(cuDeviceTotalMem, (size_t* total), *total = kCapacity, 0)
 DRIVER(cuMemGetInfo, (size_t* unused, size_t* total), *total = kCapacity, *unused = kCapacity - used, 0)
-DRIVER(cuMemPoolGetAttribute, (void* pool, int id, size_t* value), *value = used, 0)
+DRIVER(cuMemPoolGetAttribute, (void* pool, int id, size_t* value), *value = id == 5 ? pooled : used, 0)
+DRIVER(cuMemPoolTrimTo, (), pooled = used, 0)
 DRIVER(cuMemAllocFromPoolAsync, (char** p, size_t size), allocate(p, size))
 DRIVER(cuMemFreeAsync, (char* p, Stream* s), add(s, (Step){FREE, p}))
 DRIVER(cuMemHostAlloc, (void** p, size_t size), *p = malloc(size), 0)
 DRIVER(cuMemHostRegister, (), live++, 0)
-DRIVER(cuMemHostUnregister, (), live--, 0)
+DRIVER(cuMemHostUnregister, (), live--, stall())
 DRIVER(cuMemsetD8Async, (char* p, int value, size_t size, Stream* s), add(s, (Step){ZERO, p, 0, size}))
 DRIVER(cuMemcpyAsync, (char* to, char* from, size_t size, Stream* s), add(s, (Step){COPY, to, from, size}))
 DRIVER(cuMemcpyHtoDAsync, (char* to, char* from, size_t size, Stream* s), add(s, (Step){COPY, to, from, size}))
 DRIVER(cuMemcpyDtoHAsync, (char* to, char* from, size_t size, Stream* s), add(s, (Step){COPY, to, from, size}))
-DRIVER(cuModuleLoadData, (void* module, char* image), load(image))
+DRIVER(cuModuleLoadData, (void* module, char* image), stall(), load(image))
+DRIVER(cuFuncGetAttribute, (int* value), *value = setting("STAND_IN_STACK", 0), 0)
+DRIVER(cuCtxGetLimit, (size_t* value), *value = stack, 0)
+DRIVER(cuCtxSetLimit, (int id, size_t value), stack = value, stall())
 DRIVER(cuModuleGetFunction, (uintptr_t* kernel), *kernel = 1, 0)
 DRIVER(cuLaunchKernelEx, (Launch* config), launch(config))
-DRIVER(cuStreamCreate, (Stream** s), *s = calloc(1, sizeof **s), live++, 0)
-DRIVER(cuStreamDestroy, (), live--, 0)
+DRIVER(cuStreamCreate, (Stream** s), create_stream(s))
+DRIVER(cuStreamDestroy, (), streams--, live--, 0)
 DRIVER(cuStreamSynchronize, (Stream* s), run((Event){s, s->count}))
 DRIVER(cuStreamWaitEvent, (Stream* s, Event* e), add(s, (Step){FOLLOW, .event = *e}))
 DRIVER(cuEventCreate, (Event** e), *e = calloc(1, sizeof **e), 0)
@@ -158,7 +176,10 @@ typedef struct { char image[64]; } Program;
 int nvrtcVersion(int* major, int* minor) { return *major = atoi(strrchr(own_file(), '.') + 1), *minor = 0, 0; }
 int nvrtcGetNumSupportedArchs(int* count) { return *count = 3, 0; }
 int nvrtcGetSupportedArchs(int* all) { return all[0] = 75, all[1] = 80, all[2] = 90, 0; }
-int nvrtcCreateProgram(Program** p) { return *p = calloc(1, sizeof **p), 0; }
+int nvrtcCreateProgram(Program** p, char* source) {
+  while (getenv("STAND_IN_HANG") && strstr(source, getenv("STAND_IN_HANG"))) pause();
+  return *p = calloc(1, sizeof **p), 0;
+}
 int nvrtcDestroyProgram(Program** p) { return free(*p), 0; }
 int nvrtcCompileProgram(Program* p, int count, char** options) { return strcpy(p->image, options[0]), 0; }
 int nvrtcGetPTXSize(Program* p, size_t* size) { return *size = sizeof *p, 0; }

@@ -1,0 +1,96 @@
+// Package callstack lets a function find out on whose behalf it runs. Go has no storage that belongs to a goroutine,
+// so a label is written into the stack itself, as one frame for each of its bits.
+package callstack
+
+import (
+	"iter"
+	"reflect"
+	"runtime"
+	"sync/atomic"
+)
+
+// Label is a number that is not zero.
+type Label uint64
+
+// active counts the calls of With in progress. While there are none, no stack needs reading.
+var active atomic.Int64
+
+// With calls f with the label on the stack.
+//
+//go:noinline
+func With(label Label, f func()) {
+	active.Add(1)
+	defer active.Add(-1)
+	writeBits(label, f)
+}
+
+// WithAll calls f with all the labels on the stack. It passes them on to another goroutine.
+func WithAll(labels []Label, f func()) {
+	if len(labels) == 0 {
+		f()
+		return
+	}
+	With(labels[0], func() { WithAll(labels[1:], f) })
+}
+
+func writeBits(rest Label, f func()) {
+	switch {
+	case rest == 0:
+		f()
+	case rest%2 == 0:
+		zero(rest/2, f)
+	default:
+		one(rest/2, f)
+	}
+}
+
+//go:noinline
+func zero(rest Label, f func()) { writeBits(rest, f) }
+
+//go:noinline
+func one(rest Label, f func()) { writeBits(rest, f) }
+
+var withName, zeroName, oneName = nameOf(With), nameOf(zero), nameOf(one)
+
+func nameOf(f func(Label, func())) string {
+	return runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
+}
+
+// Labels returns those on this goroutine's stack.
+func Labels() (labels []Label) {
+	if active.Load() == 0 {
+		return nil
+	}
+	var label Label
+	for frame := range Frames() {
+		switch frame.Function {
+		case zeroName:
+			label = 2 * label
+		case oneName:
+			label = 2*label + 1
+		case withName:
+			labels = append(labels, label)
+			label = 0
+		}
+	}
+	return labels
+}
+
+// Frames yields all this goroutine's frames, from the caller's outwards.
+func Frames() iter.Seq[runtime.Frame] {
+	callers := make([]uintptr, 64)
+	n := runtime.Callers(2, callers)
+	for n == len(callers) {
+		callers = make([]uintptr, 4*n)
+		n = runtime.Callers(2, callers)
+	}
+	frames := runtime.CallersFrames(callers[:n])
+	return func(yield func(runtime.Frame) bool) {
+		for {
+			frame, more := frames.Next()
+			if !yield(frame) || !more {
+				return
+			}
+		}
+	}
+}
