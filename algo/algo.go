@@ -33,7 +33,10 @@
 //
 // Reductions and scans need an operator that is associative. It need not commute: operands keep their order, and
 // only neighbours are combined. Floats are only nearly associative, so the backends differ by rounding, but on one
-// device the same call gives the same bits every time. A GPU combines elements of up to 2 KiB.
+// device the same call gives the same bits every time. Both combine them in trees, so a float32 sum of any length is
+// good to about one part in a million of its terms' magnitudes. Neighbouring results of a scan are rounded along
+// different paths, so a running sum of floats can fall slightly even where no term is negative. A GPU combines
+// elements of up to 2 KiB.
 //
 // # Segments
 //

@@ -17,10 +17,18 @@ func Reduce[T any](src *ranges.View[T], init *T, op func(T, T) T) (total T, err 
 	if err := tasks.each(func(task, lo, hi int) { sums[task] = fold(src, lo, hi, op) }); err != nil {
 		return total, err
 	}
-	if init != nil {
-		sums = slices.Insert(sums, 0, *init)
-	}
-	err = serially(func() { total = foldSlice(sums[0], sums[1:], op) })
+	err = serially(func() {
+		tree := pairwise[T]{op: op}
+		tree.add(sums...)
+		switch {
+		case len(sums) == 0:
+			total = *init
+		case init == nil:
+			total = tree.finish()
+		default:
+			total = op(*init, tree.finish())
+		}
+	})
 	return total, err
 }
 
@@ -30,21 +38,10 @@ func SetOnly[T any](dst *ranges.View[T], x T) error {
 }
 
 // fold returns what elements lo up to hi come to. There is at least one.
-func fold[T any](src *ranges.View[T], lo, hi int, op func(T, T) T) (sum T) {
-	inBlocks(src, lo, hi, func(first int, values []T) {
-		if first == lo {
-			sum, values = values[0], values[1:]
-		}
-		sum = foldSlice(sum, values, op)
-	})
-	return sum
-}
-
-func foldSlice[T any](sum T, values []T, op func(T, T) T) T {
-	for _, x := range values {
-		sum = op(sum, x)
-	}
-	return sum
+func fold[T any](src *ranges.View[T], lo, hi int, op func(T, T) T) T {
+	tree := pairwise[T]{op: op}
+	inBlocks(src, lo, hi, func(_ int, values []T) { tree.add(values...) })
+	return tree.finish()
 }
 
 // SegmentedReduce writes what each segment of src comes to, after init.
@@ -89,22 +86,26 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 	tasks := sharesOf(bounds[len(sums)] - base)
 	leads := make([]T, tasks.count) // Each task's part of a segment that an earlier one began.
 	err = tasks.each(func(task, lo, hi int) {
-		segment, sum := segmentOf(base+lo), &leads[task]
+		segment, tree := segmentOf(base+lo), pairwise[T]{op: op}
 		inBlocks(src, base+lo, base+hi, func(at int, values []T) {
 			for len(values) > 0 {
 				for bounds[segment+1] <= at {
 					segment++
 				}
 				part := values[:min(len(values), bounds[segment+1]-at)]
-				if at == bounds[segment] {
-					sum = &sums[segment]
-				}
-				if at == bounds[segment] || at == base+lo {
-					*sum = foldSlice(part[0], part[1:], op)
-				} else {
-					*sum = foldSlice(*sum, part, op)
-				}
 				at, values = at+len(part), values[len(part):]
+				if len(part) <= leafLength && len(part) == bounds[segment+1]-bounds[segment] {
+					sums[segment] = foldSlice(part[0], part[1:], op) // The same as the tree gives, but sooner.
+					continue
+				}
+				tree.add(part...)
+				switch {
+				case at < min(bounds[segment+1], base+hi):
+				case bounds[segment] < base+lo:
+					leads[task] = tree.finish()
+				default:
+					sums[segment] = tree.finish()
+				}
 			}
 		})
 	})
@@ -112,10 +113,16 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 		return err
 	}
 	if err := serially(func() {
+		tree := pairwise[T]{op: op}
 		for task, lead := range leads {
-			lo, _ := tasks.bounds(task)
-			if segment := segmentOf(base + lo); bounds[segment] < base+lo {
-				sums[segment] = op(sums[segment], lead)
+			lo, hi := tasks.bounds(task)
+			segment := segmentOf(base + lo)
+			if bounds[segment] == base+lo {
+				continue
+			}
+			tree.add(lead)
+			if bounds[segment+1] <= base+hi {
+				sums[segment] = op(sums[segment], tree.finish())
 			}
 		}
 	}); err != nil {

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"math"
+	"reflect"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -10,54 +12,115 @@ import (
 // nil. With an init it is exclusive. It finds what each task comes to, and then scans them all at once.
 func Scan[T any](dst, src *ranges.View[T], heads Marks, init *T, op func(T, T) T) error {
 	tasks := sharesOf(src.Len())
-	carries := make([]T, tasks.count) // What comes before each task.
-	err := tasks.each(func(task, lo, hi int) {
-		if task+1 == tasks.count {
-			return
+	blank := scanner[T]{tree: pairwise[T]{op: op}, leafLength: math.MaxInt, init: init}
+	if holdsFloats(reflect.TypeFor[T]()) {
+		blank.leafLength = leafLength
+	}
+	carries, err := findCarries(tasks, src, heads, blank)
+	if err != nil {
+		return err
+	}
+	return tasks.each(func(task, lo, hi int) {
+		write, s := dst.NewWriter(), blank
+		if task > 0 {
+			s.resume(carries[task-1])
 		}
+		var buffer []T
+		inBlocks(src, lo, hi, func(first int, values []T) {
+			out := ranges.Resized(&buffer, len(values))
+			s.scan(out, values, heads[min(first, len(heads)):])
+			write(ranges.Block{First: first, Len: len(out)}, out)
+		})
+	})
+}
+
+// findCarries returns the running result at the end of each task but the last.
+func findCarries[T any](tasks shares, src *ranges.View[T], heads Marks, s scanner[T]) ([]T, error) {
+	if tasks.count <= 1 {
+		return nil, nil
+	}
+	carries, restarts, op := make([]T, tasks.count-1), make(Marks, tasks.count-1), s.tree.op
+	err := eachInParallel(len(carries), func(task int) {
+		lo, hi := tasks.bounds(task)
 		from := lo
 		if heads != nil {
 			for from = hi - 1; from > lo && heads[from] == 0; from-- {
 				continue
 			}
 		}
-		carries[task+1] = fold(src, from, hi, op)
-	})
-	if err != nil {
-		return err
-	}
-	if err := serially(func() {
-		for task := 1; task < tasks.count; task++ {
-			switch lo, hi := tasks.bounds(task - 1); {
-			case lo > 0 && (heads == nil || !slices.Contains(heads[lo:hi], 1)):
-				carries[task] = op(carries[task-1], carries[task])
-			case init != nil:
-				carries[task] = op(*init, carries[task])
+		carries[task] = fold(src, from, hi, op)
+		if from == 0 || heads != nil && heads[from] != 0 {
+			restarts[task] = 1
+			if s.init != nil {
+				carries[task] = op(*s.init, carries[task])
 			}
 		}
-	}); err != nil {
-		return err
-	}
-
-	return tasks.each(func(task, lo, hi int) {
-		write, sum := dst.NewWriter(), carries[task]
-		var buffer []T
-		inBlocks(src, lo, hi, func(first int, values []T) {
-			out := ranges.Resized(&buffer, len(values))
-			for i, x := range values {
-				switch head := first+i == 0 || heads != nil && heads[first+i] != 0; {
-				case init != nil && head:
-					out[i], sum = *init, op(*init, x)
-				case init != nil:
-					out[i], sum = sum, op(sum, x)
-				case head:
-					out[i], sum = x, x
-				default:
-					sum = op(sum, x)
-					out[i] = sum
-				}
-			}
-			write(ranges.Block{First: first, Len: len(out)}, out)
-		})
 	})
+	if err != nil {
+		return nil, err
+	}
+	s.init = nil
+	return carries, serially(func() { s.scan(carries, slices.Clone(carries), restarts) })
+}
+
+// scanner keeps a running result. That of floats is kept pairwise, which takes a second call of the operator for each
+// element. Other elements make one endless leaf.
+type scanner[T any] struct {
+	tree       pairwise[T]
+	leafLength int
+	init       *T
+
+	started  bool
+	room     int // For more operands in the leaf.
+	prefixes []T // What each of the tree's subtrees comes to, with those before it.
+	leaf     T
+	result   T
+}
+
+// resume makes the scanner go on from an earlier running result.
+func (s *scanner[T]) resume(result T) {
+	s.started, s.leaf, s.result = true, result, result
+	if s.leafLength != leafLength {
+		s.room = s.leafLength
+	}
+}
+
+// scan takes the next values, with their heads if there are any.
+func (s *scanner[T]) scan(out, values []T, heads Marks) {
+	op := s.tree.op
+	for i, x := range values {
+		switch {
+		case !s.started || len(heads) > 0 && heads[i] != 0:
+			s.tree.clear()
+			s.started, s.room, s.prefixes, s.leaf = true, s.leafLength-1, s.prefixes[:0], x
+			if s.init != nil {
+				s.result, s.leaf = *s.init, op(*s.init, x)
+			}
+		case s.room > 0:
+			s.room--
+			s.leaf = op(s.leaf, x)
+		default:
+			s.closeLeaf()
+			s.room, s.leaf = s.leafLength-1, x
+		}
+		result := s.leaf
+		if n := len(s.prefixes); n > 0 {
+			result = op(s.prefixes[n-1], result)
+		}
+		if s.init == nil {
+			out[i] = result
+		} else {
+			out[i], s.result = s.result, result
+		}
+	}
+}
+
+func (s *scanner[T]) closeLeaf() {
+	s.tree.addLeaf(s.leaf)
+	last := len(s.tree.subtrees) - 1
+	prefix := s.tree.subtrees[last]
+	if last > 0 {
+		prefix = s.tree.op(s.prefixes[last-1], prefix)
+	}
+	s.prefixes = append(s.prefixes[:last], prefix)
 }
