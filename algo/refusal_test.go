@@ -1,6 +1,7 @@
 package algo_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 
@@ -124,6 +125,38 @@ func TestOutputOfUnknownLengthInPlaceMayBeShorterOrLonger(t *testing.T) {
 		require.ErrorIs(t, err, device.ErrLength)
 		_, err = algo.Select(dev, v.Slice(0, 2), iter.Stride(v, 2), isPositive)
 		require.ErrorIs(t, err, device.ErrAliasing)
+	})
+}
+
+func TestTruncatedCallsCanBeToldFromRefusedOnes(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		v := rig.Vector(t, dev, -1, 2, -3, -4, 5)
+		selected, rejected := rig.Zeros[int](t, dev, 5), rig.Zeros[int](t, dev, 2)
+		n, err := algo.Split(dev, selected, rejected, v, isPositive)
+		require.ErrorIs(t, err, device.ErrShortDestination)
+		require.ErrorIs(t, err, device.ErrLength)
+		assert.Equal(t, []int{-1, -3}, rig.Read(t, rejected))
+
+		require.NoError(t, rejected.Resize(v.Len()-n))
+		_, err = algo.Split(dev, selected, rejected, v, isPositive)
+		require.NoError(t, err)
+		assert.Equal(t, []int{-1, -3, -4}, rig.Read(t, rejected))
+
+		_, err = algo.Partition(dev, rejected, v, isPositive)
+		require.ErrorIs(t, err, device.ErrLength)
+		assert.NotErrorIs(t, err, device.ErrShortDestination)
+	})
+}
+
+func TestASpanThatAPanickingOperatorOnlyReadsStaysReadable(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		in, out := rig.Vector(t, dev, 1, 2), rig.Zeros[int](t, dev, 3)
+		var from, to device.Span[int] = in.Span(), out.Span() //nolint:staticcheck // Package rig is not registered.
+		early := algo.ForEach(dev, iter.Counting(0, 3), func(i int) { to.Set(i, lookUp(from, i)) })
+		require.ErrorIs(t, errors.Join(early, dev.Sync()), ops.ErrPanic)
+		assert.Equal(t, []int{1, 2}, rig.Read(t, in))
+		_, err := out.ToSlice()
+		assert.ErrorIs(t, err, ops.ErrPanic)
 	})
 }
 

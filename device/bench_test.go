@@ -2,6 +2,7 @@ package device_test
 
 import (
 	"cmp"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +11,7 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/iter"
 )
 
 // timed times a call, after a first one that pays for whatever is made once.
@@ -96,5 +98,21 @@ func BenchmarkSmallThings(b *testing.B) {
 		timed(b, name, 0, func() error {
 			return cmp.Or(algo.Transform(dev, v, v, increment), algo.Transform(second, v, v, increment), second.Sync())
 		})
+	}
+}
+
+// BenchmarkContendedAtomics updates one address from every thread, in ways that the GPU has no instruction for.
+func BenchmarkContendedAtomics(b *testing.B) {
+	dev := rig.GPU(b, force.Paths{})
+	total := rig.Zeros[float32](b, dev, 1)
+	span := total.Span()
+	for _, n := range []int{1 << 14, 1 << 18, 1 << 20, 1 << 22} {
+		update := func(name string, body func(int)) {
+			timed(b, fmt.Sprint(name, "/", n), 0, func() error {
+				return cmp.Or(algo.Fill(dev, total, 0), algo.ForEach(dev, iter.Counting(0, n), body), dev.Sync())
+			})
+		}
+		update("tiny AtomicAdd", func(int) { device.AtomicAdd(span, 0, 0x1p-130) })
+		update("rising AtomicMax", func(i int) { device.AtomicMax(span, 0, float32(i)) })
 	}
 }

@@ -16,7 +16,7 @@ type bench struct {
 	*suite
 	trial
 	dev     *device.Device
-	vectors []interface{ verify(ulps uint64) error }
+	vectors []interface{ verify(uint64, *fusing) error }
 	err     error
 }
 
@@ -45,8 +45,11 @@ func (b *bench) compare(callErr error, model func()) error {
 		return errors.Join(fmt.Errorf("the operator panics in Go (%w), but the call did not fail for that", modelErr), err)
 	}
 	b.compared = b.compared || b.Length > 1 // Fewer may not have called the operator.
+	if b.fusing != nil {
+		b.fusing.trials++
+	}
 	for _, v := range b.vectors {
-		err = cmp.Or(err, v.verify(b.ulps))
+		err = cmp.Or(err, v.verify(b.ulps, b.fusing))
 	}
 	return err
 }

@@ -8,6 +8,11 @@
 // on every run, and a failing case is shrunk. An input on which the operator panics must fail on both backends,
 // and an operator that panics in every trial fails the test.
 //
+// On arm64 and with GOAMD64=v3, Go rounds x*y + z once, and a GPU still rounds it twice. There, the "cuda" subtest
+// of an operator that multiplies or divides floats asks only that the leading half of each float's digits agree,
+// and lets one result in twenty be further off, as where a sum cancels. For the exact comparison on such a CPU, test
+// with -gcflags=all=-d=fmahash=n.
+//
 // The tests open devices of their own, so an operator that holds a device.Span cannot be checked here.
 //
 // Without a GPU the "cuda" subtest is skipped, with the reason, unless WARPVEC_REQUIRE=cuda makes that a failure.
@@ -22,6 +27,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -35,7 +41,7 @@ func Inputs[T any](generate func(*rand.Rand) T) Option {
 }
 
 // ULPs lets each float in a result differ by up to n units in the last place, as transcendental functions may.
-// By default results must have the same bits, but any NaN equals any other.
+// By default results must have the same bits, but any NaN equals any other, and see above on fused multiply-adds.
 func ULPs(n uint64) Option { return Option{func(s *suite) { s.ulps = n }} }
 
 // Transform checks f as an operator of algo.Transform.
@@ -75,6 +81,7 @@ func newSuite(t *testing.T, operator any, options []Option) *suite {
 		paths:      []path{{"cuda", force.Paths{}}},
 		trials:     40,
 		maxLength:  20_000,
+		mayFuse:    translate.MayDifferByFusing(operator),
 	}
 	for _, option := range options {
 		if option.apply != nil {

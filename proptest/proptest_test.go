@@ -1,6 +1,7 @@
 package proptest
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -13,7 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/translate"
 )
 
 func TestOptions(t *testing.T) {
@@ -43,7 +46,7 @@ func TestDisagreementsAreFound(t *testing.T) {
 	g, err := guard(dev, []int{1, 2}, 3)
 	require.NoError(t, err)
 	require.NoError(t, g.whole.Set(5, ^g.model[5]))
-	assert.ErrorContains(t, g.verify(0), "element 2 of 2")
+	assert.ErrorContains(t, g.verify(0, new(fusing)), "element 2 of 2")
 }
 
 func TestAnOperatorThatAlwaysPanicsIsNoticed(t *testing.T) {
@@ -58,13 +61,52 @@ func TestAnOperatorThatAlwaysPanicsIsNoticed(t *testing.T) {
 	assert.False(t, s.onlyPanicked())
 }
 
+func parabola(x float32) float32 { return 2*x*x + 1 }
+
+// These pass on a GPU whether or not Go fuses.
+func TestOperatorsThatGoMayFuse(t *testing.T) {
+	Transform(t, parabola)
+	Transform3(t, func(a, x, y float64) float64 { return a*x + y })
+	Transform2(t, func(a, b complex64) complex64 { return a * b })
+	Transform2(t, func(x, y float32) bool { return x*x+y*y < 10_000 })
+	MergeSort(t, func(a, b [2]float32) bool { return cmp.Less(a[0]*a[0]+a[1]*a[1], b[0]*b[0]+b[1]*b[1]) })
+
+	assert.Equal(t, translate.GoFuses(), newSuite(t, parabola, nil).mayFuse)
+	assert.False(t, newSuite(t, func(x float32, n int) float32 { return x + float32(n*n) }, nil).mayFuse)
+}
+
+func TestFusingExcusesRoundingButNotMistakes(t *testing.T) {
+	// verdictOn checks a device that computes a*x + y against a model that computes something else.
+	verdictOn := func(s *suite, model func(a, x, y float64) float64) (err error) {
+		dev := rig.CPU(t)
+		holds := onBench(s, func(b *bench) error {
+			dst, out := vector[float64](b, nil)
+			src, in := vector[[3]float64](b, nil)
+			unfused := func(v [3]float64) float64 { return float64(v[0]*v[1]) + v[2] }
+			return b.compare(algo.Transform(b.dev, dst, src, unfused), func() {
+				for i, v := range in {
+					out[i] = model(v[0], v[1], v[2])
+				}
+			})
+		})
+		for seed := range uint64(10) {
+			err = cmp.Or(err, holds(dev, trial{Length: 1000, Seed: seed}))
+		}
+		return cmp.Or(err, s.fusing.verdict())
+	}
+	assert.ErrorContains(t, verdictOn(new(suite), math.FMA), "but should be")
+	assert.NoError(t, verdictOn(&suite{fusing: new(fusing)}, math.FMA))
+	slightlyWrong := func(a, x, y float64) float64 { return 1.000001*a*x + y }
+	assert.ErrorContains(t, verdictOn(&suite{fusing: new(fusing)}, slightlyWrong), "float32(x*y) + z")
+}
+
 func TestFloatsAlike(t *testing.T) {
-	assert.True(t, floatsAlike(math.NaN(), -math.NaN(), 64, 0))
-	assert.False(t, floatsAlike(math.NaN(), math.Inf(1), 64, 9))
-	assert.False(t, floatsAlike(0, math.Copysign(0, -1), 64, 0))
-	assert.True(t, floatsAlike(1, 1+0x1p-22, 32, 2))
-	assert.False(t, floatsAlike(1, 1+0x1p-22, 32, 1))
-	assert.False(t, floatsAlike(1, -1, 64, 1<<60))
+	assert.True(t, floatsAlike(math.NaN(), -math.NaN(), 64, tolerance{ulps: 0}))
+	assert.False(t, floatsAlike(math.NaN(), math.Inf(1), 64, tolerance{ulps: 9}))
+	assert.False(t, floatsAlike(0, math.Copysign(0, -1), 64, tolerance{ulps: 0}))
+	assert.True(t, floatsAlike(1, 1+0x1p-22, 32, tolerance{ulps: 2}))
+	assert.False(t, floatsAlike(1, 1+0x1p-22, 32, tolerance{ulps: 1}))
+	assert.False(t, floatsAlike(1, -1, 64, tolerance{ulps: 1 << 60}))
 }
 
 func TestFailuresShrink(t *testing.T) {

@@ -19,7 +19,7 @@ func folded[T any](sum T, values []T, op func(a, b T) T) T {
 }
 
 func returns[T any](got, want T, err error) error {
-	if err == nil && !alike(reflect.ValueOf(got), reflect.ValueOf(want), 0) {
+	if err == nil && !alike(reflect.ValueOf(got), reflect.ValueOf(want), tolerance{}) {
 		return fmt.Errorf("the call returned %.200s, but should return %.200s", fmt.Sprint(got), fmt.Sprint(want))
 	}
 	return err

@@ -26,8 +26,10 @@ type suite struct {
 	maxLength  int   // Of those.
 	sweep      []int // Lengths to try as well.
 	gpuOnly    bool  // For lengths that only the GPU treats differently.
+	mayFuse    bool  // Whether Go may round the operator's results differently from a GPU.
 
-	panicked, compared bool // Whether the operator has panicked in some trial, and whether it has had results in one.
+	fusing             *fusing // While a GPU is checked, if so.
+	panicked, compared bool    // Whether the operator has panicked in some trial, and whether it has had results in one.
 }
 
 // path is one way through the GPU backend.
@@ -55,6 +57,9 @@ func (s *suite) run(t *testing.T, holds property) {
 		t.Run("cpu", func(t *testing.T) { s.check(t, rig.CPU(t), holds) })
 	}
 	for _, p := range s.paths {
+		if s.mayFuse {
+			s.fusing = new(fusing)
+		}
 		t.Run(p.name, func(t *testing.T) { s.check(t, rig.GPU(t, p.forced), holds) })
 	}
 	require.False(t, s.onlyPanicked(),
@@ -84,6 +89,7 @@ func (s *suite) check(t *testing.T, dev *device.Device, holds property) {
 		c, _ := trials(gen.Const(length))(random).Retrieve()
 		require.NoError(t, holds(dev, c.(trial)), "on %v: %+v", dev, c)
 	}
+	require.NoError(t, s.fusing.verdict(), "on %v", dev)
 }
 
 // lengths generates lengths up to limit: tiny ones, any, and those next to a small odd multiple of a power of

@@ -53,7 +53,7 @@ func run(files map[string]string, where, output string) error {
 	if err != nil {
 		return err
 	}
-	report, err := module.Go([]string{"GOAMD64=v1"}, args...)
+	report, err := module.Go([]string{"GOFLAGS=-gcflags=all=-d=fmahash=n"}, args...) // Go must fuse no multiply-add.
 	if err != nil {
 		return fmt.Errorf("in %s: %w", dir, err)
 	}

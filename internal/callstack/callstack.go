@@ -4,7 +4,6 @@ package callstack
 
 import (
 	"iter"
-	"reflect"
 	"runtime"
 	"sync/atomic"
 )
@@ -33,6 +32,7 @@ func WithAll(labels []Label, f func()) {
 	With(labels[0], func() { WithAll(labels[1:], f) })
 }
 
+//go:noinline
 func writeBits(rest Label, f func()) {
 	switch {
 	case rest == 0:
@@ -50,10 +50,13 @@ func zero(rest Label, f func()) { writeBits(rest, f) }
 //go:noinline
 func one(rest Label, f func()) { writeBits(rest, f) }
 
-var withName, zeroName, oneName = nameOf(With), nameOf(zero), nameOf(one)
+var inWith, inZero, inOne = callSiteIn(With), callSiteIn(zero), callSiteIn(one)
 
-func nameOf(f func(Label, func())) string {
-	return runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
+// callSiteIn returns the address at which writeBits returns to f. It is far quicker to compare than a name.
+func callSiteIn(f func(Label, func())) uintptr {
+	var site [1]uintptr
+	f(0, func() { runtime.Callers(3, site[:]) })
+	return site[0]
 }
 
 // Labels returns those on this goroutine's stack.
@@ -62,13 +65,13 @@ func Labels() (labels []Label) {
 		return nil
 	}
 	var label Label
-	for frame := range Frames() {
-		switch frame.Function {
-		case zeroName:
+	for _, site := range callers(make([]uintptr, 64)) {
+		switch site {
+		case inZero:
 			label = 2 * label
-		case oneName:
+		case inOne:
 			label = 2*label + 1
-		case withName:
+		case inWith:
 			labels = append(labels, label)
 			label = 0
 		}
@@ -78,13 +81,7 @@ func Labels() (labels []Label) {
 
 // Frames yields all this goroutine's frames, from the caller's outwards.
 func Frames() iter.Seq[runtime.Frame] {
-	callers := make([]uintptr, 64)
-	n := runtime.Callers(2, callers)
-	for n == len(callers) {
-		callers = make([]uintptr, 4*n)
-		n = runtime.Callers(2, callers)
-	}
-	frames := runtime.CallersFrames(callers[:n])
+	frames := runtime.CallersFrames(callers(make([]uintptr, 64)))
 	return func(yield func(runtime.Frame) bool) {
 		for {
 			frame, more := frames.Next()
@@ -93,4 +90,14 @@ func Frames() iter.Seq[runtime.Frame] {
 			}
 		}
 	}
+}
+
+// callers returns the call sites above its caller, in room if they fit.
+func callers(room []uintptr) []uintptr {
+	n := runtime.Callers(3, room)
+	for n == len(room) {
+		room = make([]uintptr, 4*n)
+		n = runtime.Callers(3, room)
+	}
+	return room[:n]
 }

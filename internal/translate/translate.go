@@ -81,6 +81,20 @@ func Translate(f any, state []byte) (Operator, []byte, error) {
 	return Operator{p.functor.Decl, p.functor.CanFault, total}, p.appendState(state, bases), nil
 }
 
+// MayDifferByFusing reports whether the func f may round differently from its translation, because Go fuses
+// multiply-adds in this program and f multiplies floats. Dividing counts, since Go may multiply by a reciprocal.
+func MayDifferByFusing(f any) bool {
+	var room [maxInlineBases]pointer
+	p, _ := find(f, room[:0])
+	return p.err == nil && p.functor.Scales && GoFuses()
+}
+
+// GoFuses reports whether this program was compiled to fuse multiply-adds, as on arm64 and with GOAMD64=v3.
+func GoFuses() bool { return squareLess(1+0x1p-30, 1+0x1p-29) != 0 }
+
+//go:noinline
+func squareLess(x, y float64) float64 { return x*x - y }
+
 // Spans returns the Spans that the func f holds, as far as they can be found, even if it cannot be translated.
 func Spans(f any) []memory.SpanUse {
 	var room [maxInlineBases]pointer

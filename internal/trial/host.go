@@ -29,7 +29,7 @@ func NeedHost(t testing.TB) {
 	t.Helper()
 	_, err := exec.LookPath("g++")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		err = errors.New("the comparison is with Go on linux/amd64, which fuses no multiplication")
+		err = errors.New("translations are run on linux/amd64 only")
 	}
 	switch {
 	case err == nil:

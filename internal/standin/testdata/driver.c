@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { kOutOfMemory = 2, kUnsupportedPTX = 222, kCapacity = 256 << 20, kHeader = 16, kPoison = 0xCD };
+enum { kOutOfMemory = 2, kUnsupportedPTX = 222, kNotFound = 500, kCapacity = 256 << 20, kHeader = 16, kPoison = 0xCD };
 
 typedef struct Stream Stream;
 typedef struct { Stream* stream; size_t steps; } Event;
@@ -118,6 +118,7 @@ LOCKED(standin_stalls, (), stalls)
 LOCKED(standin_live, (), live)
 LOCKED(standin_dependent, (), dependent)
 
+int cuGetExportTable() { return kNotFound; }  // A real NVRTC calls this in any driver that it finds.
 int cuCtxSetCurrent() { return 0; }
 int cuGetErrorName(int result, const char** text) { return *text = "CUDA_ERROR", 0; }
 int cuGetErrorString(int result, const char** text) { return *text = "injected", 0; }

@@ -17,6 +17,7 @@ type effects struct {
 	faults bool
 	writes bool // Through a Span.
 	roams  bool // Whether the number of times that it loops depends on its input without a small bound.
+	scales bool // Whether it multiplies or divides floats.
 	cost   int  // A rough time to run it: see select.go.
 }
 

@@ -37,6 +37,7 @@ type Functor struct {
 	CanFault bool
 	Writes   bool // Through some Span.
 	Roams    bool // Whether some input may keep it looping for long.
+	Scales   bool // Whether it multiplies or divides floats.
 }
 
 // compilation is the work for one operator.
@@ -99,7 +100,8 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	f.lines = nil
 	f.braces(fmt.Sprintf("GO_INLINE %s operator()(%s) const", result, strings.Join(params, ", ")), body)
 	fmt.Fprintf(&text, "%s\n};\nstatic_assert(sizeof(%s) == %d);\n", strings.Join(indent(f.lines), "\n"), cxx.Self, size)
-	return Functor{cxx.Define(cmp.Or(c.outermost, "operator"), text.String(), f.deps...), size, f.faults, f.writes, f.roams}
+	decl := cxx.Define(cmp.Or(c.outermost, "operator"), text.String(), f.deps...)
+	return Functor{decl, size, f.faults, f.writes, f.roams, f.scales}
 }
 
 func (f *frame) checkSignature(t *shape.Type, pos token.Pos) {

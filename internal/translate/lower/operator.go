@@ -113,6 +113,7 @@ func (f *frame) binary(op token.Token, x, y value, pos token.Pos) value {
 		return f.ordering(op, x, y)
 	}
 	if !x.typ.IsInteger() {
+		f.scales = f.scales || op == token.MUL || op == token.QUO
 		return infix(x.typ, x, op, y)
 	}
 	exact := combine(op, x.bounds(), y.bounds()).as(x.typ)

@@ -35,7 +35,7 @@ func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []va
 	}
 	r := f.routine(c, self.typ, args, pos)
 	f.deps, f.weight, f.cost = append(f.deps, r.decl), f.weight+r.weight, f.cost+min(r.cost, dear)
-	f.writes, f.roams = f.writes || r.writes, f.roams || r.roams
+	f.writes, f.roams, f.scales = f.writes || r.writes, f.roams || r.roams, f.scales || r.scales
 
 	args = slices.DeleteFunc(slices.Insert(args, 0, self), func(arg value) bool { return arg.typ.Size == 0 })
 	var holds shape.Contents
