@@ -1,22 +1,35 @@
 package cpu
 
-import "reflect"
+import (
+	"math"
+	"reflect"
+)
 
 // A plain loop rounds a float sum once for each operand, and soon stops adding anything to a large one. Pairwise
 // summation combines operands in a balanced tree, so the error grows with the logarithm of their number. They keep their
 // order, so it suits any associative operator.
 
-// leafLength is how many operands a plain loop combines, which makes the tree's cost negligible.
-const leafLength = 32
+// floatLeaf is how many floats a plain loop combines, which makes the tree's cost small.
+const floatLeaf = 64
 
 // pairwise is a tree that is built from left to right.
 type pairwise[T any] struct {
-	op       func(T, T) T
+	op         func(T, T) T
+	leafLength int
+
 	leaves   int
 	subtrees []T // What the complete ones come to: one for each set bit of leaves, the largest first.
 
 	leaf       T   // What the operands after those come to,
 	leafFilled int // and their number.
+}
+
+// newPairwise returns an empty tree. Operands without floats are not rounded, so they make one endless leaf.
+func newPairwise[T any](op func(T, T) T) pairwise[T] {
+	if holdsFloats(reflect.TypeFor[T]()) {
+		return pairwise[T]{op: op, leafLength: floatLeaf}
+	}
+	return pairwise[T]{op: op, leafLength: math.MaxInt}
 }
 
 // addLeaf takes what a whole leaf comes to.
@@ -31,11 +44,11 @@ func (p *pairwise[T]) addLeaf(sum T) {
 
 func (p *pairwise[T]) add(operands ...T) {
 	for len(operands) > 0 {
-		if p.leafFilled == leafLength {
+		if p.leafFilled == p.leafLength {
 			p.addLeaf(p.leaf)
 			p.leafFilled = 0
 		}
-		part := operands[:min(len(operands), leafLength-p.leafFilled)]
+		part := operands[:min(len(operands), p.leafLength-p.leafFilled)]
 		if p.leafFilled == 0 {
 			p.leaf = foldSlice(part[0], part[1:], p.op)
 		} else {

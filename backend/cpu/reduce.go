@@ -18,7 +18,7 @@ func Reduce[T any](src *ranges.View[T], init *T, op func(T, T) T) (total T, err 
 		return total, err
 	}
 	err = serially(func() {
-		tree := pairwise[T]{op: op}
+		tree := newPairwise(op)
 		tree.add(sums...)
 		switch {
 		case len(sums) == 0:
@@ -39,7 +39,7 @@ func SetOnly[T any](dst *ranges.View[T], x T) error {
 
 // fold returns what elements lo up to hi come to. There is at least one.
 func fold[T any](src *ranges.View[T], lo, hi int, op func(T, T) T) T {
-	tree := pairwise[T]{op: op}
+	tree := newPairwise(op)
 	inBlocks(src, lo, hi, func(_ int, values []T) { tree.add(values...) })
 	return tree.finish()
 }
@@ -86,7 +86,7 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 	tasks := sharesOf(bounds[len(sums)] - base)
 	leads := make([]T, tasks.count) // Each task's part of a segment that an earlier one began.
 	err = tasks.each(func(task, lo, hi int) {
-		segment, tree := segmentOf(base+lo), pairwise[T]{op: op}
+		segment, tree := segmentOf(base+lo), newPairwise(op)
 		inBlocks(src, base+lo, base+hi, func(at int, values []T) {
 			for len(values) > 0 {
 				for bounds[segment+1] <= at {
@@ -94,7 +94,7 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 				}
 				part := values[:min(len(values), bounds[segment+1]-at)]
 				at, values = at+len(part), values[len(part):]
-				if len(part) <= leafLength && len(part) == bounds[segment+1]-bounds[segment] {
+				if len(part) <= tree.leafLength && len(part) == bounds[segment+1]-bounds[segment] {
 					sums[segment] = foldSlice(part[0], part[1:], op) // The same as the tree gives, but sooner.
 					continue
 				}
@@ -113,7 +113,7 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 		return err
 	}
 	if err := serially(func() {
-		tree := pairwise[T]{op: op}
+		tree := newPairwise(op)
 		for task, lead := range leads {
 			lo, hi := tasks.bounds(task)
 			segment := segmentOf(base + lo)

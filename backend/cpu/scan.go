@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-	"reflect"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -12,10 +10,7 @@ import (
 // nil. With an init it is exclusive. It finds what each task comes to, and then scans them all at once.
 func Scan[T any](dst, src *ranges.View[T], heads Marks, init *T, op func(T, T) T) error {
 	tasks := sharesOf(src.Len())
-	blank := scanner[T]{tree: pairwise[T]{op: op}, leafLength: math.MaxInt, init: init}
-	if holdsFloats(reflect.TypeFor[T]()) {
-		blank.leafLength = leafLength
-	}
+	blank := scanner[T]{tree: newPairwise(op), init: init}
 	carries, err := findCarries(tasks, src, heads, blank)
 	if err != nil {
 		return err
@@ -64,11 +59,10 @@ func findCarries[T any](tasks shares, src *ranges.View[T], heads Marks, s scanne
 }
 
 // scanner keeps a running result. That of floats is kept pairwise, which takes a second call of the operator for each
-// element. Other elements make one endless leaf.
+// element.
 type scanner[T any] struct {
-	tree       pairwise[T]
-	leafLength int
-	init       *T
+	tree pairwise[T]
+	init *T
 
 	started  bool
 	room     int // For more operands in the leaf.
@@ -80,8 +74,8 @@ type scanner[T any] struct {
 // resume makes the scanner go on from an earlier running result.
 func (s *scanner[T]) resume(result T) {
 	s.started, s.leaf, s.result = true, result, result
-	if s.leafLength != leafLength {
-		s.room = s.leafLength
+	if s.tree.leafLength != floatLeaf {
+		s.room = s.tree.leafLength
 	}
 }
 
@@ -92,7 +86,7 @@ func (s *scanner[T]) scan(out, values []T, heads Marks) {
 		switch {
 		case !s.started || len(heads) > 0 && heads[i] != 0:
 			s.tree.clear()
-			s.started, s.room, s.prefixes, s.leaf = true, s.leafLength-1, s.prefixes[:0], x
+			s.started, s.room, s.prefixes, s.leaf = true, s.tree.leafLength-1, s.prefixes[:0], x
 			if s.init != nil {
 				s.result, s.leaf = *s.init, op(*s.init, x)
 			}
@@ -101,7 +95,7 @@ func (s *scanner[T]) scan(out, values []T, heads Marks) {
 			s.leaf = op(s.leaf, x)
 		default:
 			s.closeLeaf()
-			s.room, s.leaf = s.leafLength-1, x
+			s.room, s.leaf = s.tree.leafLength-1, x
 		}
 		result := s.leaf
 		if n := len(s.prefixes); n > 0 {

@@ -90,10 +90,10 @@ func MayDifferByFusing(f any) bool {
 }
 
 // GoFuses reports whether this program was compiled to fuse multiply-adds, as on arm64 and with GOAMD64=v3.
-func GoFuses() bool { return squareLess(1+0x1p-30, 1+0x1p-29) != 0 }
+func GoFuses() bool { return squarePlus(1+0x1p-30, -1-0x1p-29) != 0 }
 
 //go:noinline
-func squareLess(x, y float64) float64 { return x*x - y }
+func squarePlus(x, y float64) float64 { return x*x + y }
 
 // Spans returns the Spans that the func f holds, as far as they can be found, even if it cannot be translated.
 func Spans(f any) []memory.SpanUse {
