@@ -149,7 +149,9 @@ func TestAFailureCrossesStreamsAndIsReportedByEach(t *testing.T) {
 
 func TestSkippedWorkIsReportedToWhoeverQueuedIt(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
-		bad, out := rig.Vector(t, dev, 0), rig.Zeros[int](t, dev, 1)
+		bad := rig.Vector(t, dev, 0)
+		out, err := device.New[int](dev, 1)
+		require.NoError(t, err)
 		span := out.Span()
 		for name, call := range map[string]func(device.Executor) error{
 			"ForEach":   func(ex device.Executor) error { return algo.ForEach(ex, bad, func(int) {}) },

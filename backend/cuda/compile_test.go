@@ -108,6 +108,8 @@ func TestTransformAndSortKernelsCompile(t *testing.T) {
 		{"for", newest, func(p *Plan) { p.Transform(nil, func(int) {}, node(vector[int](9))) }, "Transform", ""},
 		{"long sort", force.Paths{}, sorting(vector[int32](long), ranges.Less, lessInt32),
 			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
+		{"long packed sort", force.Paths{}, sorting(vector[int8](long), ranges.Less, ops.Less[int8]),
+			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
 		{"packed sort", force.Paths{}, sorting(vector[int16](1<<20), ranges.Less, ops.Less[int16]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"short sort", force.Paths{}, sorting(vector[rgb](1<<17), ranges.Less, lessRGB),

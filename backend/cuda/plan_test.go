@@ -87,6 +87,18 @@ func TestTilesLeaveRoomForSeveralBlocks(t *testing.T) {
 	}
 }
 
+func TestShortenedTilesKeepAnOddStride(t *testing.T) {
+	for _, on := range targets {
+		p := Plan{target: on}
+		for size, items := range map[int][]int{1: {12, 20, 36, 60}, 2: {10, 34, 46, 78}, 4: {9, 33, 41}} {
+			for _, tuned := range items {
+				fitted := p.fit(tile(256, tuned, 5), force.Tile{}, size)
+				assert.Equal(t, 4, fitted.items*size%8, "%d items of %d bytes on sm_%d", tuned, size, on.Architecture)
+			}
+		}
+	}
+}
+
 func TestPTXForLaterGPUsHasNoBulkCopy(t *testing.T) {
 	p := Plan{target: target{Target: nvrtc.Target{Architecture: 90, Portable: true}}}
 	assert.Equal(t, force.AsyncCopy, p.engine(force.BulkCopy))

@@ -252,10 +252,10 @@ func (p *Plan) fit(t tileShape, forced force.Tile, size int) tileShape {
 }
 
 // keepResident shortens a tile until as many are resident as it was tuned for, on a GPU with less shared memory than an
-// H100. Odd numbers of items stay odd, and even ones still fill whole words.
+// H100. A thread's items still take an odd number of stores, whether one, two or four go in each.
 func (p *Plan) keepResident(t tileShape, size int) tileShape {
 	t.resident = p.target.resident(t.resident, t.threads)
-	step := 4 >> (t.items % 2)
+	step := 2 * (t.items & -t.items)
 	for t.items > step && t.bytes(size)+usualStaticBytes > p.target.sharedEach(t.resident) {
 		t.items -= step
 	}
