@@ -27,6 +27,11 @@ func TestPassKernelsCompile(t *testing.T) {
 		{"wide segments", force.Paths{Method: blockwise}, func(p *Plan) {
 			p.SegmentedReduce(wides, wides, offsets, Fold{node(iter.Constant(wide{}, 1)), laterWide})
 		}, "Reduce", ""},
+		{"wide reduce of a map", tuned, func(p *Plan) { // NVRTC 12.0 crashes on this one if it is told of alignment.
+			spread := node(iter.Map(vector[[3]uint32](n), func(x [3]uint32) [24]uint32 { return [24]uint32{x[0]} }))
+			first := Fold{node(iter.Constant([24]uint32{}, 1)), func(a, _ [24]uint32) [24]uint32 { return a }}
+			p.Reduce(p.Answer(spread.Element), spread, first)
+		}, "Reduce", ""},
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
 		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Marks{}, sum) }, "Scan", "Scan"},
 		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "Scan", "Scan"},

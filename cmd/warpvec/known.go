@@ -27,6 +27,7 @@ var knownCases = []func(device.Executor) error{
 	known("int32(a * -1)", [3]int16{math.MinInt16}, func(a, _, _ int16) int32 { return int32(a * -1) }),
 	known("int32(^a + 1)", [3]int16{math.MinInt16}, func(a, _, _ int16) int32 { return int32(^a + 1) }),
 	known("a+b == 0", [3]uint16{1 << 15, 1 << 15}, func(a, b, _ uint16) bool { return a+b == 0 }),
+	known("-a < 0", [3]int64{2}, func(a, _, _ int64) bool { return -a < 0 }),
 	known("float32(math.Abs(float64(a))) >= 0", [3]float32{float32(math.NaN())},
 		func(a, _, _ float32) bool { return float32(math.Abs(float64(a))) >= 0 }),
 	greatestMagnitude,

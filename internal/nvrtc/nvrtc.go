@@ -69,7 +69,7 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 	if err != nil {
 		return Output{}, err
 	}
-	ptx := patch(strings.TrimRight(string(text), "\x00"), target)
+	ptx := c.patch(strings.TrimRight(string(text), "\x00"), target)
 	if target.Portable {
 		return Output{Image: append([]byte(ptx), 0), PTX: ptx}, nil
 	}

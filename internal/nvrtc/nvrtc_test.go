@@ -64,6 +64,15 @@ func TestPatchesCoverTheAssemblersFaultsAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestSignTestsArePatchedForTheOldestAssemblerAlone(t *testing.T) {
+	compiler := needs.NVRTC(t)
+	out, err := compiler.Compile(
+		`extern "C" __global__ void k(long long* p) { p[0] = (long long)(0ULL - p[1]) < 0 ? p[2] : 7; }`,
+		nil, nvrtc.Target{Architecture: 80})
+	require.NoError(t, err)
+	assert.Equal(t, !compiler.AtLeast(12, 1), strings.Contains(out.PTX, "shielded"), out.PTX)
+}
+
 func TestFingerprintCoversEveryInput(t *testing.T) {
 	compiler, headers, target := needs.NVRTC(t), map[string]string{"a": "b", "c": "d"}, nvrtc.Target{Architecture: 80}
 	base := compiler.Fingerprint("source", headers, target)

@@ -10,7 +10,7 @@ import (
 //
 // The assembler does algebra of its own, so it finds negations that the PTX does not spell as such. Each rule therefore
 // covers whatever might become the pattern.
-func patch(ptx string, target Target) string {
+func (c *Compiler) patch(ptx string, target Target) string {
 	functions := strings.SplitAfter(ptx, "\n}\n") // Each numbers its registers anew.
 	for i, text := range functions {
 		lines := strings.Split(text, "\n")
@@ -18,6 +18,9 @@ func patch(ptx string, target Target) string {
 		rewrite := func(in *instruction, text string) { lines[in.line] = "\t{ " + text + " }" }
 		f.widenShortSubtractions(rewrite)
 		f.shieldComparedMagnitudes(rewrite)
+		if !c.AtLeast(12, 1) {
+			f.shieldSignTests(rewrite)
+		}
 		if target.Architecture >= 90 || target.Portable {
 			extremes := f.findExtremes()
 			f.shieldNegatedOperands(extremes, rewrite)
@@ -64,6 +67,22 @@ func (f *function) shieldComparedMagnitudes(rewrite rewriter) {
 
 // isPositiveFloat reports whether an operand is such a literal, which PTX writes as the bits of a float32.
 func isPositiveFloat(operand string) bool { return "0f00000000" < operand && operand < "0f80000000" }
+
+// shieldSignTests is for the assembler of CUDA 12.0. It finds the sign of a 64-bit negation from the upper half alone,
+// and forgets the borrow from the lower.
+func (f *function) shieldSignTests(rewrite rewriter) {
+	maybeNegated := f.maybeNegated()
+	for _, in := range f.instructions {
+		if in.is("setp") && in.typ == "s64" && !isEquality(in) {
+			shield(in, maybeNegated, rewrite)
+		}
+	}
+}
+
+// maybeNegated returns the registers in which the assembler's algebra might find a negation.
+func (f *function) maybeNegated() registers {
+	return f.flowsFrom(anyOf("neg", "sub", "mul", "mad"), anyOf("mov", "cvt", "add", "and", "or", "xor", "shl", "shr", "selp"))
+}
 
 // extremes maps each instruction that the assembler may take for an integer min or max to "min" or "max".
 type extremes map[*instruction]string
@@ -114,8 +133,7 @@ func isEquality(in *instruction) bool {
 // min of a min, into one instruction, and drop the negation of any of its three operands. They fuse two mins even
 // across a clamp at zero.
 func (f *function) shieldNegatedOperands(found extremes, rewrite rewriter) {
-	maybeNegated := f.flowsFrom(anyOf("neg", "sub", "mul", "mad"),
-		anyOf("mov", "cvt", "add", "and", "or", "xor", "shl", "shr", "selp"))
+	maybeNegated := f.maybeNegated()
 	links := func(in *instruction) bool { return isCopy(in) || found[in] == "max" }
 	for _, kind := range []string{"min", "max"} {
 		isKind := func(in *instruction) bool { return found[in] == kind }
@@ -148,7 +166,8 @@ func shield(in *instruction, exposed registers, rewrite rewriter) {
 	if !exposed.hasAny(in.sources[:2]) {
 		return
 	}
-	typ, conversion := fmt.Sprint("s", in.bits), fmt.Sprint("cvt.u", in.bits)
+	width := in.typ[1:]
+	typ, conversion := "s"+width, "cvt.u"+width
 	if in.typ == "f32" {
 		typ, conversion = "f32", "cvt.rn.f32"
 	}

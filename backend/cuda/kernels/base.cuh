@@ -36,6 +36,16 @@ template <int bytes>
 using Unit = Choose<bytes == 1, unsigned char,
                     Choose<bytes == 2, unsigned short, Choose<bytes == 4, unsigned, Choose<bytes == 8, uint2, uint4>>>>;
 
+// Tells the compiler that a pointer is aligned. NVRTC before 12.2 can crash on that, and so is not told.
+template <int kBytes, class T>
+DEVICE T* aligned(T* pointer) {
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1202
+  return (T*)__builtin_assume_aligned(pointer, kBytes);
+#else
+  return pointer;
+#endif
+}
+
 template <class To, class From>
 DEVICE To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From), "");
@@ -79,8 +89,7 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
   DEVICE void copy(const void* from) {
 #pragma unroll 8
     for (int i = 0; i < sizeof(T); i += kStep)
-      memcpy(__builtin_assume_aligned((char*)this + i, kStep), __builtin_assume_aligned((const char*)from + i, kStep),
-             kStep);
+      memcpy(aligned<kStep>((char*)this + i), aligned<kStep>((const char*)from + i), kStep);
   }
 };
 
