@@ -50,6 +50,7 @@ import (
 
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
@@ -58,17 +59,17 @@ import (
 )
 
 // run checks a call and gives it to the executor's backend. A graph keeps onCPU, and calls it for each replay.
-func run(name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU cpu.Work) error {
+func run(name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU cpu.Work) error {
 	return runLazily(name, ex, &call, onGPU, func() cpu.Work { return onCPU })
 }
 
 // runLazily is run for the shortest calls. What a graph may keep is made on the heap, which this spares a GPU's calls.
 func runLazily(
-	name string, ex device.Executor, call *ranges.Call, onGPU func(*cuda.Plan), newWork func() cpu.Work,
+	name string, ex device.Executor, call *ranges.Call, onGPU func(*plan.Plan), newWork func() cpu.Work,
 ) error {
 	q := queue.Of(ex)
 	return named(name, q.Do(call, func(slot int) (queue.Effect, error) {
-		if rehearsal, ok := q.Rehearsal.(*cpu.Rehearsal); ok {
+		if rehearsal, ok := q.Recorder.(*cpu.Recorder); ok {
 			rehearsal.Add(newWork())
 		}
 		return dispatch(q, slot, onGPU, func(s *cpu.Scratch) error { return newWork()(s) })
@@ -77,7 +78,7 @@ func runLazily(
 
 // ask is run for a call with an answer, which a GPU's plan writes to its answer address.
 func ask[R any](
-	name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func(*cpu.Scratch) (R, error),
+	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (R, error),
 ) (R, error) {
 	q, answer := queue.Of(ex), make([]R, 1)
 	err := q.Ask(&call, func(slot int) (queue.Effect, error) {
@@ -99,7 +100,7 @@ func ask[R any](
 
 // askLength is ask for a call whose answer is the number of results that it has for its destinations.
 func askLength(
-	name string, ex device.Executor, call ranges.Call, onGPU func(*cuda.Plan), onCPU func(*cpu.Scratch) (int, error),
+	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (int, error),
 ) (int, error) {
 	call.Prefix = true
 	n, err := ask(name, ex, call, onGPU, onCPU)
@@ -118,11 +119,11 @@ func checkHolds(dst *ranges.Node, n int) error {
 	return nil
 }
 
-func dispatch(q *queue.Queue, slot int, onGPU func(*cuda.Plan), onCPU cpu.Work) (queue.Effect, error) {
-	switch rehearsal := q.Rehearsal.(type) {
-	case *cuda.Rehearsal:
+func dispatch(q *queue.Queue, slot int, onGPU func(*plan.Plan), onCPU cpu.Work) (queue.Effect, error) {
+	switch rehearsal := q.Recorder.(type) {
+	case *cuda.Recorder:
 		return queue.Untouched, rehearsal.Add(onGPU)
-	case *cpu.Rehearsal:
+	case *cpu.Recorder:
 		return queue.Untouched, nil
 	}
 	if gpu, ok := q.Backend.(*cuda.Backend); ok {

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -41,13 +41,15 @@ func bounds[T any, I constraints.Integer](
 	upper bool,
 ) error {
 	call := ranges.Call{
-		Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&needles.Node}, Apart: ranges.Nodes{&sorted.Node},
+		Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&needles.Node}, NoAlias: ranges.Nodes{&sorted.Node},
 		Operators: [2]any{less},
 	}
 	if n := sorted.Len(); int(I(n)) != n {
 		call.Refusal = fmt.Errorf("%w: a bound may be %d, which does not fit in %v", errs.TooLarge, n, dst.Element)
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Bounds(&dst.Node, &sorted.Node, &needles.Node, less, upper) },
+		func(p *plan.Plan) {
+			p.Bounds(&dst.Node, &sorted.Node, &needles.Node, ranges.Comparator{Func: less}, upper)
+		},
 		func(*cpu.Scratch) error { return cpu.Bounds(dst, sorted, needles, less, upper) })
 }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
@@ -42,7 +42,7 @@ func copyAs[T any](name string, ex device.Executor, dst, src *ranges.View[T]) er
 		call.Src, call.Checked = ranges.Nodes{}, []ranges.Access{{Region: src.Region, Reads: true}}
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Copy(&dst.Node, &src.Node) },
+		func(p *plan.Plan) { p.Copy(&dst.Node, &src.Node) },
 		func(*cpu.Scratch) error { return cpu.Copy(dst, src) })
 }
 
@@ -50,7 +50,7 @@ func copyAs[T any](name string, ex device.Executor, dst, src *ranges.View[T]) er
 func Fill[T any](ex device.Executor, dst iter.Range[T], value T) error {
 	out := ranges.Of(dst)
 	return run("Fill", ex, ranges.Call{Dst: ranges.Nodes{&out.Node}},
-		func(p *cuda.Plan) { p.Fill(&out.Node, memory.Bytes([]T{value})) },
+		func(p *plan.Plan) { p.Fill(&out.Node, memory.Bytes([]T{value})) },
 		func(*cpu.Scratch) error { return cpu.Fill(out, value) })
 }
 
@@ -69,11 +69,11 @@ func CopyRanges[T any, I constraints.Integer](
 	out, in := ranges.Of(dst), ranges.Of(src)
 	tos, froms, counts := ranges.Of(dstStarts), ranges.Of(srcStarts), ranges.Of(lengths)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&in.Node, &tos.Node, &froms.Node, &counts.Node},
+		Dst: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&in.Node, &tos.Node, &froms.Node, &counts.Node},
 		Partial: true, Refusal: ranges.SameLength(&tos.Node, &froms.Node, &counts.Node),
 	}
 	return run("CopyRanges", ex, call,
-		func(p *cuda.Plan) { p.CopyRanges(&out.Node, &in.Node, &tos.Node, &froms.Node, &counts.Node) },
+		func(p *plan.Plan) { p.CopyRanges(&out.Node, &in.Node, &tos.Node, &froms.Node, &counts.Node) },
 		func(s *cpu.Scratch) error { return cpu.CopyRanges(s, out, in, tos, froms, counts) })
 }
 
@@ -86,7 +86,7 @@ func CopyRanges[T any, I constraints.Integer](
 func CopyBatched[T any](ex device.Executor, dsts, srcs []*device.Vector[T]) error {
 	tos, froms, accesses, err := pairUp(dsts, srcs)
 	return run("CopyBatched", ex, ranges.Call{Checked: accesses, Refusal: err},
-		func(p *cuda.Plan) { p.CopyBatched(tos, froms) },
+		func(p *plan.Plan) { p.CopyBatched(tos, froms) },
 		func(s *cpu.Scratch) error { return cpu.CopyBatched(s, tos, froms) })
 }
 

@@ -4,7 +4,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -24,10 +24,10 @@ func RunLengthDecode[T any, I constraints.Integer](
 ) (int, error) {
 	out, in, lengths := ranges.Of(dst), ranges.Of(keys), ranges.Of(counts)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&in.Node, &lengths.Node},
+		Dst: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&in.Node, &lengths.Node},
 		Refusal: ranges.SameLength(&in.Node, &lengths.Node),
 	}
 	return askLength("RunLengthDecode", ex, call,
-		func(p *cuda.Plan) { p.RunLengthDecode(&out.Node, &in.Node, &lengths.Node) },
+		func(p *plan.Plan) { p.RunLengthDecode(&out.Node, &in.Node, &lengths.Node) },
 		func(s *cpu.Scratch) (int, error) { return cpu.RunLengthDecode(s, out, in, lengths) })
 }

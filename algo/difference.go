@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -16,6 +16,6 @@ func AdjacentDifference[T any](ex device.Executor, dst, src iter.Range[T], op fu
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{op}}
 	return run("AdjacentDifference", ex, call,
-		func(p *cuda.Plan) { p.AdjacentDifference(&out.Node, &in.Node, op, call.InPlace()) },
+		func(p *plan.Plan) { p.AdjacentDifference(&out.Node, &in.Node, op, call.InPlace()) },
 		func(*cpu.Scratch) error { return cpu.AdjacentDifference(out, in, op) })
 }

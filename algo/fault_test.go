@@ -14,7 +14,7 @@ import (
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -130,7 +130,7 @@ func TestAFaultOutlastsManyCallsWithoutSync(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		bad, good := rig.Vector(t, dev, 0), rig.Vector(t, dev, 5)
 		err := algo.Transform(dev, bad, bad, reciprocal)
-		for range 3*queue.Slots + 1 {
+		for range 3*queue.FaultSlots + 1 {
 			require.NoError(t, algo.Transform(dev, good, good, reciprocal))
 		}
 		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)

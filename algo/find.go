@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -38,7 +38,7 @@ func IsSorted[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bo
 func differ[T comparable](a, b T) bool { return a != b }
 
 func find(name string, ex device.Executor, tests *ranges.View[bool]) (int, error) {
-	return ask(name, ex, ranges.Call{Apart: ranges.Nodes{&tests.Node}},
-		func(p *cuda.Plan) { p.Find(&tests.Node) },
+	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&tests.Node}},
+		func(p *plan.Plan) { p.Find(&tests.Node) },
 		func(*cpu.Scratch) (int, error) { return cpu.Find(tests) })
 }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/bins"
 	"github.com/warpvec/warpvec/internal/errs"
@@ -31,10 +31,10 @@ func HistogramEven[I constraints.Integer, T ops.Number](
 ) error {
 	c, s := ranges.Of(counts), ranges.Of(src)
 	even, err := bins.Divide(lo, hi, c.Len())
-	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, Apart: ranges.Nodes{&s.Node}}
+	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, NoAlias: ranges.Nodes{&s.Node}}
 	call.Refusal = cmp.Or(err, checkBins(c.Len()))
 	return run("HistogramEven", ex, call,
-		func(p *cuda.Plan) { p.HistogramEven(&c.Node, &s.Node, even) },
+		func(p *plan.Plan) { p.HistogramEven(&c.Node, &s.Node, even) },
 		func(scratch *cpu.Scratch) error { return cpu.HistogramEven(scratch, c, s, even) })
 }
 
@@ -47,12 +47,12 @@ func HistogramRange[I constraints.Integer, T ops.Number](
 	ex device.Executor, counts iter.Range[I], src, edges iter.Range[T],
 ) error {
 	c, s, e := ranges.Of(counts), ranges.Of(src), ranges.Of(edges)
-	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, Apart: ranges.Nodes{&s.Node, &e.Node}, Refusal: checkBins(c.Len())}
+	call := ranges.Call{Dst: ranges.Nodes{&c.Node}, NoAlias: ranges.Nodes{&s.Node, &e.Node}, Refusal: checkBins(c.Len())}
 	if e.Len()-1 != c.Len() {
 		call.Refusal = fmt.Errorf("%w: %d bins with %d edges, not one more", errs.Length, c.Len(), e.Len())
 	}
 	return run("HistogramRange", ex, call,
-		func(p *cuda.Plan) { p.HistogramRange(&c.Node, &s.Node, &e.Node) },
+		func(p *plan.Plan) { p.HistogramRange(&c.Node, &s.Node, &e.Node) },
 		func(scratch *cpu.Scratch) error { return cpu.HistogramRange(scratch, c, s, e) })
 }
 

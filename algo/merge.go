@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -37,12 +37,14 @@ func merge[T any](
 	name string, ex device.Executor, dst, a, b iter.Range[T], form ranges.Form, comparator any, less func(a, b T) bool,
 ) error {
 	d, x, y := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
-	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{comparator}}
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{comparator}}
 	if d.Len()-x.Len() != y.Len() {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the sources have %d and %d",
 			errs.Length, d.Len(), x.Len(), y.Len())
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Merge(&d.Node, &x.Node, &y.Node, comparator, form) },
+		func(p *plan.Plan) {
+			p.Merge(&d.Node, &x.Node, &y.Node, ranges.Comparator{Func: comparator, Form: form})
+		},
 		func(*cpu.Scratch) error { return cpu.Merge(d, x, y, less) })
 }

@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -55,6 +55,6 @@ func mergeSort[T any](
 ) error {
 	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}, Operators: [2]any{comparator}}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.MergeSort(&dst.Node, &src.Node, comparator, form) },
+		func(p *plan.Plan) { p.MergeSort(&dst.Node, &src.Node, ranges.Comparator{Func: comparator, Form: form}) },
 		func(s *cpu.Scratch) error { return cpu.MergeSort(s, dst, src, less) })
 }

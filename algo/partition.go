@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -52,7 +52,7 @@ func divide[T any](
 		call.Operators[i] = test
 	}
 	sizes, err := ask(name, ex, call,
-		func(p *cuda.Plan) {
+		func(p *plan.Plan) {
 			p.Partition(call.Dst.All(), p.Snapshot(&in.Node, call.InPlace()), call.Operators[:len(tests)])
 		},
 		func(s *cpu.Scratch) ([3]int, error) {

@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -45,7 +45,7 @@ func radixSort[K ops.Number, V any](
 ) error {
 	order, columns := radix.OrderOf(reflect.TypeFor[K](), descending), sortedColumns(keys, values)
 	return run(name, ex, ranges.Call{Dst: columns, Src: columns},
-		func(p *cuda.Plan) { p.RadixSort(columns[0], columns[1], order) },
+		func(p *plan.Plan) { p.RadixSort(columns[0], columns[1], order) },
 		func(s *cpu.Scratch) error { return cpu.RadixSort(s, keys, values, order) })
 }
 

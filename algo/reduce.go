@@ -7,7 +7,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
@@ -74,13 +74,13 @@ func SegmentedReduce[T any, I constraints.Integer](
 	ex device.Executor, dst, src iter.Range[T], offsets iter.Range[I], init T, op func(a, b T) T,
 ) error {
 	out, in, bounds := ranges.Of(dst), ranges.Of(src), ranges.Of(offsets)
-	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&in.Node, &bounds.Node}, Operators: [2]any{op}}
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&in.Node, &bounds.Node}, Operators: [2]any{op}}
 	if bounds.Len()-1 != out.Len() {
 		call.Refusal = fmt.Errorf("%w: there are %d offsets for %d results, and there must be one more",
 			errs.Length, bounds.Len(), out.Len())
 	}
 	return run("SegmentedReduce", ex, call,
-		func(p *cuda.Plan) { p.SegmentedReduce(&out.Node, &in.Node, &bounds.Node, foldOf(&init, op)) },
+		func(p *plan.Plan) { p.SegmentedReduce(&out.Node, &in.Node, &bounds.Node, foldOf(&init, op)) },
 		func(s *cpu.Scratch) error { return cpu.SegmentedReduce(s, out, in, bounds, init, op) })
 }
 
@@ -92,19 +92,19 @@ type reduction[T any] struct {
 }
 
 func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
-	return ask(name, ex, ranges.Call{Apart: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
-		func(p *cuda.Plan) { p.Reduce(p.Answer(r.src.Element), &r.src.Node, foldOf(r.init, r.op)) },
+	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
+		func(p *plan.Plan) { p.Reduce(p.Answer(r.src.Element), &r.src.Node, foldOf(r.init, r.op)) },
 		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.init, r.op) })
 }
 
 func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) error {
 	out := ranges.Of(dst)
-	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Apart: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}}
+	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}}
 	if out.Len() != 1 {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and there is one result", errs.Length, out.Len())
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Reduce(&out.Node, &r.src.Node, foldOf(r.init, r.op)) },
+		func(p *plan.Plan) { p.Reduce(&out.Node, &r.src.Node, foldOf(r.init, r.op)) },
 		func(*cpu.Scratch) error {
 			total, err := cpu.Reduce(r.src, r.init, r.op)
 			if err != nil {

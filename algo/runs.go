@@ -4,7 +4,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -20,8 +20,8 @@ func RunLengthEncode[T comparable, I constraints.Integer](
 	out, lengths, in, equal := ranges.Of(keys), ranges.Of(counts), ranges.Of(src), ops.Equal[T]
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node, &lengths.Node}, Src: ranges.Nodes{&in.Node}}
 	return askLength("RunLengthEncode", ex, call,
-		func(p *cuda.Plan) {
-			p.Runs(&out.Node, &lengths.Node, cuda.Heads(p.Snapshot(&in.Node, call.InPlace()), equal), nil, nil)
+		func(p *plan.Plan) {
+			p.Runs(&out.Node, &lengths.Node, plan.HeadFlags(p.Snapshot(&in.Node, call.InPlace()), equal), nil, nil)
 		},
 		func(s *cpu.Scratch) (int, error) {
 			return gather(s, out, in, call.InPlace(), func(s *cpu.Scratch, in *ranges.View[T]) (cpu.Marks, error) {
@@ -44,7 +44,7 @@ func ReduceByKey[K, V any](
 	r := newByKey(dstKeys, dstValues, keys, values, equal)
 	r.call.Operators[1] = op
 	return askLength("ReduceByKey", ex, r.call,
-		func(p *cuda.Plan) {
+		func(p *plan.Plan) {
 			heads, values := r.onGPU(p)
 			p.Runs(&r.dstKeys.Node, &r.dstValues.Node, heads, values, op)
 		},

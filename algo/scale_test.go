@@ -12,7 +12,7 @@ import (
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -54,7 +54,7 @@ func byteAt(i int) uint8 { return uint8(i % 251) }
 func TestTransformPastUint32(t *testing.T) {
 	for engine := force.Loads; engine <= force.BulkCopy; engine++ {
 		t.Run(fmt.Sprint("engine ", engine), func(t *testing.T) {
-			dev := hugeGPU(t, force.Paths{Engine: engine})
+			dev := hugeGPU(t, force.Paths{LoadMethod: engine})
 			src, dst := rig.Zeros[uint8](t, dev, pastUint32+1), rig.Zeros[uint8](t, dev, pastUint32)
 			require.NoError(t, algo.Transform(dev, src, iter.Counting(0, src.Len()), byteAt))
 			require.NoError(t, algo.Transform(dev, dst, src.Slice(1, src.Len()), ops.Negate))

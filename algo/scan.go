@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -50,13 +50,13 @@ func scan[K, V any](
 ) error {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{op}}
-	var heads cuda.Marks
+	var heads plan.Flagging
 	if runs.keys != nil {
-		call.Apart[0], call.Operators[1] = &runs.keys.Node, runs.equal
-		call.Refusal, heads = ranges.SameLength(&runs.keys.Node, &in.Node), cuda.Heads(&runs.keys.Node, runs.equal)
+		call.NoAlias[0], call.Operators[1] = &runs.keys.Node, runs.equal
+		call.Refusal, heads = ranges.SameLength(&runs.keys.Node, &in.Node), plan.HeadFlags(&runs.keys.Node, runs.equal)
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.Scan(&out.Node, &in.Node, heads, foldOf(init, op)) },
+		func(p *plan.Plan) { p.Scan(&out.Node, &in.Node, heads, foldOf(init, op)) },
 		func(s *cpu.Scratch) (err error) {
 			var heads cpu.Marks
 			if runs.keys != nil {
@@ -68,8 +68,8 @@ func scan[K, V any](
 		})
 }
 
-func foldOf[T any](init *T, op func(a, b T) T) cuda.Fold {
-	fold := cuda.Fold{Operator: op}
+func foldOf[T any](init *T, op func(a, b T) T) plan.Fold {
+	fold := plan.Fold{Operator: op}
 	if init != nil {
 		fold.Init = &ranges.Of(iter.Constant(*init, 1)).Node
 	}

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -59,9 +59,9 @@ func segmentedSort[T any, I constraints.Integer](
 ) error {
 	k, o := ranges.Of(keys), ranges.Of(offsets)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, Apart: ranges.Nodes{&o.Node}, Operators: [2]any{comparator},
+		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, NoAlias: ranges.Nodes{&o.Node}, Operators: [2]any{comparator},
 	}
 	return run(name, ex, call,
-		func(p *cuda.Plan) { p.SegmentedSort(&k.Node, &o.Node, comparator, form) },
+		func(p *plan.Plan) { p.SegmentedSort(&k.Node, &o.Node, ranges.Comparator{Func: comparator, Form: form}) },
 		func(s *cpu.Scratch) error { return cpu.SegmentedSort(s, k, o, less) })
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -16,7 +16,7 @@ import (
 // A GPU makes one pass over memory, and the CPU takes a byte of scratch for each element. dst may be src itself, or a
 // shorter or longer slice from the same start, at the cost of a scratch copy.
 func Select[T any](ex device.Executor, dst, src iter.Range[T], keep func(T) bool) (int, error) {
-	return compact("Select", ex, dst, src, keep, cuda.Matches,
+	return compact("Select", ex, dst, src, keep, plan.MatchFlags,
 		func(s *cpu.Scratch, in *ranges.View[T]) (cpu.Marks, error) { return cpu.Matches(s, in, keep) })
 }
 
@@ -25,9 +25,9 @@ func SelectFlagged[T any](ex device.Executor, dst, src iter.Range[T], flags iter
 	out, in, keep := ranges.Of(dst), ranges.Of(src), ranges.Of(flags)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node, &keep.Node}}
 	return askLength("SelectFlagged", ex, call,
-		func(p *cuda.Plan) {
+		func(p *plan.Plan) {
 			inPlace := call.InPlace()
-			p.Select(nil, &out.Node, cuda.Flags(p.Snapshot(&keep.Node, inPlace)), p.Snapshot(&in.Node, inPlace))
+			p.Select(nil, &out.Node, plan.GivenFlags(p.Snapshot(&keep.Node, inPlace)), p.Snapshot(&in.Node, inPlace))
 		},
 		func(s *cpu.Scratch) (int, error) {
 			return gather(s, out, in, call.InPlace(), func(s *cpu.Scratch, _ *ranges.View[T]) (cpu.Marks, error) {
@@ -39,7 +39,7 @@ func SelectFlagged[T any](ex device.Executor, dst, src iter.Range[T], flags iter
 // Unique is [Select] for the first element of each run, as in slices.CompactFunc. A run goes on while
 // equal(previous, current) is true of neighbours. To remove all repeats, sort first.
 func Unique[T any](ex device.Executor, dst, src iter.Range[T], equal func(a, b T) bool) (int, error) {
-	return compact("Unique", ex, dst, src, equal, cuda.Heads,
+	return compact("Unique", ex, dst, src, equal, plan.HeadFlags,
 		func(s *cpu.Scratch, in *ranges.View[T]) (cpu.Marks, error) { return cpu.Heads(s, in, equal) })
 }
 
@@ -51,7 +51,7 @@ func UniqueByKey[K, V any](
 ) (int, error) {
 	r := newByKey(dstKeys, dstValues, keys, values, equal)
 	return askLength("UniqueByKey", ex, r.call,
-		func(p *cuda.Plan) {
+		func(p *plan.Plan) {
 			heads, values := r.onGPU(p)
 			p.Select(&r.dstKeys.Node, &r.dstValues.Node, heads, values)
 		},
@@ -65,12 +65,12 @@ func UniqueByKey[K, V any](
 // compact copies the elements that each backend's rule marks with the operator f.
 func compact[T any](
 	name string, ex device.Executor, dst, src iter.Range[T], f any,
-	gpuRule func(*ranges.Node, any) cuda.Marks, cpuRule marker[T],
+	gpuRule func(*ranges.Node, any) plan.Flagging, cpuRule marker[T],
 ) (int, error) {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{f}}
 	return askLength(name, ex, call,
-		func(p *cuda.Plan) { p.Select(&out.Node, nil, gpuRule(p.Snapshot(&in.Node, call.InPlace()), f), nil) },
+		func(p *plan.Plan) { p.Select(&out.Node, nil, gpuRule(p.Snapshot(&in.Node, call.InPlace()), f), nil) },
 		func(s *cpu.Scratch) (int, error) { return gather(s, out, in, call.InPlace(), cpuRule) })
 }
 
@@ -111,9 +111,9 @@ func newByKey[K, V any](
 	return r
 }
 
-func (r *byKey[K, V]) onGPU(p *cuda.Plan) (heads cuda.Marks, values *ranges.Node) {
+func (r *byKey[K, V]) onGPU(p *plan.Plan) (heads plan.Flagging, values *ranges.Node) {
 	inPlace := r.call.InPlace()
-	return cuda.Heads(p.Snapshot(&r.keys.Node, inPlace), r.equal), p.Snapshot(&r.values.Node, inPlace)
+	return plan.HeadFlags(p.Snapshot(&r.keys.Node, inPlace), r.equal), p.Snapshot(&r.values.Node, inPlace)
 }
 
 // onCPU writes the values first, since only that may yet run out of memory.

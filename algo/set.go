@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -48,11 +48,11 @@ func setOperation[T any](
 	name string, ex device.Executor, dst, a, b iter.Range[T], less func(a, b T) bool, keep ranges.Keep,
 ) (int, error) {
 	d, x, y := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
-	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{less}}
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{less}}
 	if x.Len() > math.MaxInt-y.Len() {
 		call.Refusal = fmt.Errorf("%w: the sources' lengths, %d and %d, overflow together", errs.TooLarge, x.Len(), y.Len())
 	}
 	return askLength(name, ex, call,
-		func(p *cuda.Plan) { p.SetOperation(&d.Node, &x.Node, &y.Node, less, keep) },
+		func(p *plan.Plan) { p.SetOperation(&d.Node, &x.Node, &y.Node, ranges.Comparator{Func: less}, keep) },
 		func(s *cpu.Scratch) (int, error) { return cpu.SetOperation(s, d, x, y, less, keep) })
 }

@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -30,6 +30,6 @@ func sortNumbers[K ops.Number, V any](
 ) error {
 	order, columns := radix.OrderOf(reflect.TypeFor[K](), false), sortedColumns(keys, values)
 	return run(name, ex, ranges.Call{Dst: columns, Src: columns},
-		func(p *cuda.Plan) { p.Sort(columns[0], columns[1], order, reflect.TypeFor[iter.Pair[K, V]]()) },
+		func(p *plan.Plan) { p.Sort(columns[0], columns[1], order, reflect.TypeFor[iter.Pair[K, V]]()) },
 		func(s *cpu.Scratch) error { return cpu.RadixSort(s, keys, values, order) })
 }

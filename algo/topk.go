@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -20,12 +20,14 @@ import (
 // for those. If k is more than a few percent of n, or on a GPU if src is short, it sorts a copy of all of src.
 func TopK[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
 	d, s := ranges.Of(dst), ranges.Of(src)
-	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, Apart: ranges.Nodes{&s.Node}, Operators: [2]any{less}}
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&s.Node}, Operators: [2]any{less}}
 	if d.Len() > s.Len() {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the source only %d",
 			errs.Length, d.Len(), s.Len())
 	}
 	return run("TopK", ex, call,
-		func(p *cuda.Plan) { p.TopK(&d.Node, &s.Node, less, reflect.TypeFor[iter.Pair[T, uint32]]()) },
+		func(p *plan.Plan) {
+			p.TopK(&d.Node, &s.Node, ranges.Comparator{Func: less}, reflect.TypeFor[iter.Pair[T, uint32]]())
+		},
 		func(scratch *cpu.Scratch) error { return cpu.TopK(scratch, d, s, less) })
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )

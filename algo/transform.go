@@ -2,7 +2,7 @@ package algo
 
 import (
 	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -64,6 +64,6 @@ func ForEach[T any](ex device.Executor, src iter.Range[T], f func(T)) error {
 }
 
 func transform(name string, ex device.Executor, call *ranges.Call, newWork func() cpu.Work) error {
-	onGPU := func(p *cuda.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }
+	onGPU := func(p *plan.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }
 	return runLazily(name, ex, call, onGPU, newWork)
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/needs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/needs"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )

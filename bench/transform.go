@@ -13,10 +13,10 @@ import (
 )
 
 var transformVariants = []variant{
-	{name: "plain", forced: force.Paths{Engine: force.Loads, OneElementAThread: true}},
-	{name: "vector loads", forced: force.Paths{Engine: force.Loads}},
-	{name: "memcpy_async", forced: force.Paths{Engine: force.AsyncCopy}},
-	{name: "bulk copy", forced: force.Paths{Engine: force.BulkCopy}},
+	{name: "plain", forced: force.Paths{LoadMethod: force.Loads, OneElementAThread: true}},
+	{name: "vector loads", forced: force.Paths{LoadMethod: force.Loads}},
+	{name: "memcpy_async", forced: force.Paths{LoadMethod: force.AsyncCopy}},
+	{name: "bulk copy", forced: force.Paths{LoadMethod: force.BulkCopy}},
 	{name: "CUB, 64-bit offsets", peerSuffix: "/64-bit"},
 }
 

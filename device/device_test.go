@@ -8,7 +8,7 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 )
 
 func TestOpenRefusesUnknownNames(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/algo"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/ops"
 )
 

@@ -62,7 +62,7 @@ func (p *Pinned[T]) Elements() (elements []T, err error) {
 	err = p.work.Settled(view.Region, func() {
 		elements = memory.Elements[T](view.Region.Buffer)[view.Region.First:][:view.Len():view.Len()]
 	})
-	if err != nil || p.work.Rehearsal == nil {
+	if err != nil || p.work.Recorder == nil {
 		return elements, err
 	}
 	return host.Make[T](view.Len())

@@ -14,9 +14,9 @@ import (
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/needs"
-	"github.com/warpvec/warpvec/internal/rig"
-	"github.com/warpvec/warpvec/internal/standin"
+	"github.com/warpvec/warpvec/internal/testsupport/needs"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/standin"
 	"github.com/warpvec/warpvec/iter"
 )
 

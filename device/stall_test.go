@@ -12,8 +12,8 @@ import (
 	"github.com/warpvec/warpvec/backend/cuda"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
-	"github.com/warpvec/warpvec/internal/standin"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/standin"
 	"github.com/warpvec/warpvec/ops"
 )
 

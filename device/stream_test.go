@@ -17,8 +17,8 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/rig"
-	"github.com/warpvec/warpvec/internal/standin"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/standin"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -136,7 +136,7 @@ func TestAFailureCrossesStreamsAndIsReportedByEach(t *testing.T) {
 		assert.ErrorIs(t, cmp.Or(early, a.Sync()), ops.ErrPanic)
 
 		good := rig.Vector(t, dev, 5)
-		for range queue.Slots + 1 { // The slot that held the fault comes round again.
+		for range queue.FaultSlots + 1 { // The slot that held the fault comes round again.
 			require.NoError(t, algo.Transform(a, good, good, reciprocal))
 		}
 		require.NoError(t, device.Download(b, pinned, good))

@@ -16,8 +16,8 @@ import (
 
 var (
 	manyWay       = path{"many-way", force.Paths{ManyWay: true}}
-	manyWayAsync  = path{"many-way async copy", force.Paths{ManyWay: true, Engine: force.AsyncCopy}}
-	manyWayLoads  = path{"many-way loads", force.Paths{ManyWay: true, Engine: force.Loads}}
+	manyWayAsync  = path{"many-way async copy", force.Paths{ManyWay: true, LoadMethod: force.AsyncCopy}}
+	manyWayLoads  = path{"many-way loads", force.Paths{ManyWay: true, LoadMethod: force.Loads}}
 	virtual       = path{"virtual tiles", force.Paths{ManyWay: true, VirtualTiles: force.On, SortByIndex: force.Off}}
 	direct        = path{"not by index", force.Paths{SortByIndex: force.Off}}
 	directTuring  = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}

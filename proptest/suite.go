@@ -14,7 +14,7 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 )
 
 // suite says where and on what inputs a property is checked.

@@ -51,9 +51,9 @@ func lessHighBits[T ~int32 | ~int64](a, b T) bool { return a>>20 < b>>20 }
 
 var (
 	tuned   = path{"cuda", force.Paths{}}
-	loads   = path{"loads", force.Paths{Engine: force.Loads}}
-	async   = path{"async copy", force.Paths{Engine: force.AsyncCopy}}
-	bulk    = path{"bulk copy", force.Paths{Engine: force.BulkCopy}}
+	loads   = path{"loads", force.Paths{LoadMethod: force.Loads}}
+	async   = path{"async copy", force.Paths{LoadMethod: force.AsyncCopy}}
+	bulk    = path{"bulk copy", force.Paths{LoadMethod: force.BulkCopy}}
 	turing  = path{"sm_75", force.Paths{Architecture: 75}}
 	ampere  = path{"sm_80", force.Paths{Architecture: 80}}
 	engines = []path{tuned, loads, async, bulk}

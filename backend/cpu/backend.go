@@ -82,11 +82,11 @@ func (backend) Download(dst []byte, src memory.Region) error {
 // The garbage collector owns the memory and no work is ever in flight, so these have nothing to do.
 
 func (backend) Free(uint64) error                                  { return nil }
-func (backend) Wait() error                                        { return nil }
+func (backend) Synchronize() error                                 { return nil }
 func (backend) Faults(queue.Backend, []int) (map[int]error, error) { return nil, nil }
 func (backend) ClearFault(int) error                               { return nil }
-func (backend) Mark(int) error                                     { return nil }
-func (backend) Follow(queue.Backend, int) error                    { return nil }
-func (backend) WaitFor(int) error                                  { return nil }
+func (backend) RecordEvent(int) error                              { return nil }
+func (backend) WaitEvent(queue.Backend, int) error                 { return nil }
+func (backend) SynchronizeEvent(int) error                         { return nil }
 func (backend) Lost() error                                        { return nil }
 func (backend) Close() error                                       { return nil }

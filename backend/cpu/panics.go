@@ -7,6 +7,7 @@ import (
 
 	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -32,7 +33,7 @@ func runOperators(fail func(error), work func()) {
 // builtIn starts the names of the functions that panic on behalf of their caller.
 var builtIn = []string{
 	"runtime.", "testing.", "math/bits.",
-	"github.com/warpvec/warpvec/device.", "github.com/warpvec/warpvec/backend/cpu.",
+	module.Path + "/device.", module.Path + "/backend/cpu.",
 }
 
 func panicSite() string {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/module"
 )
 
 // A call through a func value costs several times what a standard operator does, and Go cannot inline it. So
@@ -21,7 +22,7 @@ type rawLoop func(out, a, b []byte)
 // operator of one argument, the loop ignores b.
 func standardLoop[A, B, U any](f any) func(out []U, a []A, b []B) {
 	name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
-	name, standard := strings.CutPrefix(name, "github.com/warpvec/warpvec/ops.")
+	name, standard := strings.CutPrefix(name, module.Path+"/ops.")
 	loop := standardLoops[reflect.TypeFor[A]().Kind()][strings.TrimSuffix(name, "[...]")]
 	if !standard || loop == nil {
 		return nil

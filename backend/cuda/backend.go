@@ -1,5 +1,8 @@
-// Package cuda runs the algorithms on an NVIDIA GPU. A call is first planned as a list of launches, which needs
-// no GPU; then each launch's kernel is compiled, once in a process, for the call's ranges and operators.
+// Package cuda is the runtime for NVIDIA GPUs: streams, memory, transfers and graphs. It takes the launches that package
+// plan makes of a call, compiles each kernel once in a process, and queues the launches on a CUDA stream.
+//
+// A kernel that finds a fault, such as a division by zero in an operator, writes it to its call's fault slot: eight
+// bytes of GPU memory, which the host reads when it next synchronizes the stream.
 //
 // It is not for direct use: see packages device and algo.
 package cuda
@@ -9,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/memory"
@@ -20,12 +24,15 @@ type Backend struct {
 	Stream *driver.Stream
 	Force  force.Paths
 
-	gpu     *gpu
-	account *memory.Account
-	kit     *kit
-	faults  uint64 // The address of queue.Slots fault slots.
-	plan    Plan   // Reused, so that a warm call allocates little.
-	charged int    // The bytes of the plan's scratch.
+	gpu       *gpu
+	account   *memory.Account
+	resources *streamResources
+	faults    uint64 // The address of the first fault slot.
+
+	// These serve one call after another, so that a warm call allocates nothing.
+	plan        loadedPlan
+	scratch     []uint64 // The addresses that the current call has allocated.
+	scratchSize int
 }
 
 // Open opens a stream on a GPU, with an account of its own.
@@ -34,90 +41,93 @@ func Open(ordinal int, forced force.Paths) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Backend{Force: forced, gpu: gpu, account: new(memory.Account)}).sibling(gpu.NewStream())
+	model := &Backend{Force: forced, gpu: gpu, account: new(memory.Account)}
+	return model.sibling(gpu.NewStream)
 }
 
 // Fork opens another stream.
-func (b *Backend) Fork() (queue.Backend, error) { return b.sibling(b.gpu.NewStream()) }
+func (b *Backend) Fork() (queue.Backend, error) { return b.sibling(b.gpu.NewStream) }
 
 // Wrap is Fork onto another library's stream.
 func (b *Backend) Wrap(handle uintptr) (queue.Backend, error) {
-	return b.sibling(b.gpu.WrapStream(handle))
+	return b.sibling(func() (*driver.Stream, error) { return b.gpu.WrapStream(handle) })
 }
 
-func (b *Backend) sibling(stream *driver.Stream, err error) (*Backend, error) {
+// sibling returns a backend with b's GPU, account and settings, on the stream that open returns.
+func (b *Backend) sibling(open func() (*driver.Stream, error)) (*Backend, error) {
+	stream, err := open()
 	if err != nil {
 		return nil, err
 	}
-	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account}
-	if s.kit, err = b.gpu.kits.take(b.gpu.newKit); err != nil {
+	resources, err := b.gpu.idleResources.take(b.gpu.newStreamResources)
+	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	if s.faults, err = stream.Allocate(queue.Slots * slotSize); err == nil {
-		err = stream.Zero(s.faults, queue.Slots*slotSize)
-	}
-	if err != nil {
+	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account, resources: resources}
+	s.plan.Plan = plan.New(resources.answer.Address, s.allocateScratch)
+	if err := s.allocateFaultSlots(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.plan.allocate, s.plan.answer = s.reserve, s.kit.answer.Address
 	return s, nil
 }
 
-// Close releases the stream and its memory.
-func (b *Backend) Close() (err error) {
+// Close releases the stream and its memory. It takes every step even if one fails, and returns the first error.
+func (b *Backend) Close() error {
+	defer b.gpu.idleResources.put(b.resources)
+	var freeErr error
 	if b.faults != 0 {
-		err = b.Free(b.faults)
+		freeErr = b.Free(b.faults)
 	}
-	defer b.gpu.kits.put(b.kit)
-	return cmp.Or(err, b.Wait(), b.Stream.Close()) // The pool counts memory as free only after a wait.
+	syncErr := b.Synchronize() // The pool counts memory as free only after this.
+	closeErr := b.Stream.Close()
+	return cmp.Or(freeErr, syncErr, closeErr)
 }
 
 func (b *Backend) String() string {
 	return fmt.Sprintf("cuda:%d (%s, sm_%d, %v)", b.gpu.ordinal, b.gpu.Name, b.gpu.Architecture, b.gpu.compiler)
 }
 
-// Lost returns the error that ruined the GPU's context, if one has.
-func (b *Backend) Lost() error { return b.gpu.Ruin() }
+// Lost returns the fatal error of the GPU's context, if it has had one.
+func (b *Backend) Lost() error { return b.gpu.FatalError() }
 
 // OnHost is false.
 func (b *Backend) OnHost() bool { return false }
 
-// Wait returns once the stream's work has ended.
-func (b *Backend) Wait() error { return b.Stream.Wait() }
+// Synchronize returns once the stream's work has ended.
+func (b *Backend) Synchronize() error { return b.Stream.Synchronize() }
 
-// Mark moves a mark to the end of the stream's work.
-func (b *Backend) Mark(mark int) error { return b.Stream.Record(b.kit.marks[mark]) }
-
-// Follow makes later work wait for another stream's mark.
-func (b *Backend) Follow(other queue.Backend, mark int) error {
-	return b.Stream.Follow(other.(*Backend).kit.marks[mark])
+// RecordEvent records one of the stream's events.
+func (b *Backend) RecordEvent(event int) error {
+	return b.Stream.RecordEvent(b.resources.events[event])
 }
 
-// WaitFor returns once the work before a mark has ended.
-func (b *Backend) WaitFor(mark int) error { return b.gpu.WaitFor(b.kit.marks[mark]) }
+// WaitEvent makes later work wait for another stream's event.
+func (b *Backend) WaitEvent(of queue.Backend, event int) error {
+	return b.Stream.WaitEvent(of.(*Backend).resources.events[event])
+}
+
+// SynchronizeEvent returns once the work before one of the stream's events has ended.
+func (b *Backend) SynchronizeEvent(event int) error {
+	return b.gpu.SynchronizeEvent(b.resources.events[event])
+}
 
 // ReadAnswer copies what the last plan wrote to its answer address. Its work must have ended.
-func (b *Backend) ReadAnswer(to []byte) { copy(to, b.kit.answer.Bytes) }
+func (b *Backend) ReadAnswer(to []byte) { copy(to, b.resources.answer.Bytes) }
 
 // Run queues the launches that build plans, for a call that reports its faults in slot. It loads all their
 // kernels first, so that a refusal changes no data.
-func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err error) {
-	p := &b.plan
+func (b *Backend) Run(slot int, build func(*plan.Plan)) (effect queue.Effect, err error) {
 	defer func() {
-		if len(p.scratch) > 0 {
-			for _, address := range p.scratch {
-				err = cmp.Or(err, b.Free(address))
-			}
-			b.account.Refund(b.charged)
-			b.charged = 0
-		}
+		freeErr := b.freeScratch()
+		err = cmp.Or(err, freeErr)
 	}()
+	p := &b.plan
 	if err := b.gpu.prepare(p, &b.Force, b.slotAddress(slot), build); err != nil {
 		return queue.Untouched, err
 	}
 	err = b.gpu.withChargedStack(b.account, p.stack(), func() error {
-		for _, l := range p.launches {
-			if err := b.Stream.Launch(l.kernel.handle, l.grid, l.parameter); err != nil {
+		for i, l := range p.Launches() {
+			if err := b.Stream.Launch(p.kernels[i].handle, l.Grid, l.Parameter); err != nil {
 				return err
 			}
 			effect = queue.Written
@@ -127,19 +137,8 @@ func (b *Backend) Run(slot int, build func(*Plan)) (effect queue.Effect, err err
 	if err != nil {
 		return effect, err
 	}
-	if p.canFault && effect == queue.Written {
-		return queue.InDoubt, nil
+	if p.CanFault() && effect == queue.Written {
+		return queue.MayFault, nil
 	}
 	return queue.Written, nil
-}
-
-// prepare builds a plan and loads its kernels.
-func (g *gpu) prepare(p *Plan, forced *force.Paths, faults uint64, build func(*Plan)) error {
-	p.reset(g.targetFor(forced.Architecture), *forced, faults)
-	build(p)
-	clear(p.streams.leaves[:cap(p.streams.leaves)]) // They would keep forgotten vectors from being collected.
-	if p.err != nil {
-		return p.err
-	}
-	return g.load(p)
 }

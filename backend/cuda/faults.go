@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,21 +10,24 @@ import (
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
-// slot is where one call's kernels report: Faults in base.cuh.
-type slot struct{ site, disorder uint32 }
+// faultSlot is where one call's kernels report. It mirrors the kernels' Faults.
+type faultSlot struct {
+	site     uint32 // Which check failed first, or 0. The translator numbers those in operators.
+	disorder uint32 // Not 0 if a merge found its input out of order.
+}
 
 const (
 	slotSize      = 8
 	firstDataSite = 1 << 31
 )
 
-// dataFaults lists the sites that base.cuh numbers from kBadIndexSite on.
+// dataFaults lists the sites of the kernels' own checks, which they number from kBadIndexSite on.
 var dataFaults = [...]error{
 	fmt.Errorf("%w: an index in a Gather, Scatter or Permute", errs.OutOfRange),
 	errs.BadOffsets, errs.BadPiece, errs.NegativeCount, errs.CountOverflow, errs.BadEdges,
 }
 
-func (s slot) err() error {
+func (s faultSlot) err() error {
 	switch {
 	case s.site >= firstDataSite:
 		return dataFaults[s.site-firstDataSite]
@@ -38,18 +40,32 @@ func (s slot) err() error {
 	return nil
 }
 
+func (b *Backend) allocateFaultSlots() error {
+	const size = queue.FaultSlots * slotSize
+	address, err := b.Stream.Allocate(size)
+	if err != nil {
+		return err
+	}
+	b.faults = address
+	return b.Stream.Zero(address, size)
+}
+
 // Faults waits for the stream's work, and returns what lies in some slots of this stream or another.
 //
 // Slots in host memory would spare the copy, but on an H100 a Transform whose 2^28 elements all fault then takes 4.8 s.
 func (b *Backend) Faults(of queue.Backend, slots []int) (map[int]error, error) {
 	first, end := slices.Min(slots), slices.Max(slots)+1
-	err := cmp.Or(b.Stream.Copy(b.kit.mirror.Address, of.(*Backend).slotAddress(first), (end-first)*slotSize), b.Wait())
-	if err != nil {
+	hostCopy := b.resources.faults
+	if err := b.Stream.Copy(hostCopy.Address, of.(*Backend).slotAddress(first), (end-first)*slotSize); err != nil {
 		return nil, err
 	}
-	faults, mirror := map[int]error{}, memory.As[slot](b.kit.mirror.Bytes)
+	if err := b.Synchronize(); err != nil {
+		return nil, err
+	}
+	copied := memory.As[faultSlot](hostCopy.Bytes)
+	faults := map[int]error{}
 	for _, i := range slots {
-		if err := mirror[i-first].err(); err != nil {
+		if err := copied[i-first].err(); err != nil {
 			faults[i] = err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/logs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
@@ -23,16 +24,16 @@ type gpu struct {
 	compiler *nvrtc.Compiler
 	version  driver.Version
 	versions string // Names the GPU, its driver and the compiler.
-	native   target
+	native   plan.Target
 
-	kernels atomic.Pointer[map[string]kernel] // By class. It is replaced whole, so that a launch takes no lock.
+	kernels atomic.Pointer[map[string]kernel] // By the launch's key. It is replaced whole, so that a launch takes no lock.
 	adding  sync.Mutex
 	loading singleflight.Group
-	overdue sync.Map // From a class to the error for a compilation that has passed its limit, until that ends.
+	overdue sync.Map // From a key to the error of a compilation that has passed its limit and is still running.
 
-	kits    shelf[*kit]
-	stages  shelf[*stage]
-	staging chan struct{} // Holds a token for each stage in use.
+	idleResources freeList[*streamResources]
+	idleStaging   freeList[*stagingBuffer]
+	stagingInUse  chan struct{} // A semaphore.
 }
 
 var gpus struct {
@@ -44,7 +45,7 @@ func openGPU(ordinal int) (*gpu, error) {
 	gpus.Lock()
 	defer gpus.Unlock()
 	if i := slices.IndexFunc(gpus.opened, func(g *gpu) bool { return g.ordinal == ordinal }); i >= 0 {
-		return gpus.opened[i], gpus.opened[i].Ruin()
+		return gpus.opened[i], gpus.opened[i].FatalError()
 	}
 	version, err := driver.Load()
 	if err != nil {
@@ -59,18 +60,21 @@ func openGPU(ordinal int) (*gpu, error) {
 		return nil, fmt.Errorf("%s, sm_%d, driver for CUDA %v: %w", device.Name, device.Architecture, version, err)
 	}
 	g := &gpu{
-		ordinal: ordinal, compiler: compiler, version: version, staging: make(chan struct{}, maxStages),
+		ordinal: ordinal, compiler: compiler, version: version, stagingInUse: make(chan struct{}, maxStagingBuffers),
 		versions: fmt.Sprintf("%s, sm_%d, driver for CUDA %v, %v", device.Name, device.Architecture, version, compiler),
-		native: target{
-			nearestTarget(compiler.Architectures, device.Architecture),
-			device.Multiprocessors, device.ResidentThreads, device.SharedMemoryLimit,
+		native: plan.Target{
+			Target:          nearestTarget(compiler.Architectures, device.Architecture),
+			Multiprocessors: device.Multiprocessors,
+			ResidentThreads: device.ResidentThreads,
+			SharedLimit:     device.SharedMemoryLimit,
 		},
 	}
 	g.kernels.Store(&map[string]kernel{})
-	if err := checkAges(device, version, compiler.Major); err != nil {
+	if err := checkVersions(device, version, compiler.Major); err != nil {
 		return nil, fmt.Errorf("%s: %w", g.versions, err)
 	}
-	if g.Context, err = device.Open(); err != nil {
+	g.Context, err = device.Open()
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", g.versions, err)
 	}
 	if g.native.Portable {
@@ -80,8 +84,8 @@ func openGPU(ordinal int) (*gpu, error) {
 	return g, nil
 }
 
-// checkAges refuses what cannot work together. A driver runs the cubins of any NVRTC up to its own major version.
-func checkAges(device driver.Device, version driver.Version, compilerMajor int) error {
+// checkVersions refuses what cannot work together. A driver runs the cubins of any NVRTC up to its own major version.
+func checkVersions(device driver.Device, version driver.Version, compilerMajor int) error {
 	switch {
 	case device.Architecture < oldestArchitecture:
 		return fmt.Errorf("the GPU is too old: sm_%d or later is needed", oldestArchitecture)

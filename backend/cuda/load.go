@@ -4,52 +4,80 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warpvec/warpvec/backend/cuda/kernels"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/internal/cache"
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/logs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
 )
 
-// kernel is a loaded one. The zero value is none.
+// kernel is a kernel that the driver has loaded. The zero value is none.
 type kernel struct {
 	handle driver.Kernel
-	stack  int // As driver.Context.Stack returns it.
+	stack  int // The bytes of stack that each thread needs, as driver.Context.Stack returns them.
 }
 
-// load finds each launch's kernel, and compiles those that are new side by side.
-func (g *gpu) load(p *Plan) error {
-	var missing []*launch
-	for _, l := range p.launches {
-		if l.kernel = g.loaded(l); l.kernel.handle == 0 {
-			missing = append(missing, l)
-		}
+// loadedPlan is a plan with the kernel of each of its launches.
+type loadedPlan struct {
+	*plan.Plan
+	kernels []kernel
+}
+
+// stack returns the most stack that any of the kernels needs.
+func (p *loadedPlan) stack() (most int) {
+	for _, k := range p.kernels {
+		most = max(most, k.stack)
 	}
-	if missing == nil {
-		return nil
+	return most
+}
+
+// prepare builds a plan and loads its kernels.
+func (g *gpu) prepare(p *loadedPlan, forced *force.Paths, faults uint64, build func(*plan.Plan)) error {
+	target := g.targetFor(forced.Architecture)
+	if err := p.Build(target, forced, faults, build); err != nil {
+		return err
 	}
+	p.kernels = p.kernels[:0]
+	for _, l := range p.Launches() {
+		p.kernels = append(p.kernels, g.loaded(l))
+	}
+	if slices.Contains(p.kernels, kernel{}) {
+		return g.loadMissing(p, target.Target)
+	}
+	return nil
+}
+
+// loaded returns a launch's kernel, if there is one yet.
+func (g *gpu) loaded(l *plan.Launch) kernel { return (*g.kernels.Load())[string(l.Key())] }
+
+// loadMissing compiles the plan's new kernels side by side.
+func (g *gpu) loadMissing(p *loadedPlan, target nvrtc.Target) error {
 	var group errgroup.Group
-	for _, l := range missing {
+	for i, l := range p.Launches() {
+		if p.kernels[i].handle != 0 {
+			continue
+		}
 		group.Go(func() (err error) {
-			l.kernel, err = g.loadOnce(l, p.target.Target)
+			p.kernels[i], err = g.loadOnce(l, target)
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-// loaded returns a launch's kernel, if there is one yet.
-func (g *gpu) loaded(l *launch) kernel { return (*g.kernels.Load())[string(l.key())] }
-
 // loadOnce lets goroutines that need the same kernel share one compilation.
-func (g *gpu) loadOnce(l *launch, target nvrtc.Target) (kernel, error) {
-	key := string(l.key())
+func (g *gpu) loadOnce(l *plan.Launch, target nvrtc.Target) (kernel, error) {
+	key := string(l.Key())
 	k, err, _ := g.loading.Do(key, func() (any, error) {
-		if k := g.loaded(l); k.handle != 0 { // Another goroutine has finished it since load looked.
+		if k := g.loaded(l); k.handle != 0 { // Another goroutine has finished it since prepare looked.
 			return k, nil
 		}
 		k, err := g.loadAnew(l, target)
@@ -58,26 +86,27 @@ func (g *gpu) loadOnce(l *launch, target nvrtc.Target) (kernel, error) {
 		}
 		g.adding.Lock()
 		defer g.adding.Unlock()
-		kernels := maps.Clone(*g.kernels.Load())
-		kernels[key] = k
-		g.kernels.Store(&kernels)
+		grown := maps.Clone(*g.kernels.Load())
+		grown[key] = k
+		g.kernels.Store(&grown)
 		return k, nil
 	})
 	return k.(kernel), err
 }
 
-func (g *gpu) loadAnew(l *launch, target nvrtc.Target) (k kernel, err error) {
+func (g *gpu) loadAnew(l *plan.Launch, target nvrtc.Target) (k kernel, err error) {
 	const oldMaxParameterSize = 4096
 	isOld := g.version < 12010 || !g.compiler.AtLeast(12, 1)
-	if isOld && len(l.parameter) > oldMaxParameterSize {
+	if isOld && len(l.Parameter) > oldMaxParameterSize {
 		return k, fmt.Errorf("%w unless the driver and NVRTC are for CUDA 12.1 or later",
-			l.parameterError(oldMaxParameterSize))
+			l.ParameterError(oldMaxParameterSize))
 	}
 	image, err := g.image(l, target)
 	if err != nil {
 		return k, err
 	}
-	if k.handle, err = g.Load(image, l.entry(), l.grid.SharedBytes); err != nil {
+	k.handle, err = g.Load(image, l.Entry(), l.Grid.SharedBytes)
+	if err != nil {
 		return k, err
 	}
 	k.stack, err = g.Stack(k.handle)
@@ -85,9 +114,9 @@ func (g *gpu) loadAnew(l *launch, target nvrtc.Target) (k kernel, err error) {
 }
 
 // image returns a launch's compiled kernel, from the disk if an earlier process left it there.
-func (g *gpu) image(l *launch, target nvrtc.Target) ([]byte, error) {
-	start, log := time.Now(), logs.Logger().With("kernel", l.entry(), "architecture", target.Architecture)
-	key := g.compiler.Fingerprint(l.source(), headers(), target)
+func (g *gpu) image(l *plan.Launch, target nvrtc.Target) ([]byte, error) {
+	start, log := time.Now(), logs.Logger().With("kernel", l.Entry(), "architecture", target.Architecture)
+	key := g.compiler.Fingerprint(l.Source(), kernels.Headers(), target)
 	disk, diskErr := cache.Default()
 	if diskErr == nil {
 		if image := disk.Get(key); image != nil {
@@ -97,7 +126,7 @@ func (g *gpu) image(l *launch, target nvrtc.Target) ([]byte, error) {
 	}
 	image, err := g.compile(l, target)
 	if err != nil {
-		return nil, fmt.Errorf("compiling %s for sm_%d: %w", l.describe(), target.Architecture, err)
+		return nil, fmt.Errorf("compiling %s for sm_%d: %w", l.Describe(), target.Architecture, err)
 	}
 	log.Info("compiled a kernel", "took", time.Since(start))
 	if diskErr == nil {
@@ -114,8 +143,8 @@ var CompileLimit = 10 * time.Minute
 
 // compile gives up after CompileLimit. NVRTC cannot be interrupted, so that compilation keeps its thread, and no second
 // one of the same kernel starts while it lasts.
-func (g *gpu) compile(l *launch, target nvrtc.Target) ([]byte, error) {
-	key, source := string(l.key()), l.source()
+func (g *gpu) compile(l *plan.Launch, target nvrtc.Target) ([]byte, error) {
+	key, source := string(l.Key()), l.Source()
 	if err, isOverdue := g.overdue.Load(key); isOverdue {
 		return nil, err.(error)
 	}
@@ -123,7 +152,7 @@ func (g *gpu) compile(l *launch, target nvrtc.Target) ([]byte, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		output, err = g.compiler.Compile(source, headers(), target)
+		output, err = g.compiler.Compile(source, kernels.Headers(), target)
 		done <- err
 	}()
 	select {

@@ -1,14 +1,13 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
-	"sync"
 
 	"github.com/warpvec/warpvec/internal/driver"
 	"github.com/warpvec/warpvec/internal/host"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/ranges"
 )
 
 // Account counts the vectors and scratch of this stream and its siblings.
@@ -16,7 +15,8 @@ func (b *Backend) Account() *memory.Account { return b.account }
 
 // Allocate gives buffer an address.
 func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
-	if buffer.Address, err = b.Stream.Allocate(buffer.Size()); err != nil || !zeroed {
+	buffer.Address, err = b.Stream.Allocate(buffer.Size())
+	if err != nil || !zeroed {
 		return err
 	}
 	if err := b.Zero(buffer.Whole()); err != nil {
@@ -25,13 +25,29 @@ func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
 	return nil
 }
 
-// reserve allocates scratch for the plan that is being built.
-func (b *Backend) reserve(size int) (uint64, error) {
+// allocateScratch allocates memory for the current call.
+func (b *Backend) allocateScratch(size int) (uint64, error) {
 	address, err := allocateCharged(b.Stream, b.account, size)
-	if err == nil {
-		b.charged += size
+	if err != nil {
+		return 0, err
 	}
-	return address, err
+	b.scratch = append(b.scratch, address)
+	b.scratchSize += size
+	return address, nil
+}
+
+// freeScratch frees the current call's memory, behind its launches. It returns the first error.
+func (b *Backend) freeScratch() (first error) {
+	if len(b.scratch) == 0 {
+		return nil
+	}
+	for _, address := range b.scratch {
+		err := b.Free(address)
+		first = cmp.Or(first, err)
+	}
+	b.account.Refund(b.scratchSize)
+	b.scratch, b.scratchSize = b.scratch[:0], 0
+	return first
 }
 
 func allocateCharged(stream *driver.Stream, account *memory.Account, size int) (address uint64, err error) {
@@ -42,8 +58,8 @@ func allocateCharged(stream *driver.Stream, account *memory.Account, size int) (
 	return address, err
 }
 
-// stackCharge returns the bytes that count as scratch for kernels with this much stack. A little is not counted, as
-// the stacks that the context has anyway are not, so that a low limit does not refuse ordinary calls.
+// stackCharge returns the bytes that count as scratch while kernels with this much stack for each thread run. Small
+// amounts count as nothing, so that a low memory limit does not refuse ordinary calls.
 func (g *gpu) stackCharge(stack int) int {
 	const uncounted = 256 << 20
 	if size := g.StackMemory(stack); size > uncounted {
@@ -52,7 +68,7 @@ func (g *gpu) stackCharge(stack int) int {
 	return 0
 }
 
-// withChargedStack is WithStack that charges the account meanwhile.
+// withChargedStack calls launch while the threads' stacks are large enough, and charges the account for them meanwhile.
 func (g *gpu) withChargedStack(account *memory.Account, stack int, launch func() error) error {
 	charge := g.stackCharge(stack)
 	if charge == 0 {
@@ -87,53 +103,4 @@ func (b *Backend) Trim() error { return b.gpu.Trim() }
 func (b *Backend) Capacity() (held, total int64, err error) {
 	held, err = b.gpu.Held()
 	return held, int64(b.gpu.Memory), err
-}
-
-// kit is the parts of a stream that are slow to make and to free, and so pass from a closed stream to a new one.
-type kit struct {
-	answer driver.Pinned // For one element.
-	mirror driver.Pinned // For a copy of the fault slots.
-	marks  [queue.Marks]driver.Event
-}
-
-func (g *gpu) newKit() (k *kit, err error) {
-	const answerSize = ranges.MaxElementSize
-	pinned, err := g.AllocatePinned(answerSize + queue.Slots*slotSize)
-	if err != nil {
-		return nil, err
-	}
-	k = &kit{
-		answer: driver.Pinned{Bytes: pinned.Bytes[:answerSize], Address: pinned.Address},
-		mirror: driver.Pinned{Bytes: pinned.Bytes[answerSize:], Address: pinned.Address + answerSize},
-	}
-	for i := range k.marks {
-		if k.marks[i], err = g.NewEvent(); err != nil {
-			return nil, err
-		}
-	}
-	return k, nil
-}
-
-// shelf keeps idle things for reuse. Unlike a sync.Pool it drops none, since nothing would free them.
-type shelf[T any] struct {
-	mu   sync.Mutex
-	idle []T
-}
-
-func (s *shelf[T]) take(create func() (T, error)) (T, error) {
-	s.mu.Lock()
-	if len(s.idle) == 0 {
-		s.mu.Unlock()
-		return create()
-	}
-	defer s.mu.Unlock()
-	thing := s.idle[len(s.idle)-1]
-	s.idle = s.idle[:len(s.idle)-1]
-	return thing, nil
-}
-
-func (s *shelf[T]) put(thing T) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.idle = append(s.idle, thing)
 }

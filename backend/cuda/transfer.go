@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"runtime"
 	"sync/atomic"
 
@@ -12,27 +11,28 @@ import (
 	"github.com/warpvec/warpvec/internal/memory"
 )
 
-// A GPU copies only from and to pinned memory. The driver stages other memory through its own on one core, which is
-// slower than the bus. Long transfers are therefore staged here, on several.
+// A GPU copies only from and to pinned memory. The driver stages other memory through pinned buffers of its own on one
+// core, which is slower than the bus. Long transfers are therefore staged here, on several cores.
 const (
-	stageSize       = 2 << 20
-	stagedFrom      = 2 * stageSize
-	stagesATransfer = 12
-	maxStages       = 16 // For all the transfers on a GPU.
+	stagingSize       = 2 << 20
+	minStagedTransfer = 2 * stagingSize
+	maxStagingWorkers = 12 // For one transfer.
+	maxStagingBuffers = 16 // For all the transfers on a GPU.
 )
 
-// stage is pinned memory, with the event that says when the GPU is done with it.
-type stage struct {
+// stagingBuffer is pinned memory, with the event that says when the GPU is done with it.
+type stagingBuffer struct {
 	driver.Pinned
 	done driver.Event
 }
 
-func (g *gpu) newStage() (s *stage, err error) {
-	s = new(stage)
-	if s.Pinned, err = g.AllocatePinned(stageSize); err == nil {
-		s.done, err = g.NewEvent()
+func (g *gpu) newStagingBuffer() (*stagingBuffer, error) {
+	pinned, err := g.AllocatePinned(stagingSize)
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	done, err := g.NewEvent()
+	return &stagingBuffer{pinned, done}, err
 }
 
 // Zero queues the clearing of dst.
@@ -45,7 +45,7 @@ func (b *Backend) Copy(dst, src memory.Region) error {
 
 // Upload copies from the host, and waits.
 func (b *Backend) Upload(dst memory.Region, src []byte) error {
-	return b.transfer(dst.Address(), src, func(address uint64, piece []byte, s *stage) error {
+	return b.transfer(dst.Address(), src, func(address uint64, piece []byte, s *stagingBuffer) error {
 		if s == nil {
 			return b.Stream.Upload(address, piece)
 		}
@@ -56,7 +56,7 @@ func (b *Backend) Upload(dst memory.Region, src []byte) error {
 
 // Download copies to the host, and waits.
 func (b *Backend) Download(dst []byte, src memory.Region) error {
-	return b.transfer(src.Address(), dst, func(address uint64, piece []byte, s *stage) error {
+	return b.transfer(src.Address(), dst, func(address uint64, piece []byte, s *stagingBuffer) error {
 		if s == nil {
 			return b.Stream.Download(piece, address)
 		}
@@ -68,46 +68,56 @@ func (b *Backend) Download(dst []byte, src memory.Region) error {
 	})
 }
 
-func (b *Backend) copyThrough(s *stage, to, from uint64, size int) error {
-	return cmp.Or(b.Stream.Copy(to, from, size), b.Stream.Record(s.done), b.gpu.WaitFor(s.done))
-}
-
-// transfer has move copy each piece of host from or to its address: through a stage or, if that is nil, by the driver.
-func (b *Backend) transfer(address uint64, host []byte, move func(uint64, []byte, *stage) error) error {
-	// Stages are shared, the driver's too, so none is held while the stream is busy.
-	if err := b.Wait(); err != nil {
+// copyThrough copies from or to a staging buffer, and waits for that copy alone.
+func (b *Backend) copyThrough(s *stagingBuffer, to, from uint64, size int) error {
+	if err := b.Stream.Copy(to, from, size); err != nil {
 		return err
 	}
-	if len(host) < stagedFrom {
+	if err := b.Stream.RecordEvent(s.done); err != nil {
+		return err
+	}
+	return b.gpu.SynchronizeEvent(s.done)
+}
+
+// transfer divides host into pieces, and calls move with each piece, its address on the GPU and a staging buffer. If
+// the buffer is nil, move leaves the staging to the driver.
+func (b *Backend) transfer(address uint64, host []byte, move func(uint64, []byte, *stagingBuffer) error) error {
+	// All streams share the staging buffers, and the driver's too. Holding one behind a long kernel would stall others.
+	if err := b.Synchronize(); err != nil {
+		return err
+	}
+	if len(host) < minStagedTransfer {
 		return move(address, host, nil)
 	}
-	var next atomic.Int64
+	var taken atomic.Int64
 	var workers errgroup.Group
-	for range min(stagesATransfer, runtime.GOMAXPROCS(0), len(host)/stageSize) {
-		workers.Go(func() (err error) {
-			for err == nil {
-				lo := int(next.Add(stageSize)) - stageSize
+	for range min(maxStagingWorkers, runtime.GOMAXPROCS(0), len(host)/stagingSize) {
+		workers.Go(func() error {
+			for {
+				lo := int(taken.Add(stagingSize)) - stagingSize
 				if lo >= len(host) {
-					break
+					return nil
 				}
-				piece := host[lo:min(lo+stageSize, len(host))]
-				err = b.gpu.withStage(func(s *stage) error { return move(address+uint64(lo), piece, s) })
+				piece := host[lo:min(lo+stagingSize, len(host))]
+				err := b.gpu.withStagingBuffer(func(s *stagingBuffer) error { return move(address+uint64(lo), piece, s) })
+				if err != nil {
+					return err
+				}
 			}
-			return err
 		})
 	}
 	return workers.Wait()
 }
 
-// withStage calls use with a stage, or with nil if none can be made.
-func (g *gpu) withStage(use func(*stage) error) error {
-	g.staging <- struct{}{}
-	defer func() { <-g.staging }()
-	s, err := g.stages.take(g.newStage)
+// withStagingBuffer calls use with a staging buffer, or with nil if none can be made.
+func (g *gpu) withStagingBuffer(use func(*stagingBuffer) error) error {
+	g.stagingInUse <- struct{}{}
+	defer func() { <-g.stagingInUse }()
+	s, err := g.idleStaging.take(g.newStagingBuffer)
 	if err != nil {
 		logs.Logger().Warn("copying without pinned memory, which is slower", "cause", err)
 		return use(nil)
 	}
-	defer g.stages.put(s)
+	defer g.idleStaging.put(s)
 	return use(s)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 )
 
 func TestLaterStepsCompileNothingAndTakeNoMoreMemory(t *testing.T) {

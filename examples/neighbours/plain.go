@@ -70,7 +70,7 @@ func neighboursOf(p point, g grid, particles []particle, starts []int32) int32 {
 	return count
 }
 
-// Apart from the loops around it, this one keeps its variables in registers.
+// NoAlias from the loops around it, this one keeps its variables in registers.
 //
 //go:noinline
 func countNear(p point, g grid, others []particle) (count int32) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 )
 
 func countWithAMap(text string, top int) string {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/rig"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 )
 
 func TestSuffixesAgreeWithTheStandardLibrary(t *testing.T) {

@@ -96,7 +96,7 @@ func (d Device) Open() (*Context, error) {
 }
 
 // Ruin returns the error that made the context unusable, if one has.
-func (c *Context) Ruin() error {
+func (c *Context) FatalError() error {
 	if ruin := c.ruin.Load(); ruin != nil {
 		return *ruin
 	}
@@ -111,7 +111,7 @@ func (c *Context) call(f *function, args ...uintptr) error { return c.callWith(f
 
 // callWith is call without its allocation, for arguments that point only to live objects on the heap.
 func (c *Context) callWith(f *function, args []uintptr) error {
-	if err := c.Ruin(); err != nil {
+	if err := c.FatalError(); err != nil {
 		return err
 	}
 	s := status(f.CallAfter(cuCtxSetCurrent.Func, c.handle, args))
@@ -122,5 +122,5 @@ func (c *Context) callWith(f *function, args []uintptr) error {
 	if c.ruin.CompareAndSwap(nil, &err) {
 		logs.Logger().Error("lost the GPU", "gpu", c.Name, "cause", err)
 	}
-	return c.Ruin()
+	return c.FatalError()
 }

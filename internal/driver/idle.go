@@ -29,7 +29,7 @@ func (c *Context) awaitIdle() (err error) {
 	c.streams.mu.Unlock()
 	for _, s := range open {
 		if s.exclusive.TryRLock() { // Otherwise it is idle.
-			err = cmp.Or(err, s.Wait())
+			err = cmp.Or(err, s.Synchronize())
 			s.exclusive.RUnlock()
 		}
 	}

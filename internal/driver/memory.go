@@ -164,5 +164,5 @@ func (s *Stream) copyAndWait(f *function, to, from uintptr, size int) error {
 	if err := s.call(f, to, from, uintptr(size), s.handle); err != nil {
 		return err
 	}
-	return s.Wait()
+	return s.Synchronize()
 }

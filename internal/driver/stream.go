@@ -62,8 +62,8 @@ func (s *Stream) Lend(use func(handle uintptr) error) error {
 	return use(s.handle)
 }
 
-// Wait returns once the stream's work has ended.
-func (s *Stream) Wait() error { return s.call(cuStreamSynchronize, s.handle) }
+// Synchronize returns once the stream's work has ended.
+func (s *Stream) Synchronize() error { return s.call(cuStreamSynchronize, s.handle) }
 
 // Event is a place in a stream's work.
 type Event uintptr
@@ -76,16 +76,20 @@ func (c *Context) NewEvent() (Event, error) {
 	return event, err
 }
 
-// Record moves an event to the end of the stream's work. Earlier calls of Follow keep its old place.
-func (s *Stream) Record(event Event) error { return s.call(cuEventRecord, uintptr(event), s.handle) }
+// RecordEvent moves an event to the end of the stream's work. Earlier calls of WaitEvent keep its old place.
+func (s *Stream) RecordEvent(event Event) error {
+	return s.call(cuEventRecord, uintptr(event), s.handle)
+}
 
-// Follow makes the stream's later work wait for an event.
-func (s *Stream) Follow(event Event) error {
+// WaitEvent makes the stream's later work wait for an event.
+func (s *Stream) WaitEvent(event Event) error {
 	return s.call(cuStreamWaitEvent, s.handle, uintptr(event), 0)
 }
 
-// WaitFor returns once the work before an event has ended.
-func (c *Context) WaitFor(event Event) error { return c.call(cuEventSynchronize, uintptr(event)) }
+// SynchronizeEvent returns once the work before an event has ended.
+func (c *Context) SynchronizeEvent(event Event) error {
+	return c.call(cuEventSynchronize, uintptr(event))
+}
 
 // Time returns how long the GPU takes over the work that enqueue adds to the stream. before adds work that is
 // not timed; while the GPU is busy with that, the host's time to enqueue is hidden.
@@ -101,6 +105,6 @@ func (s *Stream) Time(before, enqueue func() error) (time.Duration, error) {
 	err := cmp.Or(
 		before(), s.call(cuEventRecord, events[0], s.handle),
 		enqueue(), s.call(cuEventRecord, events[1], s.handle),
-		s.Wait(), s.call(cuEventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), events[0], events[1]))
+		s.Synchronize(), s.call(cuEventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), events[0], events[1]))
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }

@@ -4,7 +4,7 @@ package force
 // Paths lists what is overruled. Its zero value overrules nothing.
 type Paths struct {
 	Architecture    int // Compile as for this older GPU (75 is sm_75) and let the driver finish the code.
-	Engine          Engine
+	LoadMethod      LoadMethod
 	DependentLaunch Switch
 	EarlyRelease    Switch // Whether a kernel lets the next start as soon as it has begun, not only as it ends.
 
@@ -23,14 +23,14 @@ type Paths struct {
 // Tile is a block's threads, its items for each, and how many such blocks must fit on a multiprocessor.
 type Tile struct{ Threads, Items, Resident int }
 
-// Engine is how a kernel brings contiguous input from global memory.
-type Engine int
+// LoadMethod is how a kernel brings contiguous input from global memory.
+type LoadMethod int
 
 // The engines, from the oldest. One that the GPU lacks gives way to the newest that it has.
 const (
-	Loads     Engine = iota + 1 // Into registers.
-	AsyncCopy                   // cp.async into shared memory, from sm_80.
-	BulkCopy                    // cp.async.bulk into shared memory, from sm_90.
+	Loads     LoadMethod = iota + 1 // Into registers.
+	AsyncCopy                       // cp.async into shared memory, from sm_80.
+	BulkCopy                        // cp.async.bulk into shared memory, from sm_90.
 )
 
 // Switch overrules a yes or no.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/warpvec/warpvec/internal/needs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/testsupport/needs"
 )
 
 func TestCompileKeepsProductsUnfused(t *testing.T) {

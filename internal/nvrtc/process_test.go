@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/warpvec/warpvec/internal/needs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/testsupport/needs"
 )
 
 // whileCompiling calls check again and again during a compilation, and once after it.

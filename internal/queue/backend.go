@@ -9,8 +9,8 @@ type Backend interface {
 
 	// Fork returns another stream on the same device.
 	Fork() (Backend, error)
-	// Rehearse returns a stand-in that prepares calls without running them, and keeps them if it is recording.
-	Rehearse(recording bool) (Rehearsal, error)
+	// NewRecorder returns a stand-in that prepares calls without running them, and keeps them if it is recording.
+	NewRecorder(recording bool) (Recorder, error)
 	// Pin gives b host memory that the device can copy from and to by itself.
 	Pin(b *memory.Buffer) (Release, error)
 	// Free frees a buffer's memory after the work queued so far.
@@ -41,31 +41,31 @@ type Caller interface {
 // Orderer is the part of a Backend that waits.
 type Orderer interface {
 	// Wait returns once the work queued so far has ended.
-	Wait() error
+	Synchronize() error
 	// Faults is Wait, and returns what then lies in some fault slots of this stream or another. One runs at a time.
 	Faults(of Backend, slots []int) (map[int]error, error)
 	// ClearFault empties a slot, ahead of later work.
 	ClearFault(slot int) error
 
-	// Mark moves one of the stream's Marks to the end of the work queued so far.
-	Mark(mark int) error
+	// Mark moves one of the stream's Events to the end of the work queued so far.
+	RecordEvent(event int) error
 	// Follow makes later work wait for another stream's mark.
-	Follow(other Backend, mark int) error
+	WaitEvent(of Backend, event int) error
 	// WaitFor returns once the work before a mark has ended.
-	WaitFor(mark int) error
+	SynchronizeEvent(event int) error
 }
 
-// Slots is how many fault slots a stream has, and Marks how many marks.
+// Slots is how many fault slots a stream has, and Events how many marks.
 const (
-	Slots = memory.Slots
-	Marks = 8
+	FaultSlots = memory.Slots
+	Events     = 8
 )
 
 // Release frees something that no work uses any more.
 type Release func() error
 
-// Rehearsal takes the place of a Backend for calls that are not to run now.
-type Rehearsal interface {
+// Recorder takes the place of a Backend for calls that are not to run now.
+type Recorder interface {
 	Copy(dst, src memory.Region) error
 	// Finish returns what was recorded, in parts that last until Close. The memory that they use must still be there.
 	Finish() ([]Replay, error)

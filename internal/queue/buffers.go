@@ -67,7 +67,7 @@ func (q *Queue) create(
 		return nil, err
 	}
 	if q.script != nil {
-		b.Address, b.Err = PhantomAddress, errPhantom
+		b.Address, b.Err = PlaceholderAddress, errPhantom
 		return b, q.script.needsNow("a vector or buffer is made only once, so make it beforehand")
 	}
 	var call call

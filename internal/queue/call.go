@@ -121,7 +121,7 @@ func (c *call) skip(accesses []ranges.Access, how manner) error {
 
 // open returns the outcome of a call that has touched its destination. A claimed one returns its own fault.
 func (c *call) open(effect Effect, err error, claimed bool) *memory.Outcome {
-	if err == nil && effect != InDoubt && c.inputs == nil {
+	if err == nil && effect != MayFault && c.inputs == nil {
 		return nil
 	}
 	c.device.mu.Lock()

@@ -17,8 +17,8 @@ import (
 
 // Queue is what executors and vectors hold of a stream, which closes when none does. It is safe for concurrent use.
 type Queue struct {
-	Backend   Backend
-	Rehearsal Rehearsal // If not nil, calls go to it, and Backend only says what kind of device this is.
+	Backend  Backend
+	Recorder Recorder // If not nil, calls go to it, and Backend only says what kind of device this is.
 
 	device *device
 	stream *stream
@@ -64,7 +64,7 @@ type Effect int
 const (
 	Untouched Effect = iota // The call was refused.
 	Written                 // Or, with an error, left half written.
-	InDoubt                 // Queued, and may yet report a fault in its slot.
+	MayFault                // Queued, and may yet report a fault in its slot.
 )
 
 // Work runs or queues a call, which reports faults in the given slot.

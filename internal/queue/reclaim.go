@@ -61,7 +61,7 @@ func (d *device) trim() (err error) {
 	}
 	d.mu.Unlock()
 	for _, s := range streams { // Memory is free only once the stream that frees it gets there.
-		err = cmp.Or(err, s.backend.Wait())
+		err = cmp.Or(err, s.backend.Synchronize())
 		s.visitors.Done()
 	}
 	return cmp.Or(err, d.own.Backend.Trim())

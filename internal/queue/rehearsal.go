@@ -28,8 +28,8 @@ type footprint struct {
 	written  map[memory.Window]bool
 }
 
-// PhantomAddress is that of all memory made while warming up, which is not there.
-const PhantomAddress = 1 << 40
+// PlaceholderAddress is that of all memory made while warming up, which is not there.
+const PlaceholderAddress = 1 << 40
 
 var (
 	errPhantom  = fmt.Errorf("%w: the vector was made by the executor of Warm, and has no memory", errs.Closed)
@@ -127,14 +127,14 @@ func (q *Queue) rehearsal(recording bool, calls func(*Queue) error, keep func(*Q
 	}
 	s := &script{recording: recording, footprints: map[*memory.Buffer]*footprint{}}
 	stand := &Queue{Backend: q.Backend, device: q.device, stream: q.stream, script: s}
-	if stand.Rehearsal, err = q.Backend.Rehearse(recording); err != nil {
+	if stand.Recorder, err = q.Backend.NewRecorder(recording); err != nil {
 		return err
 	}
 	kept := false
 	defer func() { // Even if calls panics.
 		if !kept {
 			_ = s.finish()
-			err = cmp.Or(err, stand.Rehearsal.Close())
+			err = cmp.Or(err, stand.Recorder.Close())
 		}
 	}()
 	if err := cmp.Or(calls(stand), s.finish()); err != nil {
@@ -147,7 +147,7 @@ func (q *Queue) rehearsal(recording bool, calls func(*Queue) error, keep func(*Q
 
 // Warm gives calls a queue that prepares what it is given, and runs nothing.
 func (q *Queue) Warm(calls func(*Queue) error) error {
-	return q.rehearsal(false, calls, func(stand *Queue) error { return stand.Rehearsal.Close() })
+	return q.rehearsal(false, calls, func(stand *Queue) error { return stand.Recorder.Close() })
 }
 
 // Graph is recorded calls.
@@ -181,8 +181,8 @@ func (q *Queue) Record(calls func(*Queue) error) (*Graph, error) {
 			return err
 		}
 		defer call.end()
-		if g.parts, err = stand.Rehearsal.Finish(); err == nil {
-			q.device.keep(state, allocation{release: stand.Rehearsal.Close}, call.Ledger)
+		if g.parts, err = stand.Recorder.Finish(); err == nil {
+			q.device.keep(state, allocation{release: stand.Recorder.Close}, call.Ledger)
 		}
 		return err
 	})

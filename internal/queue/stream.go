@@ -26,7 +26,7 @@ type stream struct {
 	hasSettler bool
 
 	marking sync.Mutex
-	marks   [Marks]uint64 // The call that each mark lies after.
+	marks   [Events]uint64 // The call that each mark lies after.
 }
 
 func newStream(backend Backend) *stream {
@@ -55,13 +55,13 @@ func (s *stream) markEnd(call uint64) error {
 
 func (s *stream) moveOldestMark(call uint64) (mark int, err error) {
 	mark = slices.Index(s.marks[:], slices.Min(s.marks[:]))
-	if err = s.backend.Mark(mark); err == nil {
+	if err = s.backend.RecordEvent(mark); err == nil {
 		s.marks[mark] = call
 	}
 	return mark, err
 }
 
-// mark returns the earliest mark after the visit's call. Marks cost time, so one is set only when it is wanted.
+// mark returns the earliest mark after the visit's call. Events cost time, so one is set only when it is wanted.
 // Others may move it before it is used, but only to a later place.
 func (v visit) mark() (mark int, err error) {
 	v.marking.Lock()
@@ -84,7 +84,7 @@ func (v visit) precede(other *stream) error {
 	if err != nil {
 		return err
 	}
-	return other.backend.Follow(v.backend, mark)
+	return other.backend.WaitEvent(v.backend, mark)
 }
 
 // follow makes the stream's later work wait for the visits' calls, and leaves them. The caller holds s.calling.
@@ -111,7 +111,7 @@ func waitFor(visits []visit) (err error) {
 	for _, v := range visits {
 		mark, markErr := v.mark()
 		if err = cmp.Or(err, markErr); err == nil {
-			err = v.backend.WaitFor(mark)
+			err = v.backend.SynchronizeEvent(mark)
 		}
 		if err == nil {
 			v.ledger.EndedUpTo(v.call)

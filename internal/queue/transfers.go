@@ -22,8 +22,8 @@ func (q *Queue) Copy(dst, src *ranges.Node, pinned bool) error {
 		how = marksItsEnd
 	}
 	return q.move(dst, src, how, func() error {
-		if q.Rehearsal != nil {
-			return q.Rehearsal.Copy(dst.Region, src.Region)
+		if q.Recorder != nil {
+			return q.Recorder.Copy(dst.Region, src.Region)
 		}
 		return q.Backend.Copy(dst.Region, src.Region)
 	})

@@ -123,7 +123,7 @@ func (d *device) settle(s *stream) error {
 
 	var err error
 	if len(outcomes) == 0 {
-		err = s.backend.Wait()
+		err = s.backend.Synchronize()
 	}
 	faults := map[*memory.Ledger]map[int]error{}
 	for owner, wanted := range slots {

@@ -15,8 +15,8 @@ type Call struct {
 	Dst Nodes
 	// Src is as long as each other and as Dst, and element i of a destination may be element i of one of these.
 	Src Nodes
-	// Apart is read anywhere. It may have any length, and may not overlap a destination.
-	Apart     Nodes
+	// NoAlias is read anywhere. It may have any length, and may not overlap a destination.
+	NoAlias   Nodes
 	Operators [2]any // Funcs, up to the first nil.
 
 	// Prefix says that Dst may have any length, and that the call's answer is how many elements it has for each:
@@ -48,16 +48,6 @@ func SameLength(nodes ...*Node) error {
 	}
 	return nil
 }
-
-// Form says how a call's operator orders two elements.
-type Form int
-
-// The forms of comparator.
-const (
-	Less        Form = iota // It returns whether a goes before b.
-	ThreeWay                // It returns a negative number if so.
-	LessOnFirst             // It is Less on the first fields of two pairs.
-)
 
 // Access is one use of memory by a call.
 type Access struct {
@@ -110,7 +100,7 @@ func (c *Call) Check(accesses []Access) ([]Access, error) {
 }
 
 func (c *Call) appendRanges(accesses []Access) (_ []Access, err error) {
-	for as, nodes := range &[...]*Nodes{source: &c.Src, apart: &c.Apart, destination: &c.Dst} {
+	for as, nodes := range &[...]*Nodes{source: &c.Src, apart: &c.NoAlias, destination: &c.Dst} {
 		for i := 0; i < len(nodes) && nodes[i] != nil; i++ {
 			first := len(accesses)
 			if accesses, err = nodes[i].appendAccesses(accesses, role(as), nil); err != nil {

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/internal/translate/testdata/geometry"
 	"github.com/warpvec/warpvec/internal/translate/testdata/plain"
-	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 

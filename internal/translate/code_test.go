@@ -15,8 +15,8 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/internal/translate"
-	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/internal/translate/testdata/geometry"
 	"github.com/warpvec/warpvec/internal/translate/testdata/hiding"
 	"github.com/warpvec/warpvec/internal/translate/testdata/plain"
-	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )

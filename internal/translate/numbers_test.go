@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
 
 func switches(a, b int) (n int) {

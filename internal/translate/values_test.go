@@ -4,9 +4,9 @@ import (
 	"image"
 	"testing"
 
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/internal/translate/testdata/geometry"
 	"github.com/warpvec/warpvec/internal/translate/testdata/plain"
-	"github.com/warpvec/warpvec/internal/trial"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )

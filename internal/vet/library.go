@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
@@ -82,7 +83,7 @@ func registers(pass *analysis.Pass, call *ast.CallExpr) bool {
 		return false
 	}
 	name := callee.FullName()
-	return name == module+"/ops.Register" || name == module+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module+"/device"
+	return name == module.Path+"/ops.Register" || name == module.Path+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module.Path+"/device"
 }
 
 // testsRegister looks for a registration in the directory's other test package, which a pass cannot see.

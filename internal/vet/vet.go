@@ -15,12 +15,11 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
-
-const module = "github.com/warpvec/warpvec"
 
 // Analyzer reports operators that cannot run on a GPU.
 var Analyzer = &analysis.Analyzer{
@@ -56,8 +55,8 @@ func (c *checker) call(call *ast.CallExpr) {
 		return
 	}
 	pkg := callee.Pkg().Path()
-	binds := pkg == module+"/ops" && strings.HasPrefix(callee.Name(), "Bind")
-	if !binds && pkg != module+"/algo" && pkg != module+"/iter" {
+	binds := pkg == module.Path+"/ops" && strings.HasPrefix(callee.Name(), "Bind")
+	if !binds && pkg != module.Path+"/algo" && pkg != module.Path+"/iter" {
 		return
 	}
 	for i, arg := range call.Args {

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/translate/cxx"
 )
 
@@ -50,7 +51,7 @@ const (
 	MaxDepth = 5
 
 	// DevicePackage declares Span.
-	DevicePackage = "github.com/warpvec/warpvec/device"
+	DevicePackage = module.Path + "/device"
 )
 
 // Type is a Go type, and perhaps something more that is known about one value of it. It is immutable.

@@ -1,7 +1,7 @@
 // Package source finds the source of a compiled function and type-checks it. It is lenient: most of what a package
 // imports is unknown, and only what an operator reaches has to resolve.
 //
-// Apart from registration, nothing here is safe for concurrent use.
+// NoAlias from registration, nothing here is safe for concurrent use.
 package source
 
 import (

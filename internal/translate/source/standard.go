@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"sync"
+
+	"github.com/warpvec/warpvec/internal/module"
 )
 
 // The translator has its own versions of a few packages, since the real ones use assembly, unsafe and tables.
@@ -19,7 +21,7 @@ var standardDirectories = sync.OnceValue(func() []*Directory {
 	var directories []*Directory
 	for _, importPath := range []string{
 		"cmp", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints",
-		"github.com/warpvec/warpvec/internal/queue", "github.com/warpvec/warpvec/internal/ranges",
+		module.Path + "/internal/queue", module.Path + "/internal/ranges",
 	} {
 		directories = append(directories, &Directory{
 			Path: importPath, Dir: importPath, Files: files, Compiled: []string{path.Base(importPath) + ".go"}, standard: true,

@@ -3,7 +3,7 @@ package traps
 import (
 	"fmt"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
 
 // operator uses captured variables. The test generates declared, which has one for each way to declare a variable

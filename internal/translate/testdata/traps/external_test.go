@@ -3,7 +3,7 @@ package traps_test
 import (
 	"testing"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	traps "github.com/warpvec/warpvec/scratch"
 )
 

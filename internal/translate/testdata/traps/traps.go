@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 

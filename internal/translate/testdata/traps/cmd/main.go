@@ -4,7 +4,7 @@ import (
 	"embed"
 	"log"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/ops"
 	traps "github.com/warpvec/warpvec/scratch"
 )

@@ -7,7 +7,7 @@ import (
 	"log"
 	"strings"
 
-	"github.com/warpvec/warpvec/internal/trial"
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/ops"
 )
 

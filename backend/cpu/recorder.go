@@ -1,0 +1,28 @@
+package cpu
+
+import (
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/queue"
+)
+
+// Recorder collects calls. There is nothing to prepare, so a replay only spares their checks.
+type Recorder struct{ replays []queue.Replay }
+
+func (backend) NewRecorder(bool) (queue.Recorder, error) { return new(Recorder), nil }
+
+// Add adds a call.
+func (r *Recorder) Add(work Work) {
+	r.replays = append(r.replays, func(on queue.Backend, _ int) (queue.Effect, error) { return Run(on, work) })
+}
+
+// Copy adds a copy.
+func (r *Recorder) Copy(dst, src memory.Region) error {
+	r.Add(func(*Scratch) error { return backend{}.Copy(dst, src) })
+	return nil
+}
+
+// Finish returns the calls, each of which finds its scratch memory as it runs.
+func (r *Recorder) Finish() ([]queue.Replay, error) { return r.replays, nil }
+
+// Close does nothing.
+func (*Recorder) Close() error { return nil }

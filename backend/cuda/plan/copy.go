@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"reflect"
+
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+var (
+	repeatedTemplate = template("Repeated")
+	cycleTemplate    = template("Cycle")
+
+	uploadKernel = kernelKind{"upload.cuh", template("Upload")}
+)
+
+// Copy plans dst[i] = src[i]. If both are contiguous, they may overlap in any way.
+func (p *Plan) Copy(dst, src *ranges.Node) {
+	if !dst.Contiguous() || !src.Contiguous() {
+		p.Transform(dst, nil, src)
+		return
+	}
+	to, from, size := dst.Region.Address(), src.Region.Address(), dst.Region.Size()
+	if !dst.Region.Overlaps(src.Region) {
+		p.copyBytes(to, from, size)
+		return
+	}
+
+	// Parts go in the order that reads each byte before it is overwritten, through scratch if they overlap too.
+	distance := int(max(to, from) - min(to, from))
+	if distance == 0 {
+		return
+	}
+	part := max(distance, min(size, overlapScratchBytes))
+	var scratch uint64
+	if part > distance {
+		scratch = p.reserve(part)
+	}
+	for done := 0; done < size; done += part {
+		at, bytes := uint64(done), min(part, size-done)
+		if to > from {
+			at = uint64(size - done - bytes)
+		}
+		if part > distance {
+			p.copyBytes(scratch, from+at, bytes)
+			p.copyBytes(to+at, scratch, bytes)
+		} else {
+			p.copyBytes(to+at, from+at, bytes)
+		}
+	}
+}
+
+// copyBytes is one kernel for elements of every type, whose accesses coalesce however large those are.
+func (p *Plan) copyBytes(to, from uint64, size int) {
+	byteType := reflect.TypeFor[byte]()
+	p.Transform(array(byteType, size, to), nil, array(byteType, size, from))
+}
+
+// Fill plans dst[i] = the element with the given bytes.
+func (p *Plan) Fill(dst *ranges.Node, value []byte) {
+	inParameter := len(value) <= maxGroupBytes
+	var address uint64
+	if !inParameter {
+		address = p.uploaded(value)
+		if dst.Contiguous() { // Write it in words, so that accesses coalesce.
+			word := wordFor(len(value))
+			dst = array(word, dst.Region.Size()/int(word.Size()), dst.Region.Address())
+		}
+	}
+	l, s := p.addTransform()
+	l.nest(dst, writing, s)
+	if inParameter {
+		l.open(repeatedTemplate)
+		l.element(dst.Element)
+		l.padded(value, roundUp(len(value), 8))
+	} else {
+		l.open(cycleTemplate)
+		l.element(dst.Element)
+		l.constants(len(value) / dst.Size())
+		l.address(address)
+	}
+	l.close()
+	p.finishTransform(l, dst.Len(), p.tuneTransform(s, dst.Size()))
+}
+
+// wordFor returns the largest type, up to a chunk, in which every element of a size can be accessed.
+func wordFor(size int) reflect.Type {
+	return reflect.ArrayOf(alignmentFor(size), reflect.TypeFor[byte]())
+}
+
+// uploaded returns the address of scratch memory that holds data.
+func (p *Plan) uploaded(data []byte) uint64 {
+	address := p.reserve(len(data))
+	for at := 0; at < len(data); at += uploadBytes {
+		part := data[at:min(len(data), at+uploadBytes)]
+		words := divideUp(len(part), 4)
+		l := p.add(uploadKernel)
+		l.constants(uploadBytes)
+		l.address(address + uint64(at))
+		l.words(words)
+		l.padded(part, uploadBytes)
+		l.finish(divideUp(words, uploadThreads), block{threads: uploadThreads, releasesEarly: true})
+	}
+	return address
+}
+
+// padded adds a member of the given size that starts with data.
+func (l *Launch) padded(data []byte, size int) {
+	l.Parameter = append(append(l.Parameter, data...), make([]byte, size-len(data))...)
+}

@@ -1,0 +1,26 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func TestCopyKernelsCompile(t *testing.T) {
+	const n = 1 << 20
+	bytes, numbers, colours := node(vector[int8](n)), node(vector[int32](n)), node(iter.Reverse(vector[rgb](n)))
+	const expanding = "Expand MeasureBatches SumBatches"
+	tuned := force.Paths{}
+	checkKernels(t, []compileCase{
+		{"fill", tuned, func(p *Plan) { p.Fill(node(vector[rgb](n)), make([]byte, 3)) }, "Transform", ""},
+		{"wide fill", tuned, func(p *Plan) { p.Fill(node(vector[wide](n)), make([]byte, 256)) },
+			"Transform Upload", ""},
+		{"difference", tuned, func(p *Plan) { p.AdjacentDifference(numbers, numbers, ops.Minus[int32], true) },
+			"AdjacentDifference FirstOfTiles", ""},
+		{"copy chunks", tuned, func(p *Plan) { p.CopyRanges(bytes, bytes, numbers, numbers, numbers) }, expanding, ""},
+		{"copy elements", tuned, func(p *Plan) { p.CopyRanges(colours, colours, bytes, bytes, bytes) }, expanding, ""},
+		{"decode", tuned, func(p *Plan) { p.RunLengthDecode(numbers, numbers, bytes) }, expanding, ""},
+	})
+}

@@ -1,0 +1,246 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/radix"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+var (
+	radixOrderTemplate = template("RadixOrder")
+	digitSplitTemplate = template("DigitSplit")
+)
+
+// The kernels of radix_sort.cuh, which explains how they fit together.
+var (
+	countDigitsKernel = kernelKind{"radix_sort.cuh", template("CountDigits")}
+	sweepDigitsKernel = kernelKind{"radix_sort.cuh", template("SweepDigits")}
+	sortTiesKernel    = kernelKind{"radix_sort.cuh", template("SortTies")}
+	writeRunsKernel   = kernelKind{"radix_sort.cuh", template("WriteRuns")}
+	sortOneTileKernel = kernelKind{"radix_sort.cuh", template("SortOneTile")}
+)
+
+const (
+	digitValues    = 256                    // kRadix.
+	radixStateSize = 8*digitValues*8 + line // Room for a RadixState.
+)
+
+// Sort plans RadixSort in ascending order, or else the MergeSort that does the same, if that is faster. pair is the
+// Pair of a key and a value.
+func (p *Plan) Sort(keys, values *ranges.Node, order radix.Order, pair reflect.Type) {
+	switch {
+	case !p.mergesFaster(keys, values):
+		p.RadixSort(keys, values, order)
+	case values == nil:
+		p.MergeSort(keys, keys, ranges.Comparator{Form: ranges.Less})
+	default:
+		pairs := zipped(pair, keys, values)
+		p.MergeSort(pairs, pairs, ranges.Comparator{Form: ranges.LessOnFirst})
+	}
+}
+
+// RadixSort plans a stable sort of keys in place. values, which move with them, may be nil.
+func (p *Plan) RadixSort(keys, values *ranges.Node, order radix.Order) {
+	if keys.Len() > maxSortLength {
+		p.fail(fmt.Errorf("%w: %d elements in a sort, and a GPU takes %d", errs.TooLarge, keys.Len(), maxSortLength))
+		return
+	}
+	p.inPlainMemory(keys, func(keys *ranges.Node) {
+		switch {
+		case values == nil:
+			p.sortDigits(keys, nil, order)
+		case registerBytes(values.Size()) <= maxCarriedBytes:
+			p.inPlainMemory(values, func(values *ranges.Node) { p.sortDigits(keys, values, order) })
+		default:
+			p.sortDigitsByIndex(keys, values, order)
+		}
+	})
+}
+
+// inPlainMemory lets change work on a range if it is contiguous, and otherwise on a copy that it then writes back.
+func (p *Plan) inPlainMemory(r *ranges.Node, change func(*ranges.Node)) {
+	if r.Contiguous() {
+		change(r)
+		return
+	}
+	plain := p.plainScratch(r.Element, r.Len())
+	p.Transform(plain, nil, r)
+	change(plain)
+	p.Transform(r, nil, plain)
+}
+
+// countingUp returns the range 0, 1, ... of an integer type.
+func countingUp(element reflect.Type, length int) *ranges.Node {
+	return &ranges.Node{Kind: ranges.Positions, Element: element, Region: memory.Region{Window: memory.Whole(length)}}
+}
+
+// sortDigitsByIndex carries indices through the passes, so that large values move only twice.
+func (p *Plan) sortDigitsByIndex(keys, values *ranges.Node, order radix.Order) {
+	n, indexType := keys.Len(), reflect.TypeFor[uint32]()
+	if uint64(n) > math.MaxUint32 {
+		indexType = reflect.TypeFor[int64]()
+	}
+	indices, gathered := p.plainScratch(indexType, n), p.plainScratch(values.Element, n)
+	p.Transform(indices, nil, countingUp(indexType, n))
+	p.sortDigits(keys, indices, order)
+
+	if values.Kind == ranges.Stored && indices.Size() == 4 {
+		p.moveRows(gathered, values, indices.Region.Address())
+		p.moveRows(values, gathered, 0)
+		return
+	}
+	p.Transform(gathered, nil, &ranges.Node{
+		Kind: ranges.Permuted, Element: values.Element, Region: memory.Region{Window: memory.Whole(n)},
+		Children: []*ranges.Node{values, indices},
+	})
+	p.Transform(values, nil, gathered)
+}
+
+// digitSorter plans a radix sort of plain memory.
+type digitSorter struct {
+	*Plan
+	order        radix.Order
+	n, valueSize int
+	sides        [2]struct{ keys, values uint64 } // The ranges, and spare ones.
+	state        uint64
+}
+
+func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
+	s := digitSorter{Plan: p, order: order, n: keys.Len()}
+	s.sides[0].keys = keys.Region.Address()
+	if values != nil {
+		s.valueSize, s.sides[0].values = values.Size(), values.Region.Address()
+	}
+	t := p.tuneRadixSort(s.n, order.Size, s.valueSize)
+	switch {
+	case t.oneTile:
+		s.sortOneTile(t.tileShape)
+	case order.Size == 1 && values == nil:
+		s.state = p.zeroed(radixStateSize)
+		s.countDigits(t)
+		s.writeRuns()
+	default:
+		s.sortInPasses(keys, values, t)
+	}
+}
+
+func (s *digitSorter) sortOneTile(shape tileShape) {
+	l := s.addSplitting(sortOneTileKernel, shape)
+	l.address(s.sides[0].keys)
+	l.address(s.sides[0].values)
+	l.words(s.n)
+	l.finish(min(1, s.n), s.blockFor(shape))
+}
+
+func (s *digitSorter) writeRuns() {
+	l := s.add(writeRunsKernel)
+	chunks := runChunks(s.n)
+	l.constants(digitValues, chunks)
+	l.address(s.order.Flip)
+	l.address(s.sides[0].keys)
+	l.words(s.n)
+	l.address(s.state)
+	l.finish(divideUp(s.n+chunk-1, digitValues*chunks*chunk), block{threads: digitValues})
+}
+
+func (s *digitSorter) sortInPasses(keys, values *ranges.Node, t radixTuning) {
+	s.sides[1].keys = s.spareFor(keys)
+	if values != nil {
+		s.sides[1].values = s.spareFor(values)
+	}
+	s.state = s.zeroed(radixStateSize + (t.window+divideUp(s.n, t.slots()))*digitValues*t.positionBytes)
+	s.countDigits(t)
+	s.sweep(0, t)
+	if t.shortcut {
+		s.sortTies()
+		s.sweep(1, t)
+	}
+}
+
+// spareFor returns room for a contiguous range, at the same offset within a sector.
+func (p *Plan) spareFor(r *ranges.Node) uint64 {
+	room := p.reserve(r.Len()*r.Size() + sector)
+	return room + (r.Region.Address()-room)%sector
+}
+
+func (s *digitSorter) countDigits(t radixTuning) {
+	share := s.evenShare(s.n, s.order.Size)
+	l := s.add(countDigitsKernel)
+	l.radixOrder(s.order)
+	l.constants(sampleThreads, t.copies, oneIf(t.shortcut))
+	l.address(s.order.Flip)
+	l.address(s.sides[0].keys)
+	l.words(s.n, share)
+	l.address(s.state)
+	counters := s.order.Size * digitValues * t.copies
+	l.finish(divideUp(s.n, share), block{threads: sampleThreads, sharedBytes: 4 * counters})
+}
+
+func (s *digitSorter) sweep(number int, t radixTuning) {
+	tiles := divideUp(s.n, t.slots())
+	l := s.addSplitting(sweepDigitsKernel, t.tileShape)
+	l.constants(t.positionBytes, t.window, t.grain)
+	s.addSides(l)
+	l.words(s.n, tiles)
+	l.address(s.state)
+	l.words(number)
+	l.address(s.state + radixStateSize)
+	l.finish(min(tiles, t.resident*s.target.Multiprocessors), s.blockFor(t.tileShape))
+}
+
+func (s *digitSorter) sortTies() {
+	shape := tiesTile(s.n)
+	l := s.add(sortTiesKernel)
+	l.radixOrder(s.order)
+	l.constants(s.valueSize, shape.threads, shape.items, maxTiedRun)
+	l.address(s.order.Flip)
+	s.addSides(l)
+	l.words(s.n)
+	l.address(s.state)
+	l.finish(min(divideUp(s.n, shape.slots()-maxTiedRun), shape.resident*s.target.Multiprocessors),
+		block{threads: shape.threads, resident: shape.resident})
+}
+
+// addSplitting starts a kernel that is built on DigitSplit.
+func (s *digitSorter) addSplitting(kind kernelKind, shape tileShape) *Launch {
+	l := s.add(kind)
+	l.open(digitSplitTemplate)
+	l.radixOrder(s.order)
+	l.constants(s.valueSize, shape.threads, shape.items)
+	l.close()
+	l.radixOrder(s.order)
+	l.address(s.order.Flip)
+	return l
+}
+
+func (s *digitSorter) blockFor(shape tileShape) block {
+	bytes := shape.slots() * (s.order.Size + s.valueSize)
+	return block{threads: shape.threads, resident: shape.resident, sharedBytes: bytes}
+}
+
+func (s *digitSorter) addSides(l *Launch) {
+	for _, side := range s.sides {
+		l.address(side.keys)
+		l.address(side.values)
+	}
+}
+
+// radixOrder adds the order's type. Its one member is the flip.
+func (l *Launch) radixOrder(order radix.Order) {
+	l.open(radixOrderTemplate)
+	l.constants(order.Size, oneIf(order.Infinity != 0))
+	l.close()
+}
+
+// zipped returns two columns as a range of pair, their Pair.
+func zipped(pair reflect.Type, first, second *ranges.Node) *ranges.Node {
+	return &ranges.Node{
+		Kind: ranges.Zipped, Element: pair, Region: memory.Region{Window: memory.Whole(first.Len())},
+		Children: []*ranges.Node{first, second}, Depth: max(first.Depth, second.Depth) + 1,
+	}
+}

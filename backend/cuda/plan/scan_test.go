@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+func isOdd(x int32) bool       { return x&1 == 1 }
+func laterWide(_, b wide) wide { return b }
+func sameHuge(a, b huge) bool  { return a.Words[0] == b.Words[0] }
+
+func TestPassKernelsCompile(t *testing.T) {
+	const n = 1 << 24
+	ints, wides, huges := node(vector[int32](n)), node(vector[wide](n)), node(vector[huge](n))
+	backwards, offsets := node(iter.Reverse(vector[int32](n))), node(vector[uint32](n+1))
+	sum := Fold{node(iter.Constant[int32](0, 1)), ops.Plus[int32]}
+	heads := HeadFlags(ints, ops.Equal[int32])
+	var tuned force.Paths
+	checkKernels(t, []compileCase{
+		{"reduce", tuned, func(p *Plan) { p.Reduce(p.Answer(ints.Element), ints, sum) }, "Reduce", ""},
+		{"segmented reduce", tuned, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) },
+			"FindCorners ReduceSegments", "ReduceSegments"},
+		{"wide segments", force.Paths{Method: blockwise}, func(p *Plan) {
+			p.SegmentedReduce(wides, wides, offsets, Fold{node(iter.Constant(wide{}, 1)), laterWide})
+		}, "Reduce", ""},
+		{"wide reduce of a map", tuned, func(p *Plan) { // NVRTC 12.0 crashes on this one if it is told of alignment.
+			spread := node(iter.Map(vector[[3]uint32](n), func(x [3]uint32) [24]uint32 { return [24]uint32{x[0]} }))
+			first := Fold{node(iter.Constant([24]uint32{}, 1)), func(a, _ [24]uint32) [24]uint32 { return a }}
+			p.Reduce(p.Answer(spread.Element), spread, first)
+		}, "Reduce", ""},
+		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
+		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Flagging{}, sum) }, "Scan", "Scan"},
+		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "Scan", "Scan"},
+		{"select", tuned, func(p *Plan) { p.Select(nil, ints, GivenFlags(node(vector[bool](n))), ints) }, "Select", "Select"},
+		{"huge unique", tuned, func(p *Plan) { p.Select(huges, backwards, HeadFlags(huges, sameHuge), backwards) }, "Select", ""},
+		{"partition", tuned, func(p *Plan) { p.Partition([]*ranges.Node{ints}, ints, []any{isOdd, isOdd}) }, "Split", "Split"},
+		{"run lengths", tuned, func(p *Plan) { p.Runs(ints, ints, heads, nil, nil) }, "Runs", "Runs"},
+		{"run totals", tuned, func(p *Plan) { p.Runs(ints, ints, heads, ints, sum.Operator) }, "Runs", "Runs"},
+	})
+}

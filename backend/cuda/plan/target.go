@@ -1,0 +1,22 @@
+package plan
+
+import (
+	"github.com/warpvec/warpvec/internal/nvrtc"
+)
+
+// Target is what a plan needs to know of a GPU.
+type Target struct {
+	nvrtc.Target
+	Multiprocessors int
+	ResidentThreads int // The most on one multiprocessor.
+	SharedLimit     int // Bytes for one block.
+}
+
+// resident returns how many of the wanted blocks a multiprocessor has threads for.
+func (t Target) resident(wanted, threads int) int { return min(wanted, t.ResidentThreads/threads) }
+
+// sharedEach returns the bytes of shared memory that a block may take if so many are to be resident.
+func (t Target) sharedEach(resident int) int {
+	const reserved = 1 << 10 // For each block, from sm_80. The limit is without the first block's.
+	return (t.SharedLimit+reserved)/resident - reserved
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"math/bits"
+
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+const (
+	sector = 32 // The least that the cache can write without reading.
+
+	maxCarriedBytes = 16 // A value that takes more of the registers is sorted by index.
+	maxTiedRun      = 32 // SortTies takes runs up to this long.
+)
+
+// The ways to Sort, as force.Paths.Method numbers them.
+const (
+	byMerging = iota + 1
+	byRadix
+)
+
+type radixTuning struct {
+	tileShape
+	oneTile       bool
+	shortcut      bool // For shorter keys it would save no more passes than it costs.
+	positionBytes int
+	window        int // The tiles that a step of the look-back reads.
+	grain         int // The elements that are written together.
+	copies        int // Of each of CountDigits' counters.
+}
+
+func (p *Plan) tuneRadixSort(n, keySize, valueSize int) radixTuning {
+	length := max(n, p.force.TuneAsForLength)
+	t := radixTuning{
+		tileShape: p.digitTile(length, keySize, valueSize), shortcut: keySize == 8,
+		positionBytes: 4, window: 8, grain: sector / max(4, keySize), copies: 1,
+	}
+	t.oneTile = length <= t.slots()
+	if valueSize == 4 {
+		t.grain = sector / valueSize
+	}
+	if length >= 1<<30 { // Two bits of a position are flags.
+		t.positionBytes = 8
+	} else if keySize <= 4 && valueSize == 0 { // Otherwise the registers run short.
+		t.window = 16
+	}
+	if length > 1<<21 {
+		t.copies = 32
+		for t.copies*keySize*digitValues*4+staticSharedBytes > p.target.SharedLimit {
+			t.copies /= 2
+		}
+	}
+	return t
+}
+
+// digitTile aims at a tile for each multiprocessor, up to the longest that the registers hold. The longer a tile,
+// the longer its runs of each digit, and the fewer sectors it writes in part: one block with 128 KB beats two with 64.
+func (p *Plan) digitTile(length, keySize, valueSize int) tileShape {
+	registers := divideUp(keySize, 4) + divideUp(registerBytes(valueSize), 4)
+	most := 64 / registers
+	var t tileShape
+	switch {
+	case length <= 1<<10:
+		t = tile(256, 4, 1)
+	case length <= 1<<12:
+		t = tile(512, 8, 1)
+	case length <= 1<<13 && keySize <= 4: // One block is still faster than several, with so few passes.
+		t = tile(512, min(16, most), 1)
+	case length <= 1<<18:
+		t = tile(256, 8, 2)
+	default:
+		t = tile(512, min(1<<bits.Len(uint((length-1)/(512*p.target.Multiprocessors))), most), 1)
+	}
+	t = t.unlessForced(p.force.Tile)
+	for t.slots()*(keySize+valueSize)+t.threads/32*digitValues*4+staticSharedBytes > p.target.SharedLimit {
+		t.items--
+	}
+	return t
+}
+
+// runChunks returns how many chunks each of WriteRuns' threads writes.
+func runChunks(n int) int {
+	if n <= 1<<22 {
+		return 1
+	}
+	return 4
+}
+
+func tiesTile(n int) tileShape {
+	if n <= 1<<18 {
+		return tile(256, 2, 4)
+	}
+	return tile(256, 6, 5)
+}
+
+// mergesFaster reports whether MergeSort beats RadixSort. It does between the lengths that one block takes and those
+// where the passes' fixed costs cease to matter.
+func (p *Plan) mergesFaster(keys, values *ranges.Node) bool {
+	switch n := keys.Len(); {
+	case values != nil && registerBytes(values.Size()) > maxCarriedBytes:
+		return false
+	case p.force.Method != 0:
+		return p.force.Method == byMerging
+	case keys.Size() == 8:
+		return n > 1<<11 && n <= 1<<17
+	default:
+		return keys.Size() == 4 && n > 1<<13 && n <= 1<<16
+	}
+}
