@@ -53,7 +53,6 @@ func As[To, From any](s []From) []To {
 
 // Span returns a contiguous region as operators see it.
 func (r *Region) Span() Span {
-	spansExist.Store(true)
 	span := Span{Address: r.Address(), Len: r.Len, Region: r}
 	if host := r.Buffer.host.Load(); host != nil && r.Len > 0 {
 		span.Host = unsafe.Add(unsafe.Pointer(host), r.First*r.Buffer.ElementSize)
@@ -65,8 +64,3 @@ func (r *Region) Span() Span {
 func InvalidSpan(err error) Span {
 	return (&Region{Buffer: &Buffer{Err: err}, Window: Whole(0)}).Span()
 }
-
-var spansExist atomic.Bool
-
-// SpansExist reports whether the program has ever taken a Span. Until then no operator needs searching for one.
-func SpansExist() bool { return spansExist.Load() }

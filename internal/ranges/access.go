@@ -179,7 +179,7 @@ func (n *Node) appendAccesses(accesses []Access, as role, via []*Node) ([]Access
 }
 
 func appendSpans(accesses []Access, operator any) []Access {
-	if operator == nil || !memory.SpansExist() {
+	if operator == nil {
 		return accesses
 	}
 	for _, span := range translate.Spans(operator) {

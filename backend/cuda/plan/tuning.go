@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/internal/translate"
 )
@@ -208,7 +207,7 @@ var indexSortRows = []sortTuning{
 const maxItemsWhenReading = 17
 
 func (c comparator) readsSpans() bool {
-	return c.Func != nil && memory.SpansExist() && translate.Spans(c.Func) != nil
+	return c.Func != nil && translate.Spans(c.Func) != nil
 }
 
 func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
