@@ -1,7 +1,6 @@
 package proptest
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"testing"
@@ -13,7 +12,7 @@ import (
 
 func searching[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		haystack, sought := twoParts(b, less)
 		sought = slices.Concat(sought, haystack)
 		slices.SortFunc(haystack, threeWay(less))
@@ -21,8 +20,10 @@ func searching[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 		needles, _ := upload(b, sought)
 		lower, lowerModel := upload(b, make([]int32, len(sought)))
 		upper, upperModel := upload(b, make([]uint16, len(sought)))
-		err := cmp.Or(algo.LowerBound(b.dev, lower, sorted, needles, less),
-			algo.UpperBound(b.dev, upper, sorted, needles, less))
+		err := algo.LowerBound(b.dev, lower, sorted, needles, less)
+		if err == nil {
+			err = algo.UpperBound(b.dev, upper, sorted, needles, less)
+		}
 		return b.compare(err, func() {
 			for i, needle := range sought {
 				lowerModel[i] = int32(sort.Search(len(haystack), func(j int) bool { return !less(haystack[j], needle) }))
@@ -32,7 +33,7 @@ func searching[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	}))
 }
 
-// On the path for long inputs, the searches go through a tree.
+// On the path longTiles, the needles first search a tree of samples.
 func TestBounds(t *testing.T) {
 	t.Parallel()
 	options := []Option{upTo(20, 10_000), on(tuned, longTiles)}
@@ -50,9 +51,10 @@ func TestBounds(t *testing.T) {
 func TestBoundsInPlace(t *testing.T) {
 	t.Parallel()
 	s := newSuite(t, ops.Less[int16], []Option{upTo(10, 10_000), on(tuned, longTiles)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		needles, model := vector[int16](b, nil)
-		even, backwards := iter.Stride(iter.Counting[int16](0, 2*b.Length), 2), iter.Reverse(needles)
+		even := iter.Stride(iter.Counting[int16](0, 2*b.Length), 2)
+		backwards := iter.Reverse(needles)
 		return b.compare(algo.UpperBound(b.dev, backwards, even, backwards, ops.Less), func() {
 			for i, needle := range model {
 				model[i] = min(max(0, needle>>1+1), int16(b.Length))

@@ -8,9 +8,10 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/testvalue"
 )
 
-// guarded is a range within a larger vector, whose other elements no call may change.
+// guarded is a range within a larger vector. The elements around it are its guards, which no call may change.
 type guarded[T any] struct {
 	*device.Vector[T]
 	whole  *device.Vector[T]
@@ -30,8 +31,8 @@ func guard[T any](dev *device.Device, values []T, offset int) (*guarded[T], erro
 // expected returns the model of the range, to be updated in place.
 func (g *guarded[T]) expected() []T { return g.model[g.offset:][:g.Len()] }
 
-// verify compares the vector with its model, guards and all, and closes it. With fusing, which may be nil, elements
-// of the range that differ are counted there.
+// verify compares the whole vector with its model, and closes it. Unless fusing is nil, an element of the range that
+// differs is counted there as an outlier, and is no error.
 func (g *guarded[T]) verify(ulps uint64, fusing *fusing) error {
 	got, err := g.whole.ToSlice()
 	if err != nil {
@@ -61,30 +62,9 @@ type tolerance struct {
 	fused bool // Whether the leading half of their digits is enough.
 }
 
-// alike compares values field by field, so that padding does not count.
+// alike reports whether two elements are equal, with their floats within the tolerance.
 func alike(a, b reflect.Value, within tolerance) bool {
-	switch {
-	case a.CanFloat():
-		return floatsAlike(a.Float(), b.Float(), a.Type().Bits(), within)
-	case a.CanComplex():
-		x, y, bits := a.Complex(), b.Complex(), a.Type().Bits()/2
-		return floatsAlike(real(x), real(y), bits, within) && floatsAlike(imag(x), imag(y), bits, within)
-	case a.Kind() == reflect.Array:
-		for i := range a.Len() {
-			if !alike(a.Index(i), b.Index(i), within) {
-				return false
-			}
-		}
-		return true
-	case a.Kind() == reflect.Struct:
-		for i := range a.NumField() {
-			if a.Type().Field(i).Name != "_" && !alike(a.Field(i), b.Field(i), within) {
-				return false
-			}
-		}
-		return true
-	}
-	return a.Equal(b)
+	return testvalue.Equal(a, b, func(x, y float64, bits int) bool { return floatsAlike(x, y, bits, within) })
 }
 
 func floatsAlike(a, b float64, bits int, within tolerance) bool {

@@ -1,7 +1,6 @@
 package proptest
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -15,22 +14,22 @@ import (
 )
 
 // checkMove checks a property of a call that takes no operator.
-func checkMove(t *testing.T, name string, test func(b *bench) error, options ...Option) {
+func checkMove(t *testing.T, name string, test func(b *testbed) error, options ...Option) {
 	t.Helper()
 	parallel(t, name, func(t *testing.T) {
 		s := newSuite(t, scramble, options)
-		s.run(t, onBench(s, test))
+		s.run(t, onTestbed(s, test))
 	})
 }
 
-// vectorOfLength is vector for any length.
-func vectorOfLength[T any](b *bench, length int) (*device.Vector[T], []T) {
+// vectorOfLength is like vector, with a length other than the trial's.
+func vectorOfLength[T any](b *testbed, length int) (*device.Vector[T], []T) {
 	c := b.trial
 	c.Length = length
 	return upload(b, elements[T](b.suite, c, len(b.vectors), nil))
 }
 
-func integers[I constraints.Integer](b *bench, values []int) *device.Vector[I] {
+func integers[I constraints.Integer](b *testbed, values []int) *device.Vector[I] {
 	converted := make([]I, len(values))
 	for i, x := range values {
 		converted[i] = I(x)
@@ -39,8 +38,9 @@ func integers[I constraints.Integer](b *bench, values []int) *device.Vector[I] {
 	return v
 }
 
-// cutUp returns lengths of at most limit that add up to the trial's. Its pattern says how uneven they are.
-func cutUp(b *bench, limit int) (lengths []int) {
+// pieceLengths returns lengths of at most limit that add up to the trial's length. The trial's pattern decides how
+// uneven they are.
+func pieceLengths(b *testbed, limit int) (lengths []int) {
 	random := rand.New(rand.NewPCG(b.Seed, 100))
 	for left := b.Length; left > 0; left -= lengths[len(lengths)-1] {
 		var length int
@@ -54,7 +54,8 @@ func cutUp(b *bench, limit int) (lengths []int) {
 		case descending:
 			length = 1 + left/2
 		case sawtooth: // Whole batches of empty pieces.
-			lengths, length = append(lengths, make([]int, random.IntN(3000))...), 1+random.IntN(b.Length)
+			lengths = append(lengths, make([]int, random.IntN(3000))...)
+			length = 1 + random.IntN(b.Length)
 		default:
 			length = random.IntN(1 << random.IntN(14))
 		}
@@ -63,9 +64,9 @@ func cutUp(b *bench, limit int) (lengths []int) {
 	return append(lengths, make([]int, random.IntN(3))...)
 }
 
-// placePieces returns where pieces come from, anywhere in the trial's length, and where they go: in any order, with
-// gaps, within dstLength.
-func placePieces(b *bench, lengths []int) (tos, froms []int, dstLength int) {
+// placePieces chooses where each piece goes and where it comes from. The sources lie anywhere within the trial's
+// length. The destinations lie within dstLength, in any order and with gaps between them.
+func placePieces(b *testbed, lengths []int) (tos, froms []int, dstLength int) {
 	random := rand.New(rand.NewPCG(b.Seed, 101))
 	tos, froms = make([]int, len(lengths)), make([]int, len(lengths))
 	for _, i := range random.Perm(len(lengths)) {
@@ -75,17 +76,21 @@ func placePieces(b *bench, lengths []int) (tos, froms []int, dstLength int) {
 	return tos, froms, dstLength
 }
 
-func copies[T any](b *bench) error {
+func copies[T any](b *testbed) error {
 	dst, out := vector[T](b, nil)
 	src, in := vector[T](b, nil)
 	shifted, model := vector[T](b, nil)
 	random := rand.New(rand.NewPCG(b.Seed, 0))
 	distance := min(b.Length, random.IntN(1<<random.IntN(14)))
-	to, from, n := distance, 0, b.Length-distance
+	n := b.Length - distance
+	to, from := distance, 0
 	if random.IntN(2) == 0 {
 		to, from = from, to
 	}
-	err := cmp.Or(algo.Copy(b.dev, dst, src), algo.Copy(b.dev, shifted.Slice(to, to+n), shifted.Slice(from, from+n)))
+	err := algo.Copy(b.dev, dst, src)
+	if err == nil {
+		err = algo.Copy(b.dev, shifted.Slice(to, to+n), shifted.Slice(from, from+n))
+	}
 	return b.compare(err, func() {
 		copy(out, in)
 		copy(model[to:to+n], model[from:])
@@ -100,13 +105,18 @@ func TestCopy(t *testing.T) {
 	checkMove(t, "32 KiB", copies[largest], upTo(4, 12))
 }
 
-func fills[T any](b *bench) error {
+func fills[T any](b *testbed) error {
 	value := arbitrary[T](rand.New(rand.NewPCG(b.Seed, 0)))
 	whole, all := vector[T](b, nil)
 	strided, some := vector[T](b, nil)
-	return b.compare(cmp.Or(algo.Fill(b.dev, whole, value), algo.Fill(b.dev, iter.Stride(strided, 3), value)), func() {
+	err := algo.Fill(b.dev, whole, value)
+	if err == nil {
+		err = algo.Fill(b.dev, iter.Stride(strided, 3), value)
+	}
+	return b.compare(err, func() {
 		for i := range all {
-			all[i], some[i/3*3] = value, value
+			all[i] = value
+			some[i/3*3] = value
 		}
 	})
 }
@@ -120,17 +130,20 @@ func TestFill(t *testing.T) {
 	checkMove(t, "32 KiB", fills[largest], upTo(4, 12))
 }
 
-func permutes[T any, I constraints.Integer](b *bench) error {
+func permutes[T any, I constraints.Integer](b *testbed) error {
 	order := rand.New(rand.NewPCG(b.Seed, 0)).Perm(b.Length + 5)[:b.Length]
 	indices := integers[I](b, order)
 	src, in := vectorOfLength[T](b, b.Length+5)
 	gathered, taken := vector[T](b, nil)
 	scattered, put := vectorOfLength[T](b, b.Length+5)
-	err := cmp.Or(algo.Gather(b.dev, gathered, src, indices),
-		algo.Scatter(b.dev, scattered, gathered, iter.Reverse(indices)))
+	err := algo.Gather(b.dev, gathered, src, indices)
+	if err == nil {
+		err = algo.Scatter(b.dev, scattered, gathered, iter.Reverse(indices))
+	}
 	return b.compare(err, func() {
 		for i, index := range order {
-			taken[i], put[order[len(order)-1-i]] = in[index], in[index]
+			taken[i] = in[index]
+			put[order[len(order)-1-i]] = in[index]
 		}
 	})
 }
@@ -141,8 +154,8 @@ func TestGatherAndScatter(t *testing.T) {
 	checkMove(t, "88 bytes", permutes[bytes88, uint16], upTo(6, 2000))
 }
 
-func copiesRanges[T any, I constraints.Integer](b *bench) error {
-	lengths := cutUp(b, b.Length)
+func copiesRanges[T any, I constraints.Integer](b *testbed) error {
+	lengths := pieceLengths(b, b.Length)
 	tos, froms, dstLength := placePieces(b, lengths)
 	dst, out := vectorOfLength[T](b, dstLength)
 	src, in := vector[T](b, nil)
@@ -161,8 +174,8 @@ func TestCopyRanges(t *testing.T) {
 	checkMove(t, "int32", copiesRanges[int32, int], upTo(24, 40_000), around(512, 1024))
 	checkMove(t, "int64", copiesRanges[int64, uint64], upTo(16, 20_000))
 	checkMove(t, "1 KiB", copiesRanges[bytes1K, int32], upTo(6, 200))
-	checkMove(t, "reversed 88 bytes", func(b *bench) error {
-		lengths := cutUp(b, b.Length)
+	checkMove(t, "reversed 88 bytes", func(b *testbed) error {
+		lengths := pieceLengths(b, b.Length)
 		tos, froms, dstLength := placePieces(b, lengths)
 		dst, out := vectorOfLength[bytes88](b, dstLength)
 		src, in := vector[bytes88](b, nil)
@@ -179,8 +192,8 @@ func TestCopyRanges(t *testing.T) {
 }
 
 // copiesBatched takes its pairs from two vectors on each side.
-func copiesBatched[T any](b *bench) error {
-	lengths := cutUp(b, b.Length)
+func copiesBatched[T any](b *testbed) error {
+	lengths := pieceLengths(b, b.Length)
 	tos, froms, dstLength := placePieces(b, lengths)
 	var wholeDsts, wholeSrcs [2]*device.Vector[T]
 	var out, in [2][]T
@@ -215,13 +228,13 @@ func repeated(counts []int) (runs []int) {
 	return runs
 }
 
-func decodes[T any, I constraints.Integer](maxCount int) func(*bench) error {
-	return func(b *bench) error {
-		counts := cutUp(b, maxCount)
+func decodes[T any, I constraints.Integer](maxCount int) func(*testbed) error {
+	return func(b *testbed) error {
+		counts := pieceLengths(b, maxCount)
 		dst, out := vectorOfLength[T](b, [...]int{b.Length, b.Length + 9, b.Length * 2 / 3}[b.Seed%3])
 		keys, in := vectorOfLength[T](b, len(counts))
 		n, err := algo.RunLengthDecode(b.dev, dst, keys, integers[I](b, counts))
-		return b.compare(sameLength(n, b.Length, len(out), err), func() {
+		return b.compare(checkLength(n, b.Length, len(out), err), func() {
 			for i, run := range repeated(counts)[:min(b.Length, len(out))] {
 				out[i] = in[run]
 			}
@@ -241,15 +254,19 @@ func TestRunLengthDecode(t *testing.T) {
 
 func differences[T any](t *testing.T, name string, op func(current, previous T) T, options ...Option) {
 	t.Helper()
-	checkMove(t, name, func(b *bench) error {
+	checkMove(t, name, func(b *testbed) error {
 		dst, out := vector[T](b, nil)
 		src, in := vector[T](b, nil)
 		both, model := vector[T](b, nil)
-		err := cmp.Or(algo.AdjacentDifference(b.dev, dst, src, op), algo.AdjacentDifference(b.dev, both, both, op))
+		err := algo.AdjacentDifference(b.dev, dst, src, op)
+		if err == nil {
+			err = algo.AdjacentDifference(b.dev, both, both, op)
+		}
 		return b.compare(err, func() {
 			copy(out, in)
 			for i := len(in) - 1; i > 0; i-- {
-				out[i], model[i] = op(in[i], in[i-1]), op(model[i], model[i-1])
+				out[i] = op(in[i], in[i-1])
+				model[i] = op(model[i], model[i-1])
 			}
 		})
 	}, options...)
@@ -266,16 +283,16 @@ func TestAdjacentDifference(t *testing.T) {
 	differences(t, "panicking", ops.Divides[int32], upTo(20, 300))
 }
 
-func tally(counts device.Span[int32], x bytes3) {
+func addToCount(counts device.Span[int32], x bytes3) {
 	device.AtomicAdd(counts, int(x.Key), int32(x.Rest[1])+1)
 }
 
 func TestForEach(t *testing.T) {
 	t.Parallel()
-	checkMove(t, "3 bytes", func(b *bench) error {
+	checkMove(t, "3 bytes", func(b *testbed) error {
 		src, in := vector[bytes3](b, nil)
 		counts, model := vectorOfLength[int32](b, 256)
-		return b.compare(algo.ForEach(b.dev, src, ops.BindFor(counts.Span(), tally)), func() {
+		return b.compare(algo.ForEach(b.dev, src, ops.BindFor(counts.Span(), addToCount)), func() {
 			for _, x := range in {
 				model[x.Key] += int32(x.Rest[1]) + 1
 			}
@@ -286,20 +303,25 @@ func TestForEach(t *testing.T) {
 func TestCopiesOverNestedRanges(t *testing.T) {
 	t.Parallel()
 	type builder = func(readable, writable bool) nested
-	check := func(name string, test func(b *bench, build builder) error) {
+	check := func(name string, test func(b *testbed, build builder) error) {
 		parallel(t, name, func(t *testing.T) { overShapes(t, 4, []path{tuned, turing}, test) })
 	}
-	check("Copy and Fill", func(b *bench, build builder) error {
+	check("Copy and Fill", func(b *testbed, build builder) error {
 		dst, src, filled := build(false, true), build(true, false), build(false, true)
-		return b.compare(cmp.Or(algo.Copy(b.dev, dst.Range, src.Range), algo.Fill(b.dev, filled.Range, 77)), func() {
+		err := algo.Copy(b.dev, dst.Range, src.Range)
+		if err == nil {
+			err = algo.Fill(b.dev, filled.Range, 77)
+		}
+		return b.compare(err, func() {
 			for i := range b.Length {
 				dst.set(i, src.get(i))
 				filled.set(i, 77)
 			}
 		})
 	})
-	check("CopyRanges", func(b *bench, build builder) error {
-		dst, src, lengths := build(false, true), build(true, false), cutUp(b, b.Length)
+	check("CopyRanges", func(b *testbed, build builder) error {
+		dst, src := build(false, true), build(true, false)
+		lengths := pieceLengths(b, b.Length)
 		_, froms, _ := placePieces(b, lengths)
 		tos := make([]int, len(lengths))
 		for i := 1; i < len(tos); i++ {
@@ -313,7 +335,7 @@ func TestCopiesOverNestedRanges(t *testing.T) {
 			}
 		})
 	})
-	check("RunLengthDecode", func(b *bench, build builder) error {
+	check("RunLengthDecode", func(b *testbed, build builder) error {
 		dst, keys, counts := build(false, true), build(true, false), build(true, false)
 		small := func(x int32) int { return int(x & 3) }
 		model := make([]int, b.Length)
@@ -322,13 +344,13 @@ func TestCopiesOverNestedRanges(t *testing.T) {
 		}
 		runs := repeated(model)
 		n, err := algo.RunLengthDecode(b.dev, dst.Range, keys.Range, iter.Map(counts.Range, small))
-		return b.compare(sameLength(n, len(runs), b.Length, err), func() {
+		return b.compare(checkLength(n, len(runs), b.Length, err), func() {
 			for i, run := range runs[:min(len(runs), b.Length)] {
 				dst.set(i, keys.get(run))
 			}
 		})
 	})
-	check("AdjacentDifference in place", func(b *bench, build builder) error {
+	check("AdjacentDifference in place", func(b *testbed, build builder) error {
 		r := build(true, true)
 		return b.compare(algo.AdjacentDifference(b.dev, r.Range, r.Range, ops.Minus), func() {
 			for i := b.Length - 1; i > 0; i-- {

@@ -1,10 +1,11 @@
 package proptest
 
 import (
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+
+	"github.com/warpvec/warpvec/internal/testvalue"
 )
 
 // pattern is how a trial's elements relate to each other.
@@ -14,17 +15,17 @@ const (
 	independent pattern = iota
 	fewValues
 	oneValue
-	ascending // These three need an order, and are independent without one.
+	ascending // This and the next two need a comparator. Without one they are the same as independent.
 	descending
 	sawtooth
-	patterns // Their number.
+	patternCount
 )
 
 func (p pattern) String() string {
 	return [...]string{"independent", "few values", "one value", "ascending", "descending", "sawtooth"}[p]
 }
 
-// elements generates the trial's input number `argument`. less may be nil.
+// elements generates one of a trial's inputs. Each value of argument gives different elements. less may be nil.
 func elements[T any](s *suite, c trial, argument int, less func(a, b T) bool) []T {
 	random := rand.New(rand.NewPCG(c.Seed, uint64(argument)))
 	generate, ok := s.generators[reflect.TypeFor[T]()].(func(*rand.Rand) T)
@@ -55,7 +56,7 @@ func elements[T any](s *suite, c trial, argument int, less func(a, b T) bool) []
 		run = 1 + random.IntN(run)
 	}
 	for tooth := range slices.Chunk(values, run) {
-		_ = panicOf(func() { slices.SortFunc(tooth, threeWay(less)) }) // The model meets any panic again.
+		_ = panicOf(func() { slices.SortFunc(tooth, threeWay(less)) }) // A panic is judged when the model runs.
 	}
 	if c.Pattern == descending {
 		slices.Reverse(values)
@@ -63,6 +64,7 @@ func elements[T any](s *suite, c trial, argument int, less func(a, b T) bool) []
 	return values
 }
 
+// threeWay turns less into a comparison function for package slices.
 func threeWay[T any](less func(a, b T) bool) func(a, b T) int {
 	return func(a, b T) int {
 		switch {
@@ -75,59 +77,4 @@ func threeWay[T any](less func(a, b T) bool) func(a, b T) int {
 	}
 }
 
-func arbitrary[T any](random *rand.Rand) (x T) {
-	fill(reflect.ValueOf(&x).Elem(), random)
-	return x
-}
-
-func fill(v reflect.Value, random *rand.Rand) {
-	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // Unexported fields are inputs too.
-	switch {
-	case v.Kind() == reflect.Bool:
-		v.SetBool(random.IntN(2) == 0)
-	case v.CanInt():
-		v.SetInt(int64(arbitraryBits(random, v.Type().Bits())))
-	case v.CanUint():
-		v.SetUint(arbitraryBits(random, v.Type().Bits()))
-	case v.CanFloat():
-		v.SetFloat(arbitraryFloat(random, v.Type().Bits()))
-	case v.CanComplex():
-		bits := v.Type().Bits() / 2
-		v.SetComplex(complex(arbitraryFloat(random, bits), arbitraryFloat(random, bits)))
-	case v.Kind() == reflect.Array:
-		for i := range v.Len() {
-			fill(v.Index(i), random)
-		}
-	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i), random)
-		}
-	}
-}
-
-func arbitraryBits(random *rand.Rand, bits int) uint64 {
-	switch random.IntN(8) {
-	case 0: // Next to where a signed number wraps.
-		return 1<<(bits-1) + random.Uint64N(3) - 1
-	case 1, 2:
-		return random.Uint64N(131) - 65
-	}
-	return random.Uint64()
-}
-
-var specialFloats = []float64{
-	0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.Inf(-1), math.NaN(),
-	math.MaxFloat32, math.SmallestNonzeroFloat32, math.MaxFloat64, math.SmallestNonzeroFloat64,
-}
-
-func arbitraryFloat(random *rand.Rand, bits int) float64 {
-	switch kind := random.IntN(8); {
-	case kind == 0:
-		return specialFloats[random.IntN(len(specialFloats))]
-	case kind > 2:
-		return 100 * random.NormFloat64()
-	case bits == 32:
-		return float64(math.Float32frombits(random.Uint32()))
-	}
-	return math.Float64frombits(random.Uint64())
-}
+func arbitrary[T any](random *rand.Rand) T { return testvalue.One[T](random, testvalue.Varied) }

@@ -1,31 +1,32 @@
 package proptest
 
 import (
-	"cmp"
 	"fmt"
 )
 
 // fusedULPs is, for each size of float, the distance at which half the digits agree.
 var fusedULPs = map[int]uint64{32: 1 << 12, 64: 1 << 26}
 
-// maxOutlierShare is how much of an average trial may be further off than that.
+// maxOutlierShare is the share of results, averaged over the trials, that may be further off than fusedULPs.
 const maxOutlierShare = 0.05
 
 // fusing allows for a model that rounds x*y + z once, where the GPU rounds twice. No tolerance covers all that follows
 // from that: the sum may cancel, overflow or decide a branch. But it seldom does, so such results are only counted.
 type fusing struct {
 	trials   int
-	outliers float64 // The sum of their shares of the trials, since a trial may repeat one input throughout.
-	example  error
+	outliers float64 // Summed as shares of their trials, not counted, since a long trial may repeat one input throughout.
+	example  error   // The first outlier.
 }
 
 func (f *fusing) addOutlier(length int, difference error) {
 	f.outliers += 1 / float64(length)
-	f.example = cmp.Or(f.example, difference)
+	if f.example == nil {
+		f.example = difference
+	}
 }
 
-// verdict returns an error if there were too many outliers.
-func (f *fusing) verdict() error {
+// checkOutliers returns an error if there were too many outliers. f may be nil.
+func (f *fusing) checkOutliers() error {
 	if f == nil || f.outliers <= maxOutlierShare*float64(f.trials) {
 		return nil
 	}

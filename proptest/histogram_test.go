@@ -18,13 +18,13 @@ import (
 
 var wideTotals = path{"64-bit totals", force.Paths{TuneAsForLength: math.MaxInt}}
 
-// binCount returns few bins or many: a GPU counts them in three ways.
+// binCount returns anything from one bin to very many, since their number decides which of three ways a GPU counts in.
 func binCount(random *rand.Rand) int {
 	return 1 + random.IntN([]int{1, 10, 300, 8192, 50_000, 200_000}[random.IntN(6)])
 }
 
 // dirtyCounts adds counts that are not zero, to be overwritten.
-func dirtyCounts(b *bench, bins int) (iter.Range[int32], []int32) {
+func dirtyCounts(b *testbed, bins int) (iter.Range[int32], []int32) {
 	return upload(b, slices.Repeat([]int32{-7}, bins))
 }
 
@@ -37,14 +37,15 @@ func bigInteger[T constraints.Integer](x T) *big.Int {
 
 func evenIntegers[T constraints.Integer](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[T], options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		random := rand.New(rand.NewPCG(b.Seed, 99))
 		lo, hi := T(0), T(0)
 		for lo >= hi {
 			lo, hi = arbitrary[T](random), arbitrary[T](random)
 		}
 		counts, model := dirtyCounts(b, binCount(random))
-		bins, width := big.NewInt(int64(len(model))), new(big.Int).Sub(bigInteger(hi), bigInteger(lo))
+		bins := big.NewInt(int64(len(model)))
+		width := new(big.Int).Sub(bigInteger(hi), bigInteger(lo))
 
 		samples := elements(s, b.trial, 0, ops.Less[T])
 		for i := 0; i < len(samples); i += 5 { // Rounding would show next to the edges.
@@ -73,7 +74,7 @@ func evenFloats[T constraints.Float](t *testing.T) {
 		return T(r.IntN(1<<(3+r.IntN(18)))-400) / 8
 	})
 	s := newSuite(t, ops.Less[T], []Option{eighths, upTo(12, 20_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		random := rand.New(rand.NewPCG(b.Seed, 99))
 		counts, model := dirtyCounts(b, binCount(random))
 		first, step := random.IntN(200)-100, 1+random.IntN(50)
@@ -92,7 +93,8 @@ func evenFloats[T constraints.Float](t *testing.T) {
 
 func TestHistogramEven(t *testing.T) {
 	t.Parallel()
-	some, most := upTo(14, 4000), []Option{upTo(20, 20_000), on(tuned, turing, wideTotals)}
+	some := upTo(14, 4000)
+	most := []Option{upTo(20, 20_000), on(tuned, turing, wideTotals)}
 	parallel(t, "int8", func(t *testing.T) { evenIntegers[int8](t, some) })
 	parallel(t, "uint16", func(t *testing.T) { evenIntegers[uint16](t, some) })
 	parallel(t, "int32", func(t *testing.T) { evenIntegers[int32](t, most...) })
@@ -105,11 +107,11 @@ func TestHistogramEven(t *testing.T) {
 
 func betweenEdges[T ops.Number](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[T], options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		bounds := elements[T](s, trial{Length: 1 + binCount(rand.New(rand.NewPCG(b.Seed, 99)))/2, Seed: b.Seed}, 0, nil)
 		bounds = append(slices.DeleteFunc(bounds, func(x T) bool { return math.IsNaN(float64(x)) }), 1)
 		slices.Sort(bounds)
-		src, samples := vector(b, ops.Less[T]) // From the same seed, so many are edges.
+		src, samples := vector(b, ops.Less[T]) // These have the same seed, so many of them are edges.
 		edges, _ := upload(b, bounds)
 		counts, model := dirtyCounts(b, len(bounds)-1)
 		return b.compare(algo.HistogramRange(b.dev, counts, src, edges), func() {
@@ -131,11 +133,11 @@ func TestHistogramRange(t *testing.T) {
 	parallel(t, "float32", func(t *testing.T) { betweenEdges[float32](t, upTo(14, 20_000)) })
 }
 
-func TestHistogramOfFancyRanges(t *testing.T) {
+func TestHistogramOfLazyRanges(t *testing.T) {
 	t.Parallel()
 	widen := func(x uint8) int { return int(x) }
 	s := newSuite(t, widen, []Option{upTo(8, 20_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		src, samples := vector(b, ops.Less[uint8])
 		counts, model := dirtyCounts(b, 256)
 		negated := iter.MapOutput(iter.Reverse(counts), ops.Negate[int32])

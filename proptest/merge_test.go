@@ -15,21 +15,22 @@ import (
 )
 
 var (
-	virtualPrecut = path{"virtual tiles, cut beforehand", force.Paths{TuneAsForLength: 1 << 28, VirtualTiles: force.On}}
-	tinyPrecut    = path{"tiny tiles, cut beforehand", force.Paths{
+	virtualPartitioned = path{"virtual tiles, partitioned beforehand", force.Paths{TuneAsForLength: 1 << 28, VirtualTiles: force.On}}
+	tinyPartitioned    = path{"tiny tiles, partitioned beforehand", force.Paths{
 		TuneAsForLength: 1 << 28, Tile: force.Tile{Threads: 64, Items: 1},
 	}}
 )
 
 // twoParts divides the trial's elements in two: anywhere, or so that one part is tiny or empty.
-func twoParts[T any](b *bench, less func(a, b T) bool) (first, second []T) {
-	all, random := elements(b.suite, b.trial, 0, less), rand.New(rand.NewPCG(b.Seed, 99))
+func twoParts[T any](b *testbed, less func(a, b T) bool) (first, second []T) {
+	all := elements(b.suite, b.trial, 0, less)
+	random := rand.New(rand.NewPCG(b.Seed, 99))
 	few := min(len(all), random.IntN(3))
 	cut := []int{few, len(all) - few, len(all) / 2, random.IntN(len(all) + 1), random.IntN(len(all) + 1)}[random.IntN(5)]
 	return all[:cut], all[cut:]
 }
 
-func twoSortedParts[T any](b *bench, less func(a, b T) bool) (first, second []T) {
+func twoSortedParts[T any](b *testbed, less func(a, b T) bool) (first, second []T) {
 	first, second = twoParts(b, less)
 	slices.SortStableFunc(first, threeWay(less))
 	slices.SortStableFunc(second, threeWay(less))
@@ -39,9 +40,11 @@ func twoSortedParts[T any](b *bench, less func(a, b T) bool) (first, second []T)
 func merged[T any](a, b []T, less func(a, b T) bool) (out []T) {
 	for len(a) > 0 && len(b) > 0 {
 		if less(b[0], a[0]) {
-			out, b = append(out, b[0]), b[1:]
+			out = append(out, b[0])
+			b = b[1:]
 		} else {
-			out, a = append(out, a[0]), a[1:]
+			out = append(out, a[0])
+			a = a[1:]
 		}
 	}
 	return slices.Concat(out, a, b)
@@ -63,7 +66,7 @@ func unpair[K, V any](keys []K, values []V, pairs []iter.Pair[K, V]) {
 
 func merging[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		first, second := twoSortedParts(b, less)
 		dst, out := vector[T](b, nil)
 		x, _ := upload(b, first)
@@ -76,7 +79,7 @@ func TestMerge(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(15, 30_000), on(tuned, longTiles)}
 	most := []Option{upTo(25, 40_000), around(1248, 10432, 2*10432),
-		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyPrecut, virtualPrecut)}
+		on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyPartitioned, virtualPartitioned)}
 	wide := []Option{upTo(10, 2000), on(tuned, longTilesTuring)}
 
 	parallel(t, "int8", func(t *testing.T) { merging(t, ops.Less[int8], some...) })
@@ -96,7 +99,7 @@ func TestMergeByKey(t *testing.T) {
 	t.Parallel()
 	less := lessHighBits[int32]
 	s := newSuite(t, less, []Option{upTo(20, 30_000), on(tuned, longTiles)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		first, second := twoSortedParts(b, less)
 		keys, keyModel := vector[int32](b, nil)
 		values, valueModel := vector[int64](b, nil)
@@ -122,7 +125,7 @@ func TestMergeOfIndices(t *testing.T) {
 	const bias = 1 << 20 // So that neither a zero nor a guard passes for an index.
 	less := func(keys device.Span[int16], a, b int32) bool { return keys.At(int(a-bias)) < keys.At(int(b-bias)) }
 	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(15, 30_000), on(tuned, longTiles)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		first, second := twoSortedParts(b, ops.Less[int16])
 		keys, keyModel := upload(b, slices.Concat(first, second))
 		order, model := vector[int32](b, nil)
@@ -138,18 +141,23 @@ func TestMergeOfIndices(t *testing.T) {
 
 func TestMergeOfUnsortedInputGivesAPermutationOrAnError(t *testing.T) {
 	t.Parallel()
-	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(30, 40_000), on(tuned, longTiles, tinyPrecut)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(30, 40_000), on(tuned, longTiles, tinyPartitioned)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		first, second := twoParts(b, ops.Less[int32])
 		dst, out := vector[int32](b, nil)
 		x, _ := upload(b, first)
 		y, _ := upload(b, second)
 		all := slices.Concat(first, second)
-		err := cmp.Or(algo.Merge(b.dev, dst, x, y, ops.Bind2(int(b.Seed%5), broken)), b.dev.Sync())
-		if errors.Is(err, device.ErrComparator) {
-			err = dst.CopyFrom(all) // Which leaves the guards to check.
+		err := algo.Merge(b.dev, dst, x, y, ops.Bind2(int(b.Seed%5), broken))
+		if err == nil {
+			err = b.dev.Sync()
 		}
-		err = cmp.Or(err, algo.MergeSort(b.dev, dst, ops.Less[int32]))
+		if errors.Is(err, device.ErrComparator) {
+			err = dst.CopyFrom(all) // This clears the failure, so the guards can be checked.
+		}
+		if err == nil {
+			err = algo.MergeSort(b.dev, dst, ops.Less[int32])
+		}
 		return b.compare(err, func() { copy(out, slices.Sorted(slices.Values(all))) })
 	}))
 }

@@ -15,20 +15,20 @@ import (
 )
 
 var (
-	manyWay       = path{"many-way", force.Paths{ManyWay: true}}
-	manyWayAsync  = path{"many-way async copy", force.Paths{ManyWay: true, LoadMethod: force.AsyncCopy}}
-	manyWayLoads  = path{"many-way loads", force.Paths{ManyWay: true, LoadMethod: force.Loads}}
-	virtual       = path{"virtual tiles", force.Paths{ManyWay: true, VirtualTiles: force.On, SortByIndex: force.Off}}
-	direct        = path{"not by index", force.Paths{SortByIndex: force.Off}}
-	directTuring  = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
-	byIndex       = path{"by index", force.Paths{SortByIndex: force.On}}
-	independently = path{"no dependent launch", force.Paths{DependentLaunch: force.Off}}
+	multiway          = path{"multiway", force.Paths{ManyWay: true}}
+	multiwayAsync     = path{"multiway async copy", force.Paths{ManyWay: true, LoadMethod: force.AsyncCopy}}
+	multiwayLoads     = path{"multiway loads", force.Paths{ManyWay: true, LoadMethod: force.Loads}}
+	virtual           = path{"virtual tiles", force.Paths{ManyWay: true, VirtualTiles: force.On, SortByIndex: force.Off}}
+	direct            = path{"not by index", force.Paths{SortByIndex: force.Off}}
+	directTuring      = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
+	byIndex           = path{"by index", force.Paths{SortByIndex: force.On}}
+	noDependentLaunch = path{"no dependent launch", force.Paths{DependentLaunch: force.Off}}
 )
 
 func TestMergeSortElements(t *testing.T) {
 	t.Parallel()
-	some := []Option{upTo(20, 40_000), on(tuned, manyWay)}
-	most := []Option{upTo(20, 40_000), on(tuned, manyWay, manyWayAsync, manyWayLoads, virtual, byIndex)}
+	some := []Option{upTo(20, 40_000), on(tuned, multiway)}
+	most := []Option{upTo(20, 40_000), on(tuned, multiway, multiwayAsync, multiwayLoads, virtual, byIndex)}
 	wide := []Option{upTo(12, 3000), on(tuned, direct, directTuring, virtual, byIndex)}
 
 	parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], most...) })
@@ -66,7 +66,7 @@ func tiles() (lengths []int) {
 
 func TestMergeSortAroundTiles(t *testing.T) {
 	t.Parallel()
-	for _, p := range []path{tuned, manyWay, independently} {
+	for _, p := range []path{tuned, multiway, noDependentLaunch} {
 		parallel(t, p.name, func(t *testing.T) {
 			options := []Option{upTo(1, 1), around(tiles()...), on(p)}
 			if p != tuned {
@@ -104,7 +104,7 @@ func TestMergeSortAroundTuningRows(t *testing.T) {
 	}
 }
 
-// The tiles for long inputs, on short ones: partly filled, and under the sanitizers.
+// This forces the tiles of long inputs on short ones, which fill them only partly and are quick enough to sanitize.
 func TestMergeSortWithLongTiles(t *testing.T) {
 	t.Parallel()
 	for name, forced := range map[string]force.Paths{"tuned": {}, "sm_75": {Architecture: 75}, "sm_80": {Architecture: 80}} {
@@ -119,26 +119,20 @@ func TestMergeSortWithLongTiles(t *testing.T) {
 
 func byKey[K, V any](t *testing.T, less func(a, b K) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, less)
 		values, valueModel := vector[V](b, nil)
 		return b.compare(algo.MergeSortByKey(b.dev, keys, values, less), func() {
-			pairs := make([]iter.Pair[K, V], len(keyModel))
-			for i := range pairs {
-				pairs[i] = iter.Pair[K, V]{First: keyModel[i], Second: valueModel[i]}
-			}
+			pairs := paired(keyModel, valueModel)
 			slices.SortStableFunc(pairs, func(x, y iter.Pair[K, V]) int { return threeWay(less)(x.First, y.First) })
-			for i, pair := range pairs {
-				keyModel[i], valueModel[i] = pair.First, pair.Second
-			}
+			unpair(keyModel, valueModel, pairs)
 		})
 	}))
 }
 
 func TestMergeSortByKey(t *testing.T) {
 	t.Parallel()
-	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	options := []Option{upTo(20, 40_000), on(tuned, long, byIndex)}
+	options := []Option{upTo(20, 40_000), on(tuned, longTiles, byIndex)}
 	parallel(t, "int32 and int32", func(t *testing.T) { byKey[int32, int32](t, lessHighBits, options...) })
 	parallel(t, "int8 and float64", func(t *testing.T) { byKey[int8, float64](t, ops.Less, options...) })
 	parallel(t, "uint8 and uint8", func(t *testing.T) { byKey[uint8, uint8](t, ops.Less, options...) })
@@ -151,8 +145,8 @@ func TestMergeSortByKey(t *testing.T) {
 func TestMergeSortFunc(t *testing.T) {
 	t.Parallel()
 	compare := func(a, b padded) int { return cmp.Compare(b.Key, a.Key) }
-	s := newSuite(t, compare, []Option{upTo(20, 40_000), on(tuned, manyWay, byIndex)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, compare, []Option{upTo(20, 40_000), on(tuned, multiway, byIndex)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, lessPadded)
 		return b.compare(algo.MergeSortFunc(b.dev, keys, compare), func() { slices.SortStableFunc(model, compare) })
 	}))
@@ -160,7 +154,7 @@ func TestMergeSortFunc(t *testing.T) {
 
 func copying[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		dst, out := vector[T](b, nil)
 		src, in := vector(b, less)
 		return b.compare(algo.MergeSortCopy(b.dev, dst, src, less), func() {
@@ -172,7 +166,7 @@ func copying[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 
 func TestMergeSortCopy(t *testing.T) {
 	t.Parallel()
-	options := []Option{upTo(20, 40_000), on(tuned, manyWay)}
+	options := []Option{upTo(20, 40_000), on(tuned, multiway)}
 	parallel(t, "3 bytes", func(t *testing.T) { copying[bytes3](t, lessRecord, options...) })
 	parallel(t, "int32", func(t *testing.T) { copying[int32](t, lessHighBits, options...) })
 	parallel(t, "1 KiB", func(t *testing.T) { copying[bytes1K](t, lessAligned, upTo(6, 2000)) })
@@ -183,9 +177,8 @@ func TestArgsort(t *testing.T) {
 	t.Parallel()
 	const bias = 1 << 20 // So that neither a zero nor a guard passes for an index.
 	less := func(keys device.Span[int16], a, b int32) bool { return keys.At(int(a-bias)) < keys.At(int(b-bias)) }
-	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, manyWay, long)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, multiway, longTiles)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, ops.Less[int16])
 		order, model := vector[int32](b, nil)
 		err := algo.MergeSortCopy(b.dev, order, iter.Counting[int32](bias, len(model)), ops.Bind2(keys.Span(), less))
@@ -215,17 +208,22 @@ func broken(kind int, a, b int32) bool {
 
 func TestBrokenComparatorsGiveAPermutationOrAnError(t *testing.T) {
 	t.Parallel()
-	long := path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
-	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, manyWay, manyWayLoads, long, byIndex)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, multiway, multiwayLoads, longTiles, byIndex)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, ops.Less[int32])
-		err := cmp.Or(algo.MergeSort(b.dev, keys, ops.Bind2(int(b.Seed%5), broken)), b.dev.Sync())
+		err := algo.MergeSort(b.dev, keys, ops.Bind2(int(b.Seed%5), broken))
+		if err == nil {
+			err = b.dev.Sync()
+		}
 		if errors.Is(err, device.ErrComparator) {
 			if _, readErr := keys.ToSlice(); !errors.Is(readErr, device.ErrComparator) {
 				return errors.New("the keys can be read after a failed sort")
 			}
-			err = keys.CopyFrom(model) // Which leaves the guards to check.
+			err = keys.CopyFrom(model) // This clears the failure, so the guards can be checked.
 		}
-		return b.compare(cmp.Or(err, algo.MergeSort(b.dev, keys, ops.Less[int32])), func() { slices.Sort(model) })
+		if err == nil {
+			err = algo.MergeSort(b.dev, keys, ops.Less[int32])
+		}
+		return b.compare(err, func() { slices.Sort(model) })
 	}))
 }

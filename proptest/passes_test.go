@@ -16,7 +16,7 @@ import (
 // The reductions, scans, selections and run algorithms are each checked by one function, over plain vectors of many
 // types and over nested ranges.
 
-// modelled is a range beside a model of it.
+// modelled is a range, with functions that read and write its model.
 type modelled[T any] struct {
 	iter.Range[T]
 	get func(i int) T
@@ -46,18 +46,19 @@ func plain[T any](v *device.Vector[T], model []T) modelled[T] {
 	return modelled[T]{v, func(i int) T { return model[i] }, func(i int, x T) { model[i] = x }}
 }
 
-// algebra is an element type's operators. op is associative and does not commute.
-type algebra[T any] struct {
+// operators holds what the checks need for one element type. op is associative and does not commute. keep and also
+// are two unrelated predicates.
+type operators[T any] struct {
 	op          func(a, b T) T
 	less, equal func(a, b T) bool
 	keep, also  func(T) bool
 }
 
-// pass is one trial of a check.
+// pass is one trial of an algorithm that makes a single pass over its input.
 type pass[T any] struct {
-	*bench
-	algebra[T]
-	build func(readable, writable bool) modelled[T] // Of the trial's length.
+	*testbed
+	operators[T]
+	build func(readable, writable bool) modelled[T] // Makes a range of the trial's length.
 }
 
 func (p pass[T]) source() modelled[T]      { return p.build(true, false) }
@@ -94,9 +95,9 @@ func runs[T any](keys []T, equal func(a, b T) bool) (bounds [][2]int) {
 	return bounds
 }
 
-// sameLength checks a call whose output has a length that depends on the data. It must fail just if that is more
-// than the room.
-func sameLength(got, want, room int, err error) error {
+// checkLength checks a call whose output has a length that depends on the data. The call must fail exactly
+// when that length is more than the room in its destination.
+func checkLength(got, want, room int, err error) error {
 	switch {
 	case err != nil && !errors.Is(err, device.ErrLength):
 		return err
@@ -117,9 +118,11 @@ func passChecks[T comparable]() map[string]passCheck[T] {
 	return checks
 }
 
-// affine composes the maps x -> x*multiplier + addend that two numbers hold in their halves.
+// affine is associative and does not commute. It reads each number as a map x -> x*multiplier + addend, with the
+// multiplier in the high half, and composes the two maps.
 func affine(a, b uint64, halfBits int) uint64 {
-	multiplier, mask := b>>halfBits|1, uint64(1)<<halfBits-1
+	multiplier := b>>halfBits | 1
+	mask := uint64(1)<<halfBits - 1
 	return (a>>halfBits|1)*multiplier<<halfBits | (a*multiplier+b)&mask
 }
 
@@ -128,19 +131,19 @@ func affine32(a, b int32) int32 { return int32(affine(uint64(uint32(a)), uint64(
 func affine64(a, b int64) int64 { return int64(affine(uint64(a), uint64(b), 32)) }
 
 var (
-	byteAlgebra = algebra[uint8]{
+	byteOperators = operators[uint8]{
 		affine8, ops.Less[uint8],
 		func(a, b uint8) bool { return a>>5 == b>>5 },
 		func(x uint8) bool { return x&1 == 0 },
 		func(x uint8) bool { return x > 99 },
 	}
-	int32Algebra = algebra[int32]{
+	int32Operators = operators[int32]{
 		affine32, lessHighBits[int32],
 		func(a, b int32) bool { return a>>26 <= b>>26 && b>>26-a>>26 < 2 }, // Neither symmetric nor transitive.
 		func(x int32) bool { return x%3 != 0 },
 		func(x int32) bool { return x < 0 },
 	}
-	int64Algebra = algebra[int64]{
+	int64Operators = operators[int64]{
 		affine64, lessHighBits[int64],
 		func(a, b int64) bool { return a>>60 == b>>60 },
 		func(x int64) bool { return x&31 == 5 },
@@ -153,7 +156,7 @@ func sameRecordKey[R any](a, b record[R]) bool    { return a.Key>>3 == b.Key>>3 
 func oddRecord[R any](x record[R]) bool           { return x.Key&1 == 1 }
 func lowRecord[R any](x record[R]) bool           { return x.Key < 99 }
 
-func recordAlgebra[R any]() (a algebra[record[R]]) {
+func recordOperators[R any]() (a operators[record[R]]) {
 	a.op = joinRecords[R]
 	a.less = lessRecord[R]
 	a.equal = sameRecordKey[R]
@@ -170,14 +173,14 @@ var (
 )
 
 // checkPasses runs the named checks, or all, on vectors of T.
-func checkPasses[T comparable](t *testing.T, a algebra[T], names []string, options ...Option) {
+func checkPasses[T comparable](t *testing.T, a operators[T], names []string, options ...Option) {
 	for name, check := range passChecks[T]() {
 		if names != nil && !slices.Contains(names, name) {
 			continue
 		}
 		parallel(t, name, func(t *testing.T) {
 			s := newSuite(t, a.op, options)
-			s.run(t, onBench(s, func(b *bench) error {
+			s.run(t, onTestbed(s, func(b *testbed) error {
 				return check(pass[T]{b, a, func(bool, bool) modelled[T] { return plain(vector(b, a.less)) }})
 			}))
 		})
@@ -188,19 +191,19 @@ func TestPassesOverElements(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(8, 20_000), on(longPass)}
 	parallel(t, "int32", func(t *testing.T) {
-		checkPasses(t, int32Algebra, nil, upTo(10, 40_000), on(tuned, longPass, tinyPass, turingPass, amperePass))
+		checkPasses(t, int32Operators, nil, upTo(10, 40_000), on(tuned, longPass, tinyPass, turingPass, amperePass))
 	})
-	parallel(t, "uint8", func(t *testing.T) { checkPasses(t, byteAlgebra, nil, some...) })
-	parallel(t, "int64", func(t *testing.T) { checkPasses(t, int64Algebra, nil, some...) })
-	parallel(t, "3 bytes", func(t *testing.T) { checkPasses(t, recordAlgebra[[2]uint8](), nil, some...) })
+	parallel(t, "uint8", func(t *testing.T) { checkPasses(t, byteOperators, nil, some...) })
+	parallel(t, "int64", func(t *testing.T) { checkPasses(t, int64Operators, nil, some...) })
+	parallel(t, "3 bytes", func(t *testing.T) { checkPasses(t, recordOperators[[2]uint8](), nil, some...) })
 	parallel(t, "24 bytes", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[2]float64](), nil, upTo(8, 6000), on(longPass))
+		checkPasses(t, recordOperators[[2]float64](), nil, upTo(8, 6000), on(longPass))
 	})
 	parallel(t, "33 bytes", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[32]uint8](), nil, upTo(6, 3000), on(longPass))
+		checkPasses(t, recordOperators[[32]uint8](), nil, upTo(6, 3000), on(longPass))
 	})
 	parallel(t, "2 KiB", func(t *testing.T) {
-		checkPasses(t, recordAlgebra[[255]uint64](), nil, upTo(3, 300), on(turingPass))
+		checkPasses(t, recordOperators[[255]uint64](), nil, upTo(3, 300), on(turingPass))
 	})
 }
 
@@ -208,21 +211,21 @@ func TestPassesOverElements(t *testing.T) {
 func TestPassesAroundTreeLevels(t *testing.T) {
 	t.Parallel()
 	names := []string{"ExclusiveScan", "InclusiveScanByKey", "Split3", "RunLengthEncode", "SegmentedReduce"}
-	checkPasses(t, int32Algebra, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyPass), gpuOnly)
+	checkPasses(t, int32Operators, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyPass), gpuOnly)
 }
 
 func TestPassesAroundTiles(t *testing.T) {
 	t.Parallel()
 	lengths := around(1, 7*256, 11*256, 13*256, 17*256, 19*256, 23*256, 27*256, 31*256, 4096, 8192)
-	checkPasses(t, int32Algebra, nil, upTo(1, 1), lengths, on(tuned, longPass), gpuOnly)
+	checkPasses(t, int32Operators, nil, upTo(1, 1), lengths, on(tuned, longPass), gpuOnly)
 }
 
 func TestPassesOverNestedRanges(t *testing.T) {
 	t.Parallel()
 	for name, check := range passChecks[int32]() {
 		parallel(t, name, func(t *testing.T) {
-			overShapes(t, 3, []path{tuned, longPass}, func(b *bench, build func(readable, writable bool) nested) error {
-				return check(pass[int32]{b, int32Algebra, func(readable, writable bool) modelled[int32] {
+			overShapes(t, 3, []path{tuned, longPass}, func(b *testbed, build func(readable, writable bool) nested) error {
+				return check(pass[int32]{b, int32Operators, func(readable, writable bool) modelled[int32] {
 					return modelled[int32](build(readable, writable))
 				}})
 			})

@@ -11,21 +11,23 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// bench holds one trial's vectors. Its first error sticks.
-type bench struct {
+// testbed holds the vectors of one trial. Each comes with its model: a Go slice that a plain loop updates as the
+// call should update the vector.
+type testbed struct {
 	*suite
 	trial
 	dev     *device.Device
 	vectors []interface{ verify(uint64, *fusing) error }
-	err     error
+	err     error // The first failure in setting up, which compare returns.
 }
 
 // vector adds a generated vector of the trial's length, and returns it with its model.
-func vector[T any](b *bench, less func(a, b T) bool) (*device.Vector[T], []T) {
+func vector[T any](b *testbed, less func(a, b T) bool) (*device.Vector[T], []T) {
 	return upload(b, elements(b.suite, b.trial, len(b.vectors), less))
 }
 
-func upload[T any](b *bench, values []T) (*device.Vector[T], []T) {
+// upload adds a vector of the given values, at one of the trial's offsets, and returns it with its model.
+func upload[T any](b *testbed, values []T) (*device.Vector[T], []T) {
 	g, err := guard(b.dev, values, b.Offsets[len(b.vectors)%len(b.Offsets)])
 	if err != nil {
 		b.err = cmp.Or(b.err, err)
@@ -36,31 +38,36 @@ func upload[T any](b *bench, values []T) (*device.Vector[T], []T) {
 }
 
 // compare takes a call's error, runs the model of that call, and compares every vector with its model.
-func (b *bench) compare(callErr error, model func()) error {
-	err := cmp.Or(b.err, callErr, b.dev.Sync())
+func (b *testbed) compare(callErr error, model func()) error {
+	syncErr := b.dev.Sync() // Even after a failure, so that none is left for the next trial.
+	err := cmp.Or(b.err, callErr, syncErr)
 	if modelErr := panicOf(model); modelErr != nil {
-		if b.panicked = true; errors.Is(err, ops.ErrPanic) {
+		b.panicked = true
+		if errors.Is(err, ops.ErrPanic) {
 			return nil
 		}
 		return errors.Join(fmt.Errorf("the operator panics in Go (%w), but the call did not fail for that", modelErr), err)
 	}
-	b.compared = b.compared || b.Length > 1 // Fewer may not have called the operator.
+	if b.Length > 1 { // With fewer elements the operator may not have been called.
+		b.compared = true
+	}
 	if b.fusing != nil {
 		b.fusing.trials++
 	}
-	for _, v := range b.vectors {
-		err = cmp.Or(err, v.verify(b.ulps, b.fusing))
+	for _, v := range b.vectors { // Each is verified even after a failure, since that also closes it.
+		difference := v.verify(b.ulps, b.fusing)
+		err = cmp.Or(err, difference)
 	}
 	return err
 }
 
-// onBench makes a property of a function that sets up a call and returns b.compare of it.
-func onBench(s *suite, test func(b *bench) error) property {
-	return func(dev *device.Device, c trial) error { return test(&bench{suite: s, trial: c, dev: dev}) }
+// onTestbed turns test into a property. test makes its vectors, calls an algorithm and returns the result of b.compare.
+func onTestbed(s *suite, test func(b *testbed) error) property {
+	return func(dev *device.Device, c trial) error { return test(&testbed{suite: s, trial: c, dev: dev}) }
 }
 
 func transformProperty[T, U any](s *suite, f func(T) U) property {
-	return onBench(s, func(b *bench) error {
+	return onTestbed(s, func(b *testbed) error {
 		dst, out := vector[U](b, nil)
 		src, in := vector[T](b, nil)
 		return b.compare(algo.Transform(b.dev, dst, src, f), func() {
@@ -72,7 +79,7 @@ func transformProperty[T, U any](s *suite, f func(T) U) property {
 }
 
 func transform2Property[A, B, U any](s *suite, f func(A, B) U) property {
-	return onBench(s, func(b *bench) error {
+	return onTestbed(s, func(b *testbed) error {
 		dst, out := vector[U](b, nil)
 		srcA, inA := vector[A](b, nil)
 		srcB, inB := vector[B](b, nil)
@@ -85,7 +92,7 @@ func transform2Property[A, B, U any](s *suite, f func(A, B) U) property {
 }
 
 func transform3Property[A, B, C, U any](s *suite, f func(A, B, C) U) property {
-	return onBench(s, func(b *bench) error {
+	return onTestbed(s, func(b *testbed) error {
 		dst, out := vector[U](b, nil)
 		srcA, inA := vector[A](b, nil)
 		srcB, inB := vector[B](b, nil)
@@ -99,7 +106,7 @@ func transform3Property[A, B, C, U any](s *suite, f func(A, B, C) U) property {
 }
 
 func sortProperty[T any](s *suite, less func(a, b T) bool) property {
-	return onBench(s, func(b *bench) error {
+	return onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, less)
 		return b.compare(algo.MergeSort(b.dev, keys, less), func() { slices.SortStableFunc(model, threeWay(less)) })
 	})

@@ -26,7 +26,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -36,22 +35,31 @@ type Option struct{ apply func(*suite) }
 
 // Inputs makes generate the source of every argument of type T. The default mixes random bits, small numbers
 // and the extremes of each type, NaN and infinities among them.
+//
+//	probabilities := proptest.Inputs(func(random *rand.Rand) float64 { return random.Float64() })
+//	proptest.Transform(t, func(p float64) float64 { return p * (1 - p) }, probabilities)
 func Inputs[T any](generate func(*rand.Rand) T) Option {
 	return Option{func(s *suite) { s.generators[reflect.TypeFor[T]()] = generate }}
 }
 
 // ULPs lets each float in a result differ by up to n units in the last place, as transcendental functions may.
 // By default results must have the same bits, but any NaN equals any other, and see above on fused multiply-adds.
+//
+//	proptest.Transform(t, func(x int16) float64 { return math.Exp(float64(x) / 64) }, proptest.ULPs(4))
 func ULPs(n uint64) Option { return Option{func(s *suite) { s.ulps = n }} }
 
 // Transform checks f as an operator of algo.Transform.
+//
+//	proptest.Transform(t, func(price float64) float64 { return max(price-100, 0) })
 func Transform[T, U any](t *testing.T, f func(T) U, options ...Option) {
 	t.Helper()
 	s := newSuite(t, f, options)
 	s.run(t, transformProperty(s, f))
 }
 
-// Transform2 checks f as an operator of algo.Transform2.
+// Transform2 checks f as an operator of algo.Transform2. In this example, both backends must fail where b is 0:
+//
+//	proptest.Transform2(t, func(a, b int32) int32 { return a / b })
 func Transform2[A, B, U any](t *testing.T, f func(A, B) U, options ...Option) {
 	t.Helper()
 	s := newSuite(t, f, options)
@@ -59,6 +67,8 @@ func Transform2[A, B, U any](t *testing.T, f func(A, B) U, options ...Option) {
 }
 
 // Transform3 checks f as an operator of algo.Transform3.
+//
+//	proptest.Transform3(t, func(x, lo, hi float32) float32 { return min(max(x, lo), hi) })
 func Transform3[A, B, C, U any](t *testing.T, f func(A, B, C) U, options ...Option) {
 	t.Helper()
 	s := newSuite(t, f, options)
@@ -67,6 +77,8 @@ func Transform3[A, B, C, U any](t *testing.T, f func(A, B, C) U, options ...Opti
 
 // MergeSort checks less as the comparator of algo.MergeSort, against the standard library's stable sort. A
 // comparator that is no strict weak order on the inputs is likely to fail.
+//
+//	proptest.MergeSort(t, func(a, b order) bool { return a.Price > b.Price })
 func MergeSort[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	t.Helper()
 	s := newSuite(t, less, options)
@@ -78,7 +90,7 @@ func newSuite(t *testing.T, operator any, options []Option) *suite {
 	require.NoError(t, ops.Check(operator))
 	s := &suite{
 		generators: map[reflect.Type]any{},
-		paths:      []path{{"cuda", force.Paths{}}},
+		gpus:       []gpuRun{{"cuda", openGPU}},
 		trials:     40,
 		maxLength:  20_000,
 		mayFuse:    translate.MayDifferByFusing(operator),

@@ -76,10 +76,10 @@ func TestOperatorsThatGoMayFuse(t *testing.T) {
 }
 
 func TestFusingExcusesRoundingButNotMistakes(t *testing.T) {
-	// verdictOn checks a device that computes a*x + y against a model that computes something else.
-	verdictOn := func(s *suite, model func(a, x, y float64) float64) (err error) {
+	// checkAgainst checks a device that computes a*x + y against a model that computes something else.
+	checkAgainst := func(s *suite, model func(a, x, y float64) float64) error {
 		dev := rig.CPU(t)
-		holds := onBench(s, func(b *bench) error {
+		holds := onTestbed(s, func(b *testbed) error {
 			dst, out := vector[float64](b, nil)
 			src, in := vector[[3]float64](b, nil)
 			unfused := func(v [3]float64) float64 { return float64(v[0]*v[1]) + v[2] }
@@ -90,14 +90,16 @@ func TestFusingExcusesRoundingButNotMistakes(t *testing.T) {
 			})
 		})
 		for seed := range uint64(10) {
-			err = cmp.Or(err, holds(dev, trial{Length: 1000, Seed: seed}))
+			if err := holds(dev, trial{Length: 1000, Seed: seed}); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, s.fusing.verdict())
+		return s.fusing.checkOutliers()
 	}
-	assert.ErrorContains(t, verdictOn(new(suite), math.FMA), "but should be")
-	assert.NoError(t, verdictOn(&suite{fusing: new(fusing)}, math.FMA))
+	assert.ErrorContains(t, checkAgainst(new(suite), math.FMA), "but should be")
+	assert.NoError(t, checkAgainst(&suite{fusing: new(fusing)}, math.FMA))
 	slightlyWrong := func(a, x, y float64) float64 { return 1.000001*a*x + y }
-	assert.ErrorContains(t, verdictOn(&suite{fusing: new(fusing)}, slightlyWrong), "float32(x*y) + z")
+	assert.ErrorContains(t, checkAgainst(&suite{fusing: new(fusing)}, slightlyWrong), "float32(x*y) + z")
 }
 
 func TestFloatsAlike(t *testing.T) {

@@ -42,12 +42,13 @@ func reorder[T any](elements []T, order []int) {
 	}
 }
 
-// radixKeys sorts either way, as the seed has it.
+// radixKeys checks ascending or descending order, depending on the trial's seed.
 func radixKeys[K ops.Number](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[K], options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, ops.Less[K])
-		sort, descending := algo.RadixSort[K], b.Seed%2 == 1
+		descending := b.Seed%2 == 1
+		sort := algo.RadixSort[K]
 		if descending {
 			sort = algo.RadixSortDescending[K]
 		}
@@ -57,22 +58,23 @@ func radixKeys[K ops.Number](t *testing.T, options ...Option) {
 
 func radixPairs[K ops.Number, V any](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[K], options)
-	s.run(t, onBench(s, sortsPairs[K, V]))
+	s.run(t, onTestbed(s, sortsPairs[K, V]))
 }
 
-// radixIndependentPairs is for few trials, which must not be spent on keys that are equal or in order.
+// radixIndependentPairs is for tests with few trials, which cannot spare any for keys that are equal or in order.
 func radixIndependentPairs[K ops.Number, V any](t *testing.T, options ...Option) {
 	s := newSuite(t, ops.Less[K], options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		b.Pattern = independent
 		return sortsPairs[K, V](b)
 	}))
 }
 
-func sortsPairs[K ops.Number, V any](b *bench) error {
+func sortsPairs[K ops.Number, V any](b *testbed) error {
 	keys, keyModel := vector(b, ops.Less[K])
 	values, valueModel := upload(b, elements[V](b.suite, trial{Length: b.Length, Seed: b.Seed}, 1, nil))
-	sort, descending := algo.RadixSortByKey[K, V], b.Seed%2 == 1
+	descending := b.Seed%2 == 1
+	sort := algo.RadixSortByKey[K, V]
 	if descending {
 		sort = algo.RadixSortByKeyDescending[K, V]
 	}
@@ -85,7 +87,8 @@ func sortsPairs[K ops.Number, V any](b *bench) error {
 
 func TestRadixSortKeys(t *testing.T) {
 	t.Parallel()
-	some, most := []Option{upTo(8, 20_000), on(tuned, longTiles)}, []Option{upTo(12, 70_000), radixPaths}
+	some := []Option{upTo(8, 20_000), on(tuned, longTiles)}
+	most := []Option{upTo(12, 70_000), radixPaths}
 	parallel(t, "int8", func(t *testing.T) { radixKeys[int8](t, most...) })
 	parallel(t, "uint8", func(t *testing.T) { radixKeys[uint8](t, some...) })
 	parallel(t, "int16", func(t *testing.T) { radixKeys[int16](t, some...) })
@@ -100,7 +103,8 @@ func TestRadixSortKeys(t *testing.T) {
 
 func TestRadixSortByKey(t *testing.T) {
 	t.Parallel()
-	some, most := []Option{upTo(8, 20_000), on(tuned, longTiles)}, []Option{upTo(10, 40_000), radixPaths}
+	some := []Option{upTo(8, 20_000), on(tuned, longTiles)}
+	most := []Option{upTo(10, 40_000), radixPaths}
 	parallel(t, "int32 and int32", func(t *testing.T) { radixPairs[int32, int32](t, most...) })
 	parallel(t, "float32 and uint8", func(t *testing.T) { radixPairs[float32, uint8](t, some...) })
 	parallel(t, "float64 and 3 bytes", func(t *testing.T) { radixPairs[float64, bytes3](t, some...) })
@@ -110,11 +114,11 @@ func TestRadixSortByKey(t *testing.T) {
 	parallel(t, "int16 and 32 KiB", func(t *testing.T) { radixPairs[int16, largest](t, upTo(3, 40)) })
 }
 
-// Which passes a GPU makes, and whether it takes the shortcut, depends on the keys.
+// The keys decide which passes a GPU makes, and whether it sorts by the leading bytes alone.
 func TestRadixSortWhateverThePasses(t *testing.T) {
 	t.Parallel()
 	spread := func(x uint64) uint64 { return x * 0x9e3779b97f4a7c15 }
-	// Each run takes one key in so many, and differs only in the last byte.
+	// amidRandom hides runs among random keys. A run has one key in oneIn, and its keys differ only in the last byte.
 	amidRandom := func(runs, oneIn uint64) func(*rand.Rand) uint64 {
 		return func(r *rand.Rand) uint64 {
 			if run := r.Uint64N(oneIn); run < runs {
@@ -149,7 +153,7 @@ func TestRadixSortAroundTilesAndTuningRows(t *testing.T) {
 		radixIndependentPairs[float32, int32](t, upTo(1, 1), tiles, on(tuned, longTiles))
 	})
 	parallel(t, "cores", func(t *testing.T) { radixIndependentPairs[float32, uint8](t, upTo(1, 1), around(1<<17)) })
-	parallel(t, "rows", func(t *testing.T) { // With more tiles than blocks, at the last.
+	parallel(t, "rows", func(t *testing.T) { // The last length has more tiles than blocks.
 		random := Inputs((*rand.Rand).Int64)
 		radixIndependentPairs[int64, int64](t, random, upTo(1, 1), around(1<<18, 1<<21), gpuOnly)
 	})
@@ -163,7 +167,7 @@ func TestRadixSortKeepsTheBitsOfNaNsAndZeros(t *testing.T) {
 	t.Parallel()
 	nearNaNOrZero := Inputs(func(r *rand.Rand) uint32 { return r.Uint32()&0x80400003 | 0x7f800000*r.Uint32N(2) })
 	s := newSuite(t, floatOfBits, []Option{nearNaNOrZero, upTo(12, 20_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		bits, model := vector[uint32](b, nil)
 		return b.compare(algo.RadixSortDescending(b.dev, iter.MapReadWrite(bits, floatOfBits, bitsOfFloat)), func() {
 			slices.SortStableFunc(model, func(x, y uint32) int { return cmp.Compare(floatOfBits(y), floatOfBits(x)) })
@@ -173,7 +177,7 @@ func TestRadixSortKeepsTheBitsOfNaNsAndZeros(t *testing.T) {
 
 func radixReversed[V any](t *testing.T) {
 	s := newSuite(t, ops.Less[int16], []Option{upTo(8, 10_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, ops.Less[int16])
 		tags, tagModel := vector[uint8](b, nil)
 		values, valueModel := vector[V](b, nil)
@@ -186,7 +190,7 @@ func radixReversed[V any](t *testing.T) {
 	}))
 }
 
-func TestRadixSortOfFancyRanges(t *testing.T) {
+func TestRadixSortOfLazyRanges(t *testing.T) {
 	t.Parallel()
 	parallel(t, "carried", radixReversed[int16])
 	parallel(t, "by index", radixReversed[bytes88])
@@ -197,11 +201,15 @@ func TestSort(t *testing.T) {
 	merging, radix := path{"merging", force.Paths{Method: 1}}, path{"radix", force.Paths{Method: 2}}
 	options := []Option{upTo(10, 20_000), on(tuned, merging, radix)}
 	s := newSuite(t, ops.Less[celsius], options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		alone, aloneModel := vector(b, ops.Less[celsius])
 		keys, keyModel := vector(b, ops.Less[celsius])
 		values, valueModel := vector[int16](b, nil)
-		return b.compare(cmp.Or(algo.Sort(b.dev, alone), algo.SortByKey(b.dev, keys, values)), func() {
+		err := algo.Sort(b.dev, alone)
+		if err == nil {
+			err = algo.SortByKey(b.dev, keys, values)
+		}
+		return b.compare(err, func() {
 			reorder(aloneModel, naturalOrder(aloneModel, false))
 			order := naturalOrder(keyModel, false)
 			reorder(keyModel, order)
@@ -212,7 +220,7 @@ func TestSort(t *testing.T) {
 
 func TestRadixSortOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	overShapes(t, 6, []path{tuned, turing}, func(b *bench, build func(readable, writable bool) nested) error {
+	overShapes(t, 6, []path{tuned, turing}, func(b *testbed, build func(readable, writable bool) nested) error {
 		keys, values := build(true, true), build(true, true)
 		return b.compare(algo.RadixSortByKey(b.dev, keys.Range, values.Range), func() {
 			oldKeys, oldValues := make([]int32, b.Length), make([]int32, b.Length)

@@ -12,16 +12,17 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// nested is a random range beside a model of it.
+// nested is a random nesting of ranges, with functions that read and write its model.
 type nested struct {
 	iter.Range[int32]
 	get func(i int) int32
 	set func(i int, x int32)
 }
 
-// nester builds ranges. shape picks the combinators, and so the kernel; the bench's trial picks all else.
-type nester struct {
-	*bench
+// rangeBuilder builds random ranges. shape chooses how they nest, which decides the kernel. values follows the trial's
+// seed and chooses all else, so that the trials of one shape share a kernel.
+type rangeBuilder struct {
+	*testbed
 	shape, values      *rand.Rand
 	readable, writable bool
 }
@@ -39,13 +40,13 @@ func splitTriple(x int32) iter.Triple[int32, int32, int32] {
 	return iter.Triple[int32, int32, int32]{First: -x, Second: x * 2, Third: x}
 }
 
-func (n *nester) memory(length int) (*device.Vector[int32], []int32) {
+func (n *rangeBuilder) memory(length int) (*device.Vector[int32], []int32) {
 	c := n.trial
 	c.Length = length
-	return upload(n.bench, elements[int32](n.suite, c, len(n.vectors), nil))
+	return upload(n.testbed, elements[int32](n.suite, c, len(n.vectors), nil))
 }
 
-func (n *nester) leaf(length int) nested {
+func (n *rangeBuilder) leaf(length int) nested {
 	kind := n.shape.IntN(6)
 	switch seed := n.values.Int32(); {
 	case kind == 0 && !n.writable:
@@ -71,8 +72,8 @@ func at(r iter.Range[int32], inner nested, index func(int) int) nested {
 	return nested{r, func(i int) int32 { return inner.get(index(i)) }, func(i int, x int32) { inner.set(index(i), x) }}
 }
 
-// through returns r, read and written through functions, as far as the nester needs either.
-func through[T any](n *nester, r iter.Range[T], read func(T) int32, write func(int32) T) iter.Range[int32] {
+// through returns r with its elements converted by read, by write or by both, as the access that n needs allows.
+func through[T any](n *rangeBuilder, r iter.Range[T], read func(T) int32, write func(int32) T) iter.Range[int32] {
 	switch {
 	case !n.writable:
 		return iter.Map(r, read)
@@ -82,7 +83,7 @@ func through[T any](n *nester, r iter.Range[T], read func(T) int32, write func(i
 	return iter.MapReadWrite(r, read, write)
 }
 
-func (n *nester) build(length, depth int) nested {
+func (n *rangeBuilder) build(length, depth int) nested {
 	if depth == 0 {
 		return n.leaf(length)
 	}
@@ -104,11 +105,12 @@ func (n *nester) build(length, depth int) nested {
 		for i, index := range n.values.Perm(inner.Len())[:length] {
 			indices[i] = uint32(index)
 		}
-		order, _ := upload(n.bench, indices)
+		order, _ := upload(n.testbed, indices)
 		return at(iter.Permute(inner.Range, order), inner, func(i int) int { return int(indices[i]) })
 	case 4:
 		inner := n.build(length, depth-1)
-		order, indices := iter.Shuffle(length, n.values.Uint64()), make([]int, length)
+		order := iter.Shuffle(length, n.values.Uint64())
+		indices := make([]int, length)
 		if err := onHost(indices, order); err != nil {
 			n.err = err
 		}
@@ -153,16 +155,16 @@ func onHost(dst []int, src iter.Range[int]) error {
 	return algo.Transform(dev, iter.TabulateOutput(len(dst), func(i, x int) { dst[i] = x }), src, func(x int) int { return x })
 }
 
-// overShapes checks a property for each of several shapes. It gets a way to build ranges of the trial's length.
-func overShapes(t *testing.T, shapes int, paths []path, test func(b *bench, build func(readable, writable bool) nested) error) {
+// overShapes checks a property for each of several shapes. build makes ranges of the trial's length.
+func overShapes(t *testing.T, shapes int, paths []path, test func(b *testbed, build func(readable, writable bool) nested) error) {
 	if testing.Short() {
 		shapes = min(shapes, 4)
 	}
 	for shape := range shapes {
 		parallel(t, fmt.Sprint("shape ", shape), func(t *testing.T) {
 			s := newSuite(t, scramble, []Option{upTo(6, 9000), on(paths[shape%len(paths)])})
-			s.run(t, onBench(s, func(b *bench) error {
-				n := nester{bench: b, shape: rand.New(rand.NewPCG(uint64(shape), 0)), values: rand.New(rand.NewPCG(b.Seed, 0))}
+			s.run(t, onTestbed(s, func(b *testbed) error {
+				n := rangeBuilder{testbed: b, shape: rand.New(rand.NewPCG(uint64(shape), 0)), values: rand.New(rand.NewPCG(b.Seed, 0))}
 				return test(b, func(readable, writable bool) nested {
 					n.readable, n.writable = readable, writable
 					return n.build(b.Length, 1+n.shape.IntN(4))
@@ -174,7 +176,7 @@ func overShapes(t *testing.T, shapes int, paths []path, test func(b *bench, buil
 
 func TestTransformOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	overShapes(t, 60, engines, func(b *bench, build func(readable, writable bool) nested) error {
+	overShapes(t, 60, loadMethods, func(b *testbed, build func(readable, writable bool) nested) error {
 		dst, x, y := build(false, true), build(true, false), build(true, false)
 		return b.compare(algo.Transform2(b.dev, dst.Range, x.Range, y.Range, ops.Minus), func() {
 			for i := range b.Length {
@@ -186,7 +188,7 @@ func TestTransformOverNestedRanges(t *testing.T) {
 
 func TestTransformInPlaceOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	overShapes(t, 20, engines, func(b *bench, build func(readable, writable bool) nested) error {
+	overShapes(t, 20, loadMethods, func(b *testbed, build func(readable, writable bool) nested) error {
 		r := build(true, true)
 		return b.compare(algo.Transform(b.dev, r.Range, r.Range, scramble), func() {
 			for i := range b.Length {
@@ -211,15 +213,15 @@ func sortModel(dst, src nested) func() {
 
 func TestMergeSortOverNestedRanges(t *testing.T) {
 	t.Parallel()
-	paths := []path{tuned, manyWay, virtual, byIndex}
+	paths := []path{tuned, multiway, virtual, byIndex}
 	parallel(t, "in place", func(t *testing.T) {
-		overShapes(t, 16, paths, func(b *bench, build func(readable, writable bool) nested) error {
+		overShapes(t, 16, paths, func(b *testbed, build func(readable, writable bool) nested) error {
 			r := build(true, true)
 			return b.compare(algo.MergeSort(b.dev, r.Range, lessHighBits), sortModel(r, r))
 		})
 	})
 	parallel(t, "copying", func(t *testing.T) {
-		overShapes(t, 12, paths, func(b *bench, build func(readable, writable bool) nested) error {
+		overShapes(t, 12, paths, func(b *testbed, build func(readable, writable bool) nested) error {
 			dst, src := build(false, true), build(true, false)
 			return b.compare(algo.MergeSortCopy(b.dev, dst.Range, src.Range, lessHighBits), sortModel(dst, src))
 		})

@@ -35,7 +35,8 @@ func scanChecks[T comparable]() map[string]passCheck[T] {
 				scanModel(dst, src, [][2]int{{0, p.Length}}, nil, p.op))
 		},
 		"ExclusiveScan": func(p pass[T]) error {
-			dst, src, init := p.destination(), p.source(), p.anyValue()
+			dst, src := p.destination(), p.source()
+			init := p.anyValue()
 			return p.compare(algo.ExclusiveScan(p.dev, dst.Range, src.Range, init, p.op),
 				scanModel(dst, src, [][2]int{{0, p.Length}}, &init, p.op))
 		},
@@ -46,10 +47,10 @@ func scanChecks[T comparable]() map[string]passCheck[T] {
 		},
 		"ExclusiveScanByKey": func(p pass[T]) error {
 			dst, src := p.both()
-			keys, model := vector(p.bench, byteAlgebra.less)
+			keys, model := vector(p.testbed, byteOperators.less)
 			init := p.anyValue()
-			return p.compare(algo.ExclusiveScanByKey(p.dev, dst.Range, keys, src.Range, init, byteAlgebra.equal, p.op),
-				scanModel(dst, src, runs(model, byteAlgebra.equal), &init, p.op))
+			return p.compare(algo.ExclusiveScanByKey(p.dev, dst.Range, keys, src.Range, init, byteOperators.equal, p.op),
+				scanModel(dst, src, runs(model, byteOperators.equal), &init, p.op))
 		},
 	}
 }

@@ -16,8 +16,8 @@ import (
 
 var (
 	// With these tiles, short inputs have segments that take from none to three passes.
-	tinyTiles        = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}}}
-	tinyTilesManyWay = path{"tiny tiles many-way", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}, ManyWay: true}}
+	tinyTiles         = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}}}
+	tinyTilesMultiway = path{"tiny tiles multiway", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}, ManyWay: true}}
 
 	longTiles       = path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
 	longTilesTuring = path{"long tiles sm_75", force.Paths{TuneAsForLength: 1 << 28, Architecture: 75}}
@@ -26,7 +26,7 @@ var (
 
 // segmentsToSort adds offsets for the trial's length: segments of one scale or of many, with empty ones among
 // them, which may leave out elements at either end.
-func segmentsToSort(b *bench) (*device.Vector[int32], []int32) {
+func segmentsToSort(b *testbed) (*device.Vector[int32], []int32) {
 	random := rand.New(rand.NewPCG(b.Seed, 99))
 	margin := func() int { return random.IntN(2) * random.IntN(b.Length/4+1) }
 	at, end := margin(), b.Length-margin()
@@ -50,7 +50,7 @@ func sortEachSegment[T any](model []T, offsets []int32, less func(a, b T) bool) 
 
 func segmentedSort[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, less)
 		offsets, bounds := segmentsToSort(b)
 		return b.compare(algo.SegmentedSort(b.dev, keys, offsets, less), func() { sortEachSegment(model, bounds, less) })
@@ -60,8 +60,8 @@ func segmentedSort[T any](t *testing.T, less func(a, b T) bool, options ...Optio
 func TestSegmentedSort(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(20, 30_000), on(tuned, longTiles)}
-	most := []Option{upTo(30, 40_000), on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyTilesManyWay,
-		virtual, byIndex, independently)}
+	most := []Option{upTo(30, 40_000), on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyTilesMultiway,
+		virtual, byIndex, noDependentLaunch)}
 	wide := []Option{upTo(10, 2000), on(tuned, direct, directTuring, virtual)}
 
 	parallel(t, "int8", func(t *testing.T) { segmentedSort(t, ops.Less[int8], some...) })
@@ -72,25 +72,25 @@ func TestSegmentedSort(t *testing.T) {
 	parallel(t, "padded", func(t *testing.T) { segmentedSort(t, lessPadded, some...) })
 	parallel(t, "24 bytes", func(t *testing.T) { segmentedSort[bytes24](t, lessAligned, some...) })
 	parallel(t, "80 bytes", func(t *testing.T) {
-		segmentedSort[bytes80](t, lessAligned, upTo(10, 10_000), on(tuned, manyWay))
+		segmentedSort[bytes80](t, lessAligned, upTo(10, 10_000), on(tuned, multiway))
 	})
 	parallel(t, "33 bytes", func(t *testing.T) { segmentedSort[bytes33](t, lessRecord, wide...) })
 	parallel(t, "1 KiB", func(t *testing.T) { segmentedSort[bytes1K](t, lessAligned, wide...) })
 	parallel(t, "32 KiB", func(t *testing.T) { segmentedSort[largest](t, lessAligned, upTo(3, 200), on(tuned, direct)) })
 }
 
-// Inputs long enough that a block takes several tiles in a pass, on each side of where the tuning changes.
+// These inputs are so long that a block takes several tiles in a pass. They lie on each side of a change in tuning.
 func TestSegmentedSortOfLongRanges(t *testing.T) {
 	t.Parallel()
 	segmentedSort(t, lessHighBits[int32], upTo(1, 1), around(1<<16, 1<<18, 1<<20, 1<<22), gpuOnly)
 }
 
 func segmentedSortByKey[K, V any](
-	t *testing.T, less func(a, b K) bool, sort func(*bench, iter.Range[K], iter.Range[V], iter.Range[int32]) error,
+	t *testing.T, less func(a, b K) bool, sort func(*testbed, iter.Range[K], iter.Range[V], iter.Range[int32]) error,
 	options ...Option,
 ) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, less)
 		values, valueModel := vector[V](b, nil)
 		offsets, bounds := segmentsToSort(b)
@@ -105,14 +105,14 @@ func segmentedSortByKey[K, V any](
 func TestSegmentedSortByKey(t *testing.T) {
 	t.Parallel()
 	segmentedSortByKey(t, lessHighBits[int32],
-		func(b *bench, keys iter.Range[int32], values iter.Range[bytes3], offsets iter.Range[int32]) error {
+		func(b *testbed, keys iter.Range[int32], values iter.Range[bytes3], offsets iter.Range[int32]) error {
 			return algo.SegmentedSortByKey(b.dev, keys, values, offsets, lessHighBits[int32])
-		}, upTo(20, 30_000), on(tuned, longTiles, tinyTilesManyWay, byIndex))
+		}, upTo(20, 30_000), on(tuned, longTiles, tinyTilesMultiway, byIndex))
 }
 
 func segmentedRadixSort[K ops.Number](t *testing.T) {
 	s := newSuite(t, ops.Less[K], []Option{upTo(15, 20_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, cmp.Less[K])
 		offsets, bounds := segmentsToSort(b)
 		return b.compare(algo.SegmentedRadixSort(b.dev, keys, offsets), func() { sortEachSegment(model, bounds, cmp.Less) })
@@ -120,7 +120,7 @@ func segmentedRadixSort[K ops.Number](t *testing.T) {
 }
 
 func byNaturalKey[K ops.Number, V any](
-	b *bench, keys iter.Range[K], values iter.Range[V], offsets iter.Range[int32],
+	b *testbed, keys iter.Range[K], values iter.Range[V], offsets iter.Range[int32],
 ) error {
 	return algo.SegmentedRadixSortByKey(b.dev, keys, values, offsets)
 }
@@ -136,10 +136,10 @@ func TestSegmentedRadixSort(t *testing.T) {
 }
 
 // The keys are written through an operator, so they cannot hold a pass's output, and the offsets are computed.
-func TestSegmentedSortOfFancyRanges(t *testing.T) {
+func TestSegmentedSortOfLazyRanges(t *testing.T) {
 	t.Parallel()
-	s := newSuite(t, lessHighBits[int32], []Option{upTo(20, 30_000), on(tuned, tinyTiles, tinyTilesManyWay)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, lessHighBits[int32], []Option{upTo(20, 30_000), on(tuned, tinyTiles, tinyTilesMultiway)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		stored, model := vector[int32](b, nil)
 		offsets, bounds := segmentsToSort(b)
 		keys := iter.Reverse(iter.MapReadWrite(stored, ops.Negate[int32], ops.Negate[int32]))
@@ -161,9 +161,9 @@ func TestSegmentedSortComparesOnlyWithinSegments(t *testing.T) {
 		}
 		return a > b
 	}
-	options := []Option{upTo(20, 30_000), on(tuned, longTiles, tinyTilesManyWay)}
+	options := []Option{upTo(20, 30_000), on(tuned, longTiles, tinyTilesMultiway)}
 	s := newSuite(t, ops.Bind2(device.Span[int32]{}, less), options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		offsets, bounds := segmentsToSort(b)
 		indices, numbers := make([]int32, b.Length), make([]int32, b.Length)
 		for i := range indices {
@@ -181,15 +181,20 @@ func TestSegmentedSortComparesOnlyWithinSegments(t *testing.T) {
 
 func TestSegmentedSortByABrokenComparator(t *testing.T) {
 	t.Parallel()
-	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(30, 40_000), on(tuned, longTiles, tinyTilesManyWay)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(30, 40_000), on(tuned, longTiles, tinyTilesMultiway)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, ops.Less[int32])
 		offsets, bounds := segmentsToSort(b)
-		err := cmp.Or(algo.SegmentedSort(b.dev, keys, offsets, ops.Bind2(int(b.Seed%5), broken)), b.dev.Sync())
-		if errors.Is(err, device.ErrComparator) {
-			err = keys.CopyFrom(model) // Which leaves the guards to check.
+		err := algo.SegmentedSort(b.dev, keys, offsets, ops.Bind2(int(b.Seed%5), broken))
+		if err == nil {
+			err = b.dev.Sync()
 		}
-		err = cmp.Or(err, algo.SegmentedRadixSort(b.dev, keys, offsets))
+		if errors.Is(err, device.ErrComparator) {
+			err = keys.CopyFrom(model) // This clears the failure, so the guards can be checked.
+		}
+		if err == nil {
+			err = algo.SegmentedRadixSort(b.dev, keys, offsets)
+		}
 		return b.compare(err, func() { sortEachSegment(model, bounds, cmp.Less) })
 	}))
 }

@@ -34,14 +34,15 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 	return map[string]passCheck[T]{
 		"Select": func(p pass[T]) error {
 			dst, src := p.both()
-			dst, want := p.perhapsShort(dst), filtered(src.all(), p.keep)
+			dst = p.perhapsShort(dst)
+			want := filtered(src.all(), p.keep)
 			n, err := algo.Select(p.dev, dst.Range, src.Range, p.keep)
-			return p.compare(sameLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
+			return p.compare(checkLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
 		},
 		"SelectFlagged": func(p pass[T]) error {
 			dst, src := p.both()
 			dst = p.perhapsShort(dst)
-			flags, keep := vector[bool](p.bench, nil)
+			flags, keep := vector[bool](p.testbed, nil)
 			var want []T
 			for i, x := range src.all() {
 				if keep[i] {
@@ -49,13 +50,14 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 				}
 			}
 			n, err := algo.SelectFlagged(p.dev, dst.Range, src.Range, flags)
-			return p.compare(sameLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
+			return p.compare(checkLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
 		},
 		"Unique": func(p pass[T]) error {
 			dst, src := p.both()
-			dst, want := p.perhapsShort(dst), firsts(runs(src.all(), p.equal), src.all())
+			dst = p.perhapsShort(dst)
+			want := firsts(runs(src.all(), p.equal), src.all())
 			n, err := algo.Unique(p.dev, dst.Range, src.Range, p.equal)
-			return p.compare(sameLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
+			return p.compare(checkLength(n, len(want), dst.Len(), err), func() { dst.setFirst(want) })
 		},
 		"UniqueByKey": func(p pass[T]) error {
 			dstKeys, keys := p.both()
@@ -63,7 +65,7 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 			bounds := runs(keys.all(), p.equal)
 			wantKeys, wantValues := firsts(bounds, keys.all()), firsts(bounds, values.all())
 			n, err := algo.UniqueByKey(p.dev, dstKeys.Range, dstValues.Range, keys.Range, values.Range, p.equal)
-			return p.compare(sameLength(n, len(bounds), dstValues.Len(), err), func() {
+			return p.compare(checkLength(n, len(bounds), dstValues.Len(), err), func() {
 				dstKeys.setFirst(wantKeys)
 				dstValues.setFirst(wantValues)
 			})
@@ -72,20 +74,23 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 			dstKeys, keys := p.destination(), p.source()
 			dstValues, values := p.both()
 			dstValues = p.perhapsShort(dstValues)
-			bounds, all := runs(keys.all(), p.equal), values.all()
+			bounds := runs(keys.all(), p.equal)
+			all := values.all()
 			want := perRun(bounds, func(lo, hi int) T { return folded(all[lo], all[lo+1:hi], p.op) })
 			n, err := algo.ReduceByKey(p.dev, dstKeys.Range, dstValues.Range, keys.Range, values.Range, p.equal, p.op)
-			return p.compare(sameLength(n, len(bounds), dstValues.Len(), err), func() {
+			return p.compare(checkLength(n, len(bounds), dstValues.Len(), err), func() {
 				dstKeys.setFirst(firsts(bounds, keys.all()))
 				dstValues.setFirst(want)
 			})
 		},
 		"RunLengthEncode": func(p pass[T]) error {
 			dst, src := p.both()
-			dst, bounds := p.perhapsShort(dst), runs(src.all(), ops.Equal[T])
-			counts, want := plain(vector[uint32](p.bench, nil)), firsts(bounds, src.all())
+			dst = p.perhapsShort(dst)
+			bounds := runs(src.all(), ops.Equal[T])
+			counts := plain(vector[uint32](p.testbed, nil))
+			want := firsts(bounds, src.all())
 			n, err := algo.RunLengthEncode(p.dev, dst.Range, counts.Range, src.Range)
-			return p.compare(sameLength(n, len(bounds), dst.Len(), err), func() {
+			return p.compare(checkLength(n, len(bounds), dst.Len(), err), func() {
 				dst.setFirst(want)
 				counts.setFirst(perRun(bounds, func(lo, hi int) uint32 { return uint32(hi - lo) }))
 			})
@@ -94,13 +99,13 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 			dst, src := p.both()
 			a, _, rest := parts(src.all(), p.keep, p.keep)
 			n, err := algo.Partition(p.dev, dst.Range, src.Range, p.keep)
-			return p.compare(returns(n, len(a), err), func() { dst.setFirst(slices.Concat(a, rest)) })
+			return p.compare(checkResult(n, len(a), err), func() { dst.setFirst(slices.Concat(a, rest)) })
 		},
 		"Partition3": func(p pass[T]) error {
 			dst, src := p.destination(), p.source()
 			a, b, rest := parts(src.all(), p.keep, p.also)
 			m, n, err := algo.Partition3(p.dev, dst.Range, src.Range, p.keep, p.also)
-			return p.compare(returns([2]int{m, n}, [2]int{len(a), len(b)}, err),
+			return p.compare(checkResult([2]int{m, n}, [2]int{len(a), len(b)}, err),
 				func() { dst.setFirst(slices.Concat(a, b, rest)) })
 		},
 		"Split": func(p pass[T]) error {
@@ -108,7 +113,7 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 			rejected := p.perhapsShort(p.destination())
 			a, _, rest := parts(src.all(), p.keep, p.keep)
 			n, err := algo.Split(p.dev, selected.Range, rejected.Range, src.Range, p.keep)
-			return p.compare(sameLength(p.Length-n, len(rest), rejected.Len(), err), func() {
+			return p.compare(checkLength(p.Length-n, len(rest), rejected.Len(), err), func() {
 				selected.setFirst(a)
 				rejected.setFirst(rest)
 			})
@@ -117,7 +122,7 @@ func selectionChecks[T comparable]() map[string]passCheck[T] {
 			first, second, last, src := p.destination(), p.perhapsShort(p.destination()), p.destination(), p.source()
 			a, b, rest := parts(src.all(), p.keep, p.also)
 			m, n, err := algo.Split3(p.dev, first.Range, second.Range, last.Range, src.Range, p.keep, p.also)
-			return p.compare(cmp.Or(sameLength(n, len(b), second.Len(), err), returns(m, len(a), nil)), func() {
+			return p.compare(cmp.Or(checkLength(n, len(b), second.Len(), err), checkResult(m, len(a), nil)), func() {
 				first.setFirst(a)
 				second.setFirst(b)
 				last.setFirst(rest)

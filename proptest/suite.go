@@ -10,38 +10,56 @@ import (
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/gen"
 	"github.com/leanovate/gopter/prop"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/testsupport/rig"
+	"github.com/warpvec/warpvec/internal/skip"
 )
 
 // suite says where and on what inputs a property is checked.
 type suite struct {
 	generators map[reflect.Type]any // For T, a func(*rand.Rand) T.
 	ulps       uint64
-	paths      []path
-	trials     int   // Generated ones, on each path.
-	maxLength  int   // Of those.
-	sweep      []int // Lengths to try as well.
-	gpuOnly    bool  // For lengths that only the GPU treats differently.
+	gpus       []gpuRun
+	trials     int   // How many trials are generated for each device.
+	maxLength  int   // The greatest length of a generated trial.
+	sweep      []int // Lengths to try besides the generated ones.
+	gpuOnly    bool  // Leaves out the CPU, for lengths that only the GPU treats specially.
 	mayFuse    bool  // Whether Go may round the operator's results differently from a GPU.
 
-	fusing             *fusing // While a GPU is checked, if so.
-	panicked, compared bool    // Whether the operator has panicked in some trial, and whether it has had results in one.
+	fusing   *fusing // Set while a GPU is checked, if mayFuse is.
+	panicked bool    // Whether the operator has panicked in some trial.
+	compared bool    // Whether some trial has compared its results.
 }
 
-// path is one way through the GPU backend.
-type path struct {
-	name   string
-	forced force.Paths
+// gpuRun is one subtest on the GPU. Users get a single one. The module's own tests add one for each code path that
+// they force.
+type gpuRun struct {
+	name string
+	open func(*testing.T) *device.Device
+}
+
+func openCPU(t *testing.T) *device.Device {
+	t.Helper()
+	dev, err := device.Open("cpu")
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
+	return dev
+}
+
+func openGPU(t *testing.T) *device.Device {
+	t.Helper()
+	dev, err := device.Open("cuda")
+	skip.WithoutGPU(t, err)
+	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
+	return dev
 }
 
 // trial determines one call's inputs.
 type trial struct {
 	Length  int
-	Offsets [4]int // Of each range within its vector.
+	Offsets [4]int // Where each range starts within its vector, to vary its alignment.
 	Pattern pattern
 	Seed    uint64
 }
@@ -54,13 +72,13 @@ type property func(dev *device.Device, c trial) error
 func (s *suite) run(t *testing.T, holds property) {
 	t.Helper()
 	if !s.gpuOnly {
-		t.Run("cpu", func(t *testing.T) { s.check(t, rig.CPU(t), holds) })
+		t.Run("cpu", func(t *testing.T) { s.check(t, openCPU(t), holds) })
 	}
-	for _, p := range s.paths {
+	for _, gpu := range s.gpus {
 		if s.mayFuse {
 			s.fusing = new(fusing)
 		}
-		t.Run(p.name, func(t *testing.T) { s.check(t, rig.GPU(t, p.forced), holds) })
+		t.Run(gpu.name, func(t *testing.T) { s.check(t, gpu.open(t), holds) })
 	}
 	require.False(t, s.onlyPanicked(),
 		"the operator panicked in every trial, so no result was compared; give it valid arguments with Inputs")
@@ -72,7 +90,8 @@ func (s *suite) check(t *testing.T, dev *device.Device, holds property) {
 	t.Helper()
 	const seed = 1
 	parameters := gopter.DefaultTestParametersWithSeed(seed)
-	parameters.MinSuccessfulTests, parameters.MaxShrinkCount = s.trials, 100
+	parameters.MinSuccessfulTests = s.trials
+	parameters.MaxShrinkCount = 100
 
 	properties := gopter.NewProperties(parameters)
 	properties.Property("agrees with the model", prop.ForAll(func(c trial) string {
@@ -89,11 +108,11 @@ func (s *suite) check(t *testing.T, dev *device.Device, holds property) {
 		c, _ := trials(gen.Const(length))(random).Retrieve()
 		require.NoError(t, holds(dev, c.(trial)), "on %v: %+v", dev, c)
 	}
-	require.NoError(t, s.fusing.verdict(), "on %v", dev)
+	require.NoError(t, s.fusing.checkOutliers(), "on %v", dev)
 }
 
 // lengths generates lengths up to limit: tiny ones, any, and those next to a small odd multiple of a power of
-// two, as every tile is.
+// two. The length of every tile is such a multiple.
 func lengths(limit int) gopter.Gen {
 	nearTile := gopter.CombineGens(gen.IntRange(0, 16), gen.IntRange(4, 14), gen.IntRange(-1, 1)).
 		Map(func(parts []any) int {
@@ -108,7 +127,7 @@ func lengths(limit int) gopter.Gen {
 
 func trials(lengths gopter.Gen) gopter.Gen {
 	offset := gen.OneGenOf(gen.Const(0), gen.IntRange(0, maxOffset), gen.IntRange(0, maxOffset))
-	return gopter.CombineGens(lengths, offset, offset, offset, offset, gen.IntRange(0, int(patterns)-1),
+	return gopter.CombineGens(lengths, offset, offset, offset, offset, gen.IntRange(0, int(patternCount)-1),
 		gen.IntRange(0, math.MaxInt32),
 	).Map(func(parts []any) trial {
 		at := func(i int) int { return parts[i].(int) }

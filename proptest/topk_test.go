@@ -14,7 +14,7 @@ import (
 var (
 	inGroups       = path{"in groups", force.Paths{TuneAsForLength: 1 << 22}}
 	inGroupsTuring = path{"in groups sm_75", force.Paths{TuneAsForLength: 1 << 22, Architecture: 75}}
-	// Both of its sorts take several rounds of shortlists.
+	// On this path, both of the sorts in TopK take several rounds that each keep k elements of every tile.
 	inRounds = path{"in rounds", force.Paths{TuneAsForLength: 1 << 22, Sorting: force.Tile{Threads: 64, Items: 1}}}
 )
 
@@ -26,7 +26,7 @@ func topLength(c trial) int {
 
 func topK[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 	s := newSuite(t, less, options)
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		src, in := vector(b, less)
 		dst, out := upload(b, make([]T, topLength(b.trial)))
 		return b.compare(algo.TopK(b.dev, dst, src, less), func() {
@@ -49,7 +49,7 @@ func TestTopK(t *testing.T) {
 }
 
 // The comparator's check also shows that it sees nothing but real elements.
-func TestTopKOfFancyRanges(t *testing.T) {
+func TestTopKOfLazyRanges(t *testing.T) {
 	t.Parallel()
 	type entry = iter.Pair[int8, int32]
 	const bias = 1 << 20
@@ -60,7 +60,7 @@ func TestTopKOfFancyRanges(t *testing.T) {
 		return a.First < b.First
 	}
 	s := newSuite(t, less, []Option{upTo(12, 8000), on(tuned, inGroups, inRounds)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, ops.Less[int8])
 		indices, model := upload(b, make([]int32, topLength(b.trial)))
 		dst := iter.Zip(iter.Discard[int8](len(model)), iter.Reverse(indices))

@@ -19,9 +19,9 @@ func stampAligned[R any](a, b aligned[R]) aligned[R] { return aligned[R]{a.Key ^
 
 func TestTransformElements(t *testing.T) {
 	t.Parallel()
-	all := []Option{on(engines...), upTo(40, 20_000), around(1, 16, 256, 512, 1024, 2048, 4096, 8192)}
-	old := append([]Option{}, all[1], all[2], on(tuned, loads, async, bulk, turing, ampere))
-	few := []Option{on(engines...), upTo(6, 600)}
+	all := []Option{on(loadMethods...), upTo(40, 20_000), around(1, 16, 256, 512, 1024, 2048, 4096, 8192)}
+	old := []Option{all[1], all[2], on(tuned, loads, async, bulk, turing, ampere)} // With older architectures too.
+	few := []Option{on(loadMethods...), upTo(6, 600)}
 
 	parallel(t, "int8", func(t *testing.T) { Transform2(t, triad[int8], old...) })
 	parallel(t, "long int8", func(t *testing.T) { Transform2(t, triad[int8], upTo(20, 400_000), on(tuned, turing, ampere)) })
@@ -56,7 +56,7 @@ func TestTransformElements(t *testing.T) {
 }
 
 func everyOffset[T ops.Number](t *testing.T) {
-	s := newSuite(t, triad[T], []Option{on(engines...), upTo(1, 1)})
+	s := newSuite(t, triad[T], []Option{on(loadMethods...), upTo(1, 1)})
 	holds := transform2Property(s, triad[T])
 	s.run(t, func(dev *device.Device, c trial) error {
 		for i := range (maxOffset + 1) * (maxOffset + 1) {
@@ -81,8 +81,8 @@ func TestTransformAtEveryOffset(t *testing.T) {
 
 func inPlace[T ops.Number](t *testing.T) {
 	nstream := func(a, b, c T) T { return a + b + 3*c }
-	s := newSuite(t, nstream, []Option{on(engines...), upTo(30, 20_000)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s := newSuite(t, nstream, []Option{on(loadMethods...), upTo(30, 20_000)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		x, xs := vector[T](b, nil)
 		y, ys := vector[T](b, nil)
 		return b.compare(algo.Transform3(b.dev, x, x, y, x, nstream), func() {
@@ -103,8 +103,8 @@ func TestTransformInPlace(t *testing.T) {
 		rotate := func(x iter.Triple[int8, int16, int32]) iter.Triple[int8, int16, int32] {
 			return iter.Triple[int8, int16, int32]{First: int8(x.Third), Second: int16(x.First), Third: int32(x.Second)}
 		}
-		s := newSuite(t, rotate, []Option{on(engines...), upTo(40, 20_000)})
-		s.run(t, onBench(s, func(b *bench) error {
+		s := newSuite(t, rotate, []Option{on(loadMethods...), upTo(40, 20_000)})
+		s.run(t, onTestbed(s, func(b *testbed) error {
 			x, xs := vector[int8](b, nil)
 			y, ys := vector[int16](b, nil)
 			z, zs := vector[int32](b, nil)
@@ -122,7 +122,7 @@ func TestFor(t *testing.T) {
 	t.Parallel()
 	count := func(visits device.Span[int32], i int) { visits.Set(i, visits.At(i)+1) }
 	s := newSuite(t, ops.BindFor(device.Span[int32]{}, count), []Option{upTo(30, 20_000), around(1, 256)})
-	s.run(t, onBench(s, func(b *bench) error {
+	s.run(t, onTestbed(s, func(b *testbed) error {
 		visits, model := vector[int32](b, nil)
 		require.NoError(t, b.err)
 		return b.compare(algo.For(b.dev, len(model), ops.BindFor(visits.Span(), count)), func() {

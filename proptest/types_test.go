@@ -4,7 +4,9 @@ import (
 	"embed"
 	"testing"
 
+	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -13,8 +15,8 @@ var source embed.FS
 
 func init() { ops.Register(source) }
 
-// The suite's element types that Go does not name. Their comparators look at little, to leave many ties that
-// show whether a sort is stable.
+// These element types cover many sizes and alignments. Their comparators look at only a few bits, which leaves many
+// ties to show whether a sort is stable. An element is wide if it takes too many registers for the usual kernels.
 type (
 	padded struct {
 		Key  int8
@@ -49,27 +51,41 @@ func lessRecord[R any](a, b record[R]) bool       { return a.Key < b.Key }
 func lessAligned[R any](a, b aligned[R]) bool     { return a.Key>>54 < b.Key>>54 }
 func lessHighBits[T ~int32 | ~int64](a, b T) bool { return a>>20 < b>>20 }
 
+// path is one way through the CUDA backend: its tuning's own choices, or some that are forced.
+type path struct {
+	name   string
+	forced force.Paths
+}
+
 var (
-	tuned   = path{"cuda", force.Paths{}}
-	loads   = path{"loads", force.Paths{LoadMethod: force.Loads}}
-	async   = path{"async copy", force.Paths{LoadMethod: force.AsyncCopy}}
-	bulk    = path{"bulk copy", force.Paths{LoadMethod: force.BulkCopy}}
-	turing  = path{"sm_75", force.Paths{Architecture: 75}}
-	ampere  = path{"sm_80", force.Paths{Architecture: 80}}
-	engines = []path{tuned, loads, async, bulk}
+	tuned       = path{"cuda", force.Paths{}}
+	loads       = path{"loads", force.Paths{LoadMethod: force.Loads}}
+	async       = path{"async copy", force.Paths{LoadMethod: force.AsyncCopy}}
+	bulk        = path{"bulk copy", force.Paths{LoadMethod: force.BulkCopy}}
+	turing      = path{"sm_75", force.Paths{Architecture: 75}}
+	ampere      = path{"sm_80", force.Paths{Architecture: 80}}
+	loadMethods = []path{tuned, loads, async, bulk}
 )
 
-func on(paths ...path) Option { return Option{func(s *suite) { s.paths = paths }} }
+// on checks the GPU once on each of the paths.
+func on(paths ...path) Option {
+	var gpus []gpuRun
+	for _, p := range paths {
+		gpus = append(gpus, gpuRun{p.name, func(t *testing.T) *device.Device { return rig.GPU(t, p.forced) }})
+	}
+	return Option{func(s *suite) { s.gpus = gpus }}
+}
 
 // upTo bounds the generated trials. With -short, for the sanitizers, there are fewer and shorter ones.
 func upTo(trials, maxLength int) Option {
 	if testing.Short() {
-		trials, maxLength = min(trials, 4), min(maxLength, 30_000)
+		trials = min(trials, 4)
+		maxLength = min(maxLength, 30_000)
 	}
 	return Option{func(s *suite) { s.trials, s.maxLength = trials, maxLength }}
 }
 
-// around adds each length and its neighbours.
+// around adds a trial of each length, and of one element more and fewer, unless -short is set.
 func around(lengths ...int) Option {
 	return Option{func(s *suite) {
 		for _, n := range lengths {

@@ -1,4 +1,4 @@
-// Package rig opens devices for tests and benchmarks, and reaches the GPU backend behind one.
+// Package rig opens devices and makes vectors for tests and benchmarks, and fails the test on any error in doing so.
 package rig
 
 import (
@@ -11,10 +11,10 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/testsupport/needs"
+	"github.com/warpvec/warpvec/internal/skip"
 )
 
-// CPU opens the CPU until the test ends, when it must have no unreported failure.
+// CPU opens the CPU. It is closed when the test ends, and a failure that was never reported then fails the test.
 func CPU(t testing.TB) *device.Device {
 	t.Helper()
 	dev, err := device.Open("cpu")
@@ -23,11 +23,12 @@ func CPU(t testing.TB) *device.Device {
 	return dev
 }
 
-// GPU is CPU for the GPU, with its tuning overruled as given. Without one the test is skipped: see package needs.
+// GPU opens the GPU in the same way, with its tuning overruled as given. Without one the test is skipped, as package
+// skip describes.
 func GPU(t testing.TB, forced force.Paths) *device.Device {
 	t.Helper()
 	dev, err := device.Open("cuda")
-	needs.GPU(t, err)
+	skip.WithoutGPU(t, err)
 	t.Cleanup(func() { assert.NoError(t, dev.Close()) })
 	if forced != (force.Paths{}) {
 		Backend(dev).Force = forced
@@ -72,7 +73,7 @@ func Read[T any](t testing.TB, v *device.Vector[T]) []T {
 	return values
 }
 
-// Stream opens a stream until the test ends, when it must have no unreported failure.
+// Stream opens a stream. It is closed when the test ends, and a failure that was never reported then fails the test.
 func Stream(t testing.TB, dev *device.Device) *device.Stream {
 	t.Helper()
 	s, err := dev.NewStream()

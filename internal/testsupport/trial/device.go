@@ -19,32 +19,35 @@ const panicsPerCase = 40
 func OnDevice(dev *device.Device, cases []Case) ([][]Outcome, error) {
 	outcomes := make([][]Outcome, len(cases))
 	problems := make([]error, len(cases))
-	calm, panicking := make([][]int, len(cases)), make([][]int, len(cases))
+	// For each case, the indices of the inputs on which Go returns, and of those on which it panics.
+	returning, panicking := make([][]int, len(cases)), make([][]int, len(cases))
 	inParallel(len(cases), func(i int) {
 		outcomes[i] = cases[i].InGo()
 		for input, outcome := range outcomes[i] {
 			if outcome.Panic == nil {
-				calm[i] = append(calm[i], input)
+				returning[i] = append(returning[i], input)
 			} else {
 				panicking[i] = append(panicking[i], input)
 			}
 			outcomes[i][input] = Outcome{skipped: true}
 		}
-		values, err := cases[i].on(dev, calm[i])
+		values, err := cases[i].on(dev, returning[i])
 		if err != nil {
 			problems[i] = fmt.Errorf("%s: %w", cases[i].Name, err)
 		}
 		for j, value := range values {
-			outcomes[i][calm[i][j]] = Outcome{Value: value}
+			outcomes[i][returning[i][j]] = Outcome{Value: value}
 		}
 	})
-	// One at a time, as the device reports a panic to whoever waits next.
+	// Inputs that panic run one at a time, because the device reports a panic to whoever waits next.
 	for i, c := range cases {
 		stride := len(panicking[i])/panicsPerCase + 1
 		for inputs := range slices.Chunk(panicking[i], stride) {
-			// At the same length, the kernel is the one that is already compiled.
-			values, err := c.on(dev, slices.Repeat(inputs[:1], max(len(calm[i]), 1)))
-			switch err = errors.Join(err, dev.Sync()); {
+			// Repeating the input to the earlier call's length reuses that call's kernel.
+			values, err := c.on(dev, slices.Repeat(inputs[:1], max(len(returning[i]), 1)))
+			syncErr := dev.Sync() // Even after a failure, so that none is left for the next call.
+			err = errors.Join(err, syncErr)
+			switch {
 			case err == nil:
 				outcomes[i][inputs[0]] = Outcome{Value: values[0]}
 			case errors.Is(err, errs.Panic):

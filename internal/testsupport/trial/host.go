@@ -17,6 +17,7 @@ import (
 	"unsafe"
 
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/skip"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -31,16 +32,10 @@ func NeedHost(t testing.TB) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		err = errors.New("translations are run on linux/amd64 only")
 	}
-	switch {
-	case err == nil:
-	case os.Getenv("WARPVEC_REQUIRE") == "":
-		t.Skipf("skipped for want of g++: %v", err)
-	default:
-		t.Fatalf("WARPVEC_REQUIRE demands g++: %v", err)
-	}
+	skip.WithoutCompiler(t, "g++", err)
 }
 
-// program is C++ that runs jobs of host.hpp.
+// program is a C++ program under construction. Its main function calls jobs, the function templates of host.hpp.
 type program struct {
 	decls []*translate.Decl
 	main  strings.Builder
@@ -53,14 +48,16 @@ func (p *program) add(job string, n int, f any, types ...reflect.Type) (translat
 	if err != nil {
 		return operator, err
 	}
-	p.decls, p.input = append(p.decls, operator.Decl), input
+	p.decls = append(p.decls, operator.Decl)
+	p.input = input
 	names := []string{operator.Decl.Name}
 	for _, t := range types {
 		decl, err := translate.Type(t)
 		if err != nil {
 			return operator, err
 		}
-		p.decls, names = append(p.decls, decl), append(names, decl.Name)
+		p.decls = append(p.decls, decl)
+		names = append(names, decl.Name)
 	}
 	fmt.Fprintf(&p.main, "  %s<%s>(%d);\n", job, strings.Join(names, ", "), n)
 	return operator, nil
@@ -84,7 +81,8 @@ func (p *program) run() (*bytes.Buffer, error) {
 	var output, log bytes.Buffer
 	run := exec.Command(executable)
 	run.Env = append(os.Environ(), "ASAN_OPTIONS=detect_leaks=0")
-	run.Stdin, run.Stdout, run.Stderr = bytes.NewReader(p.input), &output, &log
+	run.Stdin = bytes.NewReader(p.input)
+	run.Stdout, run.Stderr = &output, &log
 	if err := run.Run(); err != nil {
 		return nil, fmt.Errorf("the translation failed: %w\n%.4000s", err, &log)
 	}
@@ -95,7 +93,7 @@ func bytesOf(v reflect.Value) []byte {
 	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
 }
 
-// readOutcome reads a value of type t and a fault site.
+// readOutcome reads a value of type t, and then the number of the check that failed, which is 0 if none did.
 func readOutcome(output *bytes.Buffer, t reflect.Type) Outcome {
 	value := reflect.New(t).Elem()
 	copy(bytesOf(value), output.Next(int(t.Size())))
@@ -120,9 +118,10 @@ func onHost(cases []Case) ([][]Outcome, error) {
 	canFault := make([]bool, len(cases))
 	for i, c := range cases {
 		operator, err := p.add("run_calls", c.as.Len(), c.Func, c.as.Type().Elem(), c.bs.Type().Elem())
-		if canFault[i] = operator.CanFault; err != nil {
+		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", c.Name, err))
 		}
+		canFault[i] = operator.CanFault
 		for input := range c.as.Len() {
 			p.input = append(append(p.input, bytesOf(c.as.Index(input))...), bytesOf(c.bs.Index(input))...)
 		}

@@ -26,7 +26,8 @@ func Kernels(operators ...any) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			decls, params = append(decls, decl), params+fmt.Sprintf(", %s* p%d", decl.Name, j)
+			decls = append(decls, decl)
+			params += fmt.Sprintf(", %s* p%d", decl.Name, j)
 			if j < signature.NumIn() {
 				args += fmt.Sprintf(", p%d[threadIdx.x]", j)
 			} else {

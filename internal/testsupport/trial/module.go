@@ -33,14 +33,20 @@ func NewModule(dir string, files map[string]string) (Module, error) {
 	m := Module(dir)
 	goMod := strings.Replace(string(requirements), module.Path, ModulePath, 1) +
 		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module.Path, root)
-	return m, errors.Join(m.Write(map[string]string{"go.mod": goMod, "go.sum": string(sums)}), m.Write(files))
+	if err := m.Write(map[string]string{"go.mod": goMod, "go.sum": string(sums)}); err != nil {
+		return "", err
+	}
+	return m, m.Write(files)
 }
 
 // Write adds files, by their slash-separated names, or replaces them.
 func (m Module) Write(files map[string]string) error {
 	for name, text := range files {
 		name = filepath.Join(string(m), filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			return err
 		}
 	}
@@ -51,7 +57,9 @@ func (m Module) Write(files map[string]string) error {
 func (m Module) Go(env []string, args ...string) (string, error) {
 	var log bytes.Buffer
 	command := exec.Command("go", args...)
-	command.Dir, command.Env, command.Stderr = string(m), append(append(os.Environ(), "GOWORK=off"), env...), &log
+	command.Dir = string(m)
+	command.Env = append(append(os.Environ(), "GOWORK=off"), env...)
+	command.Stderr = &log
 	output, err := command.Output()
 	if err != nil {
 		err = fmt.Errorf("go %s: %w\n%.6000s%.6000s", strings.Join(args, " "), err, output, &log)

@@ -1,5 +1,8 @@
 // Package trial tests translations: it runs an operator as Go and as its translation, through a C++ compiler on the
 // host or on a GPU, and compares the two.
+//
+// A [Case] is an operator with inputs, and an [Outcome] is what one call of it gives. A [Module] is a temporary Go
+// module, for tests that must build a program.
 package trial
 
 import (
@@ -24,9 +27,9 @@ type Case struct {
 	// AnyPanic accepts a panic on another line, for expressions in which Go leaves open which comes first.
 	AnyPanic bool
 
-	as, bs reflect.Value // Slices of one length.
-	inGo   func(i int) any
-	on     func(dev *device.Device, indices []int) ([]any, error)
+	as, bs reflect.Value                                          // The first and the second arguments, in slices of one length.
+	inGo   func(i int) any                                        // Calls Func on input i.
+	on     func(dev *device.Device, indices []int) ([]any, error) // Transforms the inputs with these indices.
 }
 
 // Outcome is the result of one call, or its panic.
@@ -34,7 +37,7 @@ type Outcome struct {
 	Value any
 	Panic error // It wraps errs.Panic, and has the file and line in its text.
 
-	skipped bool
+	skipped bool // The input was not tried: see panicsPerCase.
 }
 
 // inputsPerCase is how many pairs of arguments Of makes.
@@ -67,7 +70,7 @@ func pick[T any](values []T, indices []int) []T {
 	return picked
 }
 
-// InGo returns what Go makes of each input.
+// InGo returns the outcome of calling the operator itself on each input.
 func (c Case) InGo() []Outcome {
 	outcomes := make([]Outcome, c.as.Len())
 	for i := range outcomes {
@@ -97,11 +100,13 @@ func panicPosition() string {
 }
 
 // Compare returns an error unless got is what Go gives, bit for bit apart from padding and the payloads of NaNs.
-// Where Go may have fused a multiply-add, three digits are enough, and a tenth of the results may differ in those.
+// Where Go may have fused a multiply-add, only three digits need agree, and only in nine results out of ten.
 func (c Case) Compare(got []Outcome) error {
-	same, allowed := Same, 0
+	same := Same
+	allowed := 0
 	if translate.MayDifferByFusing(c.Func) {
-		same, allowed = sameToThreeDigits, len(got)/10
+		same = sameToThreeDigits
+		allowed = len(got) / 10
 	}
 	var mismatches []error
 	for i, want := range c.InGo() {
