@@ -46,95 +46,14 @@
 package algo
 
 import (
-	"fmt"
+	"embed"
 
-	"github.com/warpvec/warpvec/backend/cpu"
-	"github.com/warpvec/warpvec/backend/cuda"
-	"github.com/warpvec/warpvec/backend/cuda/plan"
-	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/memory"
-	"github.com/warpvec/warpvec/internal/queue"
-	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/ops"
 )
 
-// run checks a call and gives it to the executor's backend. A graph keeps onCPU, and calls it for each replay.
-func run(name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU cpu.Work) error {
-	return runLazily(name, ex, &call, onGPU, func() cpu.Work { return onCPU })
-}
+// Some algorithms are built from others and an operator that this package defines.
+//
+//go:embed *.go
+var source embed.FS
 
-// runLazily is run for the shortest calls. What a graph may keep is made on the heap, which this spares a GPU's calls.
-func runLazily(
-	name string, ex device.Executor, call *ranges.Call, onGPU func(*plan.Plan), newWork func() cpu.Work,
-) error {
-	q := queue.Of(ex)
-	return named(name, q.Do(call, func(slot int) (queue.Effect, error) {
-		if rehearsal, ok := q.Recorder.(*cpu.Recorder); ok {
-			rehearsal.Add(newWork())
-		}
-		return dispatch(q, slot, onGPU, func(s *cpu.Scratch) error { return newWork()(s) })
-	}))
-}
-
-// ask is run for a call with an answer, which a GPU's plan writes to its answer address.
-func ask[R any](
-	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (R, error),
-) (R, error) {
-	q, answer := queue.Of(ex), make([]R, 1)
-	err := q.Ask(&call, func(slot int) (queue.Effect, error) {
-		return dispatch(q, slot, onGPU, func(s *cpu.Scratch) (err error) {
-			answer[0], err = onCPU(s)
-			return err
-		})
-	}, func() []byte {
-		if gpu, ok := q.Backend.(*cuda.Backend); ok {
-			gpu.ReadAnswer(memory.Bytes(answer))
-		}
-		return memory.Bytes(answer)
-	})
-	if err != nil {
-		clear(answer)
-	}
-	return answer[0], named(name, err)
-}
-
-// askLength is ask for a call whose answer is the number of results that it has for its destinations.
-func askLength(
-	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (int, error),
-) (int, error) {
-	call.Prefix = true
-	n, err := ask(name, ex, call, onGPU, onCPU)
-	for _, dst := range call.Dst.All() {
-		if err == nil {
-			err = named(name, checkHolds(dst, n))
-		}
-	}
-	return n, err
-}
-
-func checkHolds(dst *ranges.Node, n int) error {
-	if n > dst.Len() {
-		return fmt.Errorf("%w: there are %d results, and the destination holds %d", errs.ShortDestination, n, dst.Len())
-	}
-	return nil
-}
-
-func dispatch(q *queue.Queue, slot int, onGPU func(*plan.Plan), onCPU cpu.Work) (queue.Effect, error) {
-	switch rehearsal := q.Recorder.(type) {
-	case *cuda.Recorder:
-		return queue.Untouched, rehearsal.Add(onGPU)
-	case *cpu.Recorder:
-		return queue.Untouched, nil
-	}
-	if gpu, ok := q.Backend.(*cuda.Backend); ok {
-		return gpu.Run(slot, onGPU)
-	}
-	return cpu.Run(q.Backend, onCPU)
-}
-
-func named(name string, err error) error {
-	if err != nil {
-		return fmt.Errorf("algo.%s: %w", name, err)
-	}
-	return nil
-}
+func init() { ops.Register(source) }

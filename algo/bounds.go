@@ -25,7 +25,7 @@ import (
 func LowerBound[T any, I constraints.Integer](
 	ex device.Executor, dst iter.Range[I], sorted, needles iter.Range[T], less func(a, b T) bool,
 ) error {
-	return bounds("LowerBound", ex, ranges.Of(dst), ranges.Of(sorted), ranges.Of(needles), less, false)
+	return bounds("LowerBound", ex, ranges.Of(dst), ranges.Of(sorted), ranges.Of(needles), byLess(less), false)
 }
 
 // UpperBound is [LowerBound] for the last index at which each needle could be inserted: it counts the elements of
@@ -33,23 +33,20 @@ func LowerBound[T any, I constraints.Integer](
 func UpperBound[T any, I constraints.Integer](
 	ex device.Executor, dst iter.Range[I], sorted, needles iter.Range[T], less func(a, b T) bool,
 ) error {
-	return bounds("UpperBound", ex, ranges.Of(dst), ranges.Of(sorted), ranges.Of(needles), less, true)
+	return bounds("UpperBound", ex, ranges.Of(dst), ranges.Of(sorted), ranges.Of(needles), byLess(less), true)
 }
 
 func bounds[T any, I constraints.Integer](
-	name string, ex device.Executor, dst *ranges.View[I], sorted, needles *ranges.View[T], less func(a, b T) bool,
-	upper bool,
+	name string, ex device.Executor, dst *ranges.View[I], sorted, needles *ranges.View[T], order ordering[T], upper bool,
 ) error {
 	call := ranges.Call{
 		Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&needles.Node}, NoAlias: ranges.Nodes{&sorted.Node},
-		Operators: [2]any{less},
+		Operators: [2]any{order.Func},
 	}
 	if n := sorted.Len(); int(I(n)) != n {
 		call.Refusal = fmt.Errorf("%w: a bound may be %d, which does not fit in %v", errs.TooLarge, n, dst.Element)
 	}
 	return run(name, ex, call,
-		func(p *plan.Plan) {
-			p.Bounds(&dst.Node, &sorted.Node, &needles.Node, ranges.Comparator{Func: less}, upper)
-		},
-		func(*cpu.Scratch) error { return cpu.Bounds(dst, sorted, needles, less, upper) })
+		func(p *plan.Plan) { p.Bounds(&dst.Node, &sorted.Node, &needles.Node, order.Comparator, upper) },
+		func(*cpu.Scratch) error { return cpu.Bounds(dst, sorted, needles, order.less, upper) })
 }

@@ -39,7 +39,9 @@ func Scatter[T any, I constraints.Integer](ex device.Executor, dst, src iter.Ran
 func copyAs[T any](name string, ex device.Executor, dst, src *ranges.View[T]) error {
 	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}}
 	if dst.Contiguous() && src.Contiguous() && dst.Len() == src.Len() && dst.Region.Overlaps(src.Region) {
-		call.Src, call.Checked = ranges.Nodes{}, []ranges.Access{{Region: src.Region, Reads: true}}
+		// Both backends handle any overlap of contiguous ranges, so the source is exempt from the aliasing check.
+		call.Src = ranges.Nodes{}
+		call.Checked = []ranges.Access{{Region: src.Region, Reads: true}}
 	}
 	return run(name, ex, call,
 		func(p *plan.Plan) { p.Copy(&dst.Node, &src.Node) },
@@ -90,14 +92,15 @@ func CopyBatched[T any](ex device.Executor, dsts, srcs []*device.Vector[T]) erro
 		func(s *cpu.Scratch) error { return cpu.CopyBatched(s, tos, froms) })
 }
 
-// pairUp returns the pairs that have something to copy, and the accesses of all.
+// pairUp checks the arguments of CopyBatched. It returns the regions of the pairs that have something to copy, and the
+// accesses of all pairs.
 func pairUp[T any](dsts, srcs []*device.Vector[T]) (tos, froms []*memory.Region, accesses []ranges.Access, err error) {
 	n := len(dsts)
 	if n != len(srcs) {
 		return nil, nil, nil, fmt.Errorf("%w: there are %d destinations and %d sources", errs.Length, n, len(srcs))
 	}
 	tos, froms = make([]*memory.Region, 0, n), make([]*memory.Region, 0, n)
-	var idle []*memory.Region // They are checked all the same.
+	var idle []*memory.Region // Of pairs with nothing to copy. They count as read, so that they are checked too.
 	for i := range n {
 		dst, src := ranges.Of[T](dsts[i]), ranges.Of[T](srcs[i])
 		if err := cmp.Or(dst.Err, src.Err, ranges.SameLength(&dst.Node, &src.Node)); err != nil {

@@ -19,7 +19,7 @@ func Find[T any](ex device.Executor, src iter.Range[T], match func(T) bool) (int
 func Equal[T comparable](ex device.Executor, a, b iter.Range[T]) (bool, error) {
 	x, y := ranges.Of(a), ranges.Of(b)
 	sameLength := x.Len() == y.Len()
-	if !sameLength { // The ranges are still checked.
+	if !sameLength { // The answer is known, but a call on no elements still reports a closed or invalid range.
 		x, y = x.Cut(0, 0), y.Cut(0, 0)
 	}
 	i, err := find("Equal", ex, ranges.Pairwise(x, y, differ[T]))
@@ -31,12 +31,14 @@ func Equal[T comparable](ex device.Executor, a, b iter.Range[T]) (bool, error) {
 func IsSorted[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bool) (bool, error) {
 	v := ranges.Of(src)
 	pairs := max(0, v.Len()-1)
-	i, err := find("IsSorted", ex, ranges.Pairwise(v.Cut(v.Len()-pairs, v.Len()), v.Cut(0, pairs), less))
+	current, previous := v.Cut(v.Len()-pairs, v.Len()), v.Cut(0, pairs)
+	i, err := find("IsSorted", ex, ranges.Pairwise(current, previous, less))
 	return i < 0 && err == nil, err
 }
 
 func differ[T comparable](a, b T) bool { return a != b }
 
+// find returns the index of the first true element of tests, or -1.
 func find(name string, ex device.Executor, tests *ranges.View[bool]) (int, error) {
 	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&tests.Node}},
 		func(p *plan.Plan) { p.Find(&tests.Node) },

@@ -19,7 +19,7 @@ import (
 //
 // It makes O(n) comparisons, and takes next to no scratch memory.
 func Merge[T any](ex device.Executor, dst, a, b iter.Range[T], less func(a, b T) bool) error {
-	return merge("Merge", ex, dst, a, b, ranges.Less, less, less)
+	return merge("Merge", ex, dst, a, b, byLess(less))
 }
 
 // MergeByKey is [Merge] that moves each value with its key. Each range of values must be as long as its keys. A key
@@ -29,22 +29,17 @@ func MergeByKey[K, V any](
 	aKeys iter.Range[K], aValues iter.Range[V], bKeys iter.Range[K], bValues iter.Range[V], less func(a, b K) bool,
 ) error {
 	dst, a, b := iter.Zip(dstKeys, dstValues), iter.Zip(aKeys, aValues), iter.Zip(bKeys, bValues)
-	return merge("MergeByKey", ex, dst, a, b, ranges.LessOnFirst, less, onFirst[K, V](less))
+	return merge("MergeByKey", ex, dst, a, b, byKey[K, V](less))
 }
 
-// merge takes its comparator as mergeSort does.
-func merge[T any](
-	name string, ex device.Executor, dst, a, b iter.Range[T], form ranges.Form, comparator any, less func(a, b T) bool,
-) error {
+func merge[T any](name string, ex device.Executor, dst, a, b iter.Range[T], order ordering[T]) error {
 	d, x, y := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
-	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{comparator}}
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{order.Func}}
 	if d.Len()-x.Len() != y.Len() {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the sources have %d and %d",
 			errs.Length, d.Len(), x.Len(), y.Len())
 	}
 	return run(name, ex, call,
-		func(p *plan.Plan) {
-			p.Merge(&d.Node, &x.Node, &y.Node, ranges.Comparator{Func: comparator, Form: form})
-		},
-		func(*cpu.Scratch) error { return cpu.Merge(d, x, y, less) })
+		func(p *plan.Plan) { p.Merge(&d.Node, &x.Node, &y.Node, order.Comparator) },
+		func(*cpu.Scratch) error { return cpu.Merge(d, x, y, order.less) })
 }

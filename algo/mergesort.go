@@ -19,20 +19,20 @@ import (
 // contiguous.
 func MergeSort[T any](ex device.Executor, keys iter.Range[T], less func(a, b T) bool) error {
 	v := ranges.Of(keys)
-	return mergeSort("MergeSort", ex, v, v, ranges.Less, less, less)
+	return mergeSort("MergeSort", ex, v, v, byLess(less))
 }
 
 // MergeSortFunc is [MergeSort] with a three-way comparator, as in slices.SortStableFunc: compare(a, b) is
 // negative when a goes before b.
 func MergeSortFunc[T any](ex device.Executor, keys iter.Range[T], compare func(a, b T) int) error {
 	v := ranges.Of(keys)
-	return mergeSort("MergeSortFunc", ex, v, v, ranges.ThreeWay, compare, func(a, b T) bool { return compare(a, b) < 0 })
+	return mergeSort("MergeSortFunc", ex, v, v, byCompare(compare))
 }
 
 // MergeSortCopy is [MergeSort] from src, which may be read-only, into dst, which may be write-only. They must
 // be equally long. src changes only if it is dst.
 func MergeSortCopy[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
-	return mergeSort("MergeSortCopy", ex, ranges.Of(dst), ranges.Of(src), ranges.Less, less, less)
+	return mergeSort("MergeSortCopy", ex, ranges.Of(dst), ranges.Of(src), byLess(less))
 }
 
 // MergeSortByKey is [MergeSort] that moves each value with its key. The ranges must be equally long and must
@@ -41,20 +41,12 @@ func MergeSortByKey[K, V any](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], less func(a, b K) bool,
 ) error {
 	v := ranges.Of(iter.Zip(keys, values))
-	return mergeSort("MergeSortByKey", ex, v, v, ranges.LessOnFirst, less, onFirst[K, V](less))
+	return mergeSort("MergeSortByKey", ex, v, v, byKey[K, V](less))
 }
 
-// onFirst is what ranges.LessOnFirst makes of a comparator.
-func onFirst[K, V any](less func(a, b K) bool) func(a, b iter.Pair[K, V]) bool {
-	return func(a, b iter.Pair[K, V]) bool { return less(a.First, b.First) }
-}
-
-// mergeSort takes the user's comparator, which a GPU adapts as its form says, and the same adapted for the CPU.
-func mergeSort[T any](
-	name string, ex device.Executor, dst, src *ranges.View[T], form ranges.Form, comparator any, less func(a, b T) bool,
-) error {
-	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}, Operators: [2]any{comparator}}
+func mergeSort[T any](name string, ex device.Executor, dst, src *ranges.View[T], order ordering[T]) error {
+	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}, Operators: [2]any{order.Func}}
 	return run(name, ex, call,
-		func(p *plan.Plan) { p.MergeSort(&dst.Node, &src.Node, ranges.Comparator{Func: comparator, Form: form}) },
-		func(s *cpu.Scratch) error { return cpu.MergeSort(s, dst, src, less) })
+		func(p *plan.Plan) { p.MergeSort(&dst.Node, &src.Node, order.Comparator) },
+		func(s *cpu.Scratch) error { return cpu.MergeSort(s, dst, src, order.less) })
 }

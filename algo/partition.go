@@ -14,35 +14,37 @@ import (
 // The ranges must be equally long. dst may be src, at the cost of a scratch copy. It reads src twice, since it must
 // know where the second part starts; [Split] reads it once.
 func Partition[T any](ex device.Executor, dst, src iter.Range[T], first func(T) bool) (int, error) {
-	sizes, err := divide("Partition", ex, []iter.Range[T]{dst}, src, first)
+	sizes, err := partition("Partition", ex, []iter.Range[T]{dst}, src, first)
 	return sizes[0], err
 }
 
 // Partition3 is [Partition] into three parts: the elements for which first is true, the others for which second is
 // true, and the rest. It returns the sizes of the first two.
 func Partition3[T any](ex device.Executor, dst, src iter.Range[T], first, second func(T) bool) (int, int, error) {
-	sizes, err := divide("Partition3", ex, []iter.Range[T]{dst}, src, first, second)
+	sizes, err := partition("Partition3", ex, []iter.Range[T]{dst}, src, first, second)
 	return sizes[0], sizes[1], err
 }
 
 // Split is [Select] that also copies the other elements, in order, to rejected. It returns the number selected.
 // After device.ErrShortDestination that number is right too, and rejected needs room for all the other elements.
 func Split[T any](ex device.Executor, selected, rejected, src iter.Range[T], keep func(T) bool) (int, error) {
-	sizes, err := divide("Split", ex, []iter.Range[T]{selected, rejected}, src, keep)
+	sizes, err := partition("Split", ex, []iter.Range[T]{selected, rejected}, src, keep)
 	return sizes[0], err
 }
 
 // Split3 is [Split] into the three parts of [Partition3]. It returns the sizes of the first two.
 func Split3[T any](ex device.Executor, a, b, rest, src iter.Range[T], first, second func(T) bool) (int, int, error) {
-	sizes, err := divide("Split3", ex, []iter.Range[T]{a, b, rest}, src, first, second)
+	sizes, err := partition("Split3", ex, []iter.Range[T]{a, b, rest}, src, first, second)
 	return sizes[0], sizes[1], err
 }
 
-// divide takes one destination, or one for each part, and returns the parts' sizes.
-func divide[T any](
+// partition divides src into one more part than there are tests, and returns the parts' sizes. dsts is either one
+// range, in which the parts follow each other, or one range for each part.
+func partition[T any](
 	name string, ex device.Executor, dsts []iter.Range[T], src iter.Range[T], tests ...func(T) bool,
 ) ([3]int, error) {
-	in, outs := ranges.Of(src), make([]*ranges.View[T], len(dsts))
+	in := ranges.Of(src)
+	outs := make([]*ranges.View[T], len(dsts))
 	call := ranges.Call{Src: ranges.Nodes{&in.Node}, Prefix: len(dsts) > 1}
 	for i, dst := range dsts {
 		outs[i] = ranges.Of(dst)
@@ -51,21 +53,19 @@ func divide[T any](
 	for i, test := range tests {
 		call.Operators[i] = test
 	}
+	inPlace := call.InPlace()
 	sizes, err := ask(name, ex, call,
 		func(p *plan.Plan) {
-			p.Partition(call.Dst.All(), p.Snapshot(&in.Node, call.InPlace()), call.Operators[:len(tests)])
+			p.Partition(call.Dst.All(), p.Snapshot(&in.Node, inPlace), call.Operators[:len(tests)])
 		},
-		func(s *cpu.Scratch) ([3]int, error) {
-			in, err := cpu.Snapshot(s, in, call.InPlace())
-			if err != nil {
-				return [3]int{}, err
-			}
-			return cpu.Partition(s, outs, in, tests)
-		})
+		func(s *cpu.Scratch) ([3]int, error) { return cpu.Partition(s, outs, in, tests, inPlace) })
+	if err != nil {
+		return sizes, err
+	}
 	for i, dst := range call.Dst.All() {
-		if err == nil {
-			err = named(name, checkHolds(dst, sizes[i]))
+		if err := checkHolds(dst, sizes[i]); err != nil {
+			return sizes, named(name, err)
 		}
 	}
-	return sizes, err
+	return sizes, nil
 }

@@ -39,16 +39,18 @@ func RadixSortByKeyDescending[K ops.Number, V any](ex device.Executor, keys iter
 	return radixSort("RadixSortByKeyDescending", ex, ranges.Of(keys), ranges.Of(values), true)
 }
 
-// radixSort takes nil for no values.
+// radixSort sorts keys, and moves the values with them unless values is nil.
 func radixSort[K ops.Number, V any](
 	name string, ex device.Executor, keys *ranges.View[K], values *ranges.View[V], descending bool,
 ) error {
-	order, columns := radix.OrderOf(reflect.TypeFor[K](), descending), sortedColumns(keys, values)
+	order := radix.OrderOf(reflect.TypeFor[K](), descending)
+	columns := sortedColumns(keys, values)
 	return run(name, ex, ranges.Call{Dst: columns, Src: columns},
 		func(p *plan.Plan) { p.RadixSort(columns[0], columns[1], order) },
 		func(s *cpu.Scratch) error { return cpu.RadixSort(s, keys, values, order) })
 }
 
+// sortedColumns returns the ranges that a sort reads and writes: the keys, and then the values if there are any.
 func sortedColumns[K, V any](keys *ranges.View[K], values *ranges.View[V]) ranges.Nodes {
 	if values == nil {
 		return ranges.Nodes{&keys.Node}

@@ -1,7 +1,6 @@
 package algo
 
 import (
-	"embed"
 	"fmt"
 
 	"golang.org/x/exp/constraints"
@@ -15,13 +14,6 @@ import (
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
-
-// Some algorithms are others with an operator of this package's.
-//
-//go:embed *.go
-var source embed.FS
-
-func init() { ops.Register(source) }
 
 // Reduce returns init and all of src, in that order, combined by op, which must be associative. For an empty src
 // that is init. It reads src once, and waits. See the package's notes on combining.
@@ -84,19 +76,21 @@ func SegmentedReduce[T any, I constraints.Integer](
 		func(s *cpu.Scratch) error { return cpu.SegmentedReduce(s, out, in, bounds, init, op) })
 }
 
-// reduction may lack an init unless src is empty.
+// reduction is the arguments of a Reduce. init may be nil if src is not empty.
 type reduction[T any] struct {
 	src  *ranges.View[T]
 	init *T
 	op   func(a, b T) T
 }
 
+// value runs the reduction, waits, and returns its result.
 func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
 	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
 		func(p *plan.Plan) { p.Reduce(p.Answer(r.src.Element), &r.src.Node, foldOf(r.init, r.op)) },
 		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.init, r.op) })
 }
 
+// into runs the reduction, which writes its result to the one element of dst.
 func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) error {
 	out := ranges.Of(dst)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}}
@@ -105,15 +99,10 @@ func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) e
 	}
 	return run(name, ex, call,
 		func(p *plan.Plan) { p.Reduce(&out.Node, &r.src.Node, foldOf(r.init, r.op)) },
-		func(*cpu.Scratch) error {
-			total, err := cpu.Reduce(r.src, r.init, r.op)
-			if err != nil {
-				return err
-			}
-			return cpu.SetOnly(out, total)
-		})
+		func(*cpu.Scratch) error { return cpu.ReduceInto(out, r.src, r.init, r.op) })
 }
 
+// counting returns the reduction that adds 1 for each element that matches.
 func counting[T any](src iter.Range[T], match func(T) bool) reduction[int] {
 	return reduction[int]{ranges.Of(iter.Map(iter.Map(src, match), oneIf)), new(int), ops.Plus[int]}
 }
@@ -125,7 +114,8 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// choosing reduces the elements with their indices.
+// choosing returns the reduction behind ArgMin and ArgMax. It pairs each element with its index, and combines two pairs
+// by keeping the one that choose returns. An empty src gives the index -1.
 func choosing[T any](
 	src iter.Range[T], less func(a, b T) bool,
 	choose func(less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int],
@@ -140,6 +130,7 @@ func choosing[T any](
 	return r
 }
 
+// lesser returns a on a tie, as greater does, so that the first of equal elements wins.
 func lesser[T any](less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int] {
 	if less(b.First, a.First) {
 		return b
@@ -154,6 +145,7 @@ func greater[T any](less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T,
 	return a
 }
 
+// indexInto returns a range that takes pairs of an element and its index, and stores only the indices in dst.
 func indexInto[T any](dst iter.Range[int]) iter.Range[iter.Pair[T, int]] {
 	return iter.MapOutput(dst, indexOf[T])
 }

@@ -17,21 +17,15 @@ import (
 func RunLengthEncode[T comparable, I constraints.Integer](
 	ex device.Executor, keys iter.Range[T], counts iter.Range[I], src iter.Range[T],
 ) (int, error) {
-	out, lengths, in, equal := ranges.Of(keys), ranges.Of(counts), ranges.Of(src), ops.Equal[T]
+	out, lengths, in := ranges.Of(keys), ranges.Of(counts), ranges.Of(src)
+	equal := ops.Equal[T]
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node, &lengths.Node}, Src: ranges.Nodes{&in.Node}}
+	inPlace := call.InPlace()
 	return askLength("RunLengthEncode", ex, call,
 		func(p *plan.Plan) {
-			p.Runs(&out.Node, &lengths.Node, plan.HeadFlags(p.Snapshot(&in.Node, call.InPlace()), equal), nil, nil)
+			p.Runs(&out.Node, &lengths.Node, plan.HeadFlags(p.Snapshot(&in.Node, inPlace), equal), nil, nil)
 		},
-		func(s *cpu.Scratch) (int, error) {
-			return gather(s, out, in, call.InPlace(), func(s *cpu.Scratch, in *ranges.View[T]) (cpu.Marks, error) {
-				heads, err := cpu.Heads(s, in, equal)
-				if err != nil {
-					return nil, err
-				}
-				return heads, cpu.RunLengths(s, lengths, heads)
-			})
-		})
+		func(s *cpu.Scratch) (int, error) { return cpu.RunLengthEncode(s, out, lengths, in, equal, inPlace) })
 }
 
 // ReduceByKey writes the first key of each run, as [Unique] defines those, and the run's values combined by op,
@@ -41,16 +35,19 @@ func ReduceByKey[K, V any](
 	ex device.Executor, dstKeys iter.Range[K], dstValues iter.Range[V], keys iter.Range[K], values iter.Range[V],
 	equal func(a, b K) bool, op func(a, b V) V,
 ) (int, error) {
-	r := newByKey(dstKeys, dstValues, keys, values, equal)
-	r.call.Operators[1] = op
-	return askLength("ReduceByKey", ex, r.call,
+	outKeys, outValues := ranges.Of(dstKeys), ranges.Of(dstValues)
+	inKeys, inValues := ranges.Of(keys), ranges.Of(values)
+	call := ranges.Call{
+		Dst: ranges.Nodes{&outKeys.Node, &outValues.Node}, Src: ranges.Nodes{&inKeys.Node, &inValues.Node},
+		Operators: [2]any{equal, op},
+	}
+	inPlace := call.InPlace()
+	return askLength("ReduceByKey", ex, call,
 		func(p *plan.Plan) {
-			heads, values := r.onGPU(p)
-			p.Runs(&r.dstKeys.Node, &r.dstValues.Node, heads, values, op)
+			heads := plan.HeadFlags(p.Snapshot(&inKeys.Node, inPlace), equal)
+			p.Runs(&outKeys.Node, &outValues.Node, heads, p.Snapshot(&inValues.Node, inPlace), op)
 		},
 		func(s *cpu.Scratch) (int, error) {
-			return r.onCPU(s, func(values *ranges.View[V], heads cpu.Marks) error {
-				return cpu.RunTotals(s, r.dstValues, values, heads, op)
-			})
+			return cpu.ReduceByKey(s, outKeys, outValues, inKeys, inValues, equal, op, inPlace)
 		})
 }

@@ -13,13 +13,13 @@ import (
 //
 // A GPU makes one pass over memory, and the CPU reads src twice. See the package's notes on combining.
 func InclusiveScan[T any](ex device.Executor, dst, src iter.Range[T], op func(a, b T) T) error {
-	return scan("InclusiveScan", ex, dst, src, runsOf[T]{}, nil, op)
+	return scan("InclusiveScan", ex, dst, src, nil, op)
 }
 
 // ExclusiveScan is [InclusiveScan] that starts from init and leaves out src[i] itself: dst[0] is init, and dst[1]
 // is op(init, src[0]). op may still be given the last element, for a total that is not written.
 func ExclusiveScan[T any](ex device.Executor, dst, src iter.Range[T], init T, op func(a, b T) T) error {
-	return scan("ExclusiveScan", ex, dst, src, runsOf[T]{}, &init, op)
+	return scan("ExclusiveScan", ex, dst, src, &init, op)
 }
 
 // InclusiveScanByKey is [InclusiveScan] of the values that starts anew with each run of keys, as [Unique] defines
@@ -28,7 +28,7 @@ func InclusiveScanByKey[K, V any](
 	ex device.Executor, dst iter.Range[V], keys iter.Range[K], values iter.Range[V],
 	equal func(a, b K) bool, op func(a, b V) V,
 ) error {
-	return scan("InclusiveScanByKey", ex, dst, values, runsOf[K]{ranges.Of(keys), equal}, nil, op)
+	return scanByKey("InclusiveScanByKey", ex, dst, keys, values, nil, equal, op)
 }
 
 // ExclusiveScanByKey is [InclusiveScanByKey] for [ExclusiveScan]: each run starts from init.
@@ -36,38 +36,36 @@ func ExclusiveScanByKey[K, V any](
 	ex device.Executor, dst iter.Range[V], keys iter.Range[K], values iter.Range[V], init V,
 	equal func(a, b K) bool, op func(a, b V) V,
 ) error {
-	return scan("ExclusiveScanByKey", ex, dst, values, runsOf[K]{ranges.Of(keys), equal}, &init, op)
+	return scanByKey("ExclusiveScanByKey", ex, dst, keys, values, &init, equal, op)
 }
 
-// runsOf is the keys that divide a scan. The zero value has none.
-type runsOf[K any] struct {
-	keys  *ranges.View[K]
-	equal func(a, b K) bool
-}
-
-func scan[K, V any](
-	name string, ex device.Executor, dst, src iter.Range[V], runs runsOf[K], init *V, op func(a, b V) V,
-) error {
+// scan is exclusive if it has an init, and inclusive if init is nil.
+func scan[T any](name string, ex device.Executor, dst, src iter.Range[T], init *T, op func(a, b T) T) error {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{op}}
-	var heads plan.Flagging
-	if runs.keys != nil {
-		call.NoAlias[0], call.Operators[1] = &runs.keys.Node, runs.equal
-		call.Refusal, heads = ranges.SameLength(&runs.keys.Node, &in.Node), plan.HeadFlags(&runs.keys.Node, runs.equal)
-	}
 	return run(name, ex, call,
-		func(p *plan.Plan) { p.Scan(&out.Node, &in.Node, heads, foldOf(init, op)) },
-		func(s *cpu.Scratch) (err error) {
-			var heads cpu.Marks
-			if runs.keys != nil {
-				if heads, err = cpu.Heads(s, runs.keys, runs.equal); err != nil {
-					return err
-				}
-			}
-			return cpu.Scan(out, in, heads, init, op)
-		})
+		func(p *plan.Plan) { p.Scan(&out.Node, &in.Node, plan.Flagging{}, foldOf(init, op)) },
+		func(*cpu.Scratch) error { return cpu.Scan(out, in, init, op) })
 }
 
+// scanByKey is scan that starts anew with each run of keys.
+func scanByKey[K, V any](
+	name string, ex device.Executor, dst iter.Range[V], keys iter.Range[K], values iter.Range[V], init *V,
+	equal func(a, b K) bool, op func(a, b V) V,
+) error {
+	out, inKeys, inValues := ranges.Of(dst), ranges.Of(keys), ranges.Of(values)
+	call := ranges.Call{
+		Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&inValues.Node}, NoAlias: ranges.Nodes{&inKeys.Node},
+		Operators: [2]any{op, equal}, Refusal: ranges.SameLength(&inKeys.Node, &inValues.Node),
+	}
+	return run(name, ex, call,
+		func(p *plan.Plan) {
+			p.Scan(&out.Node, &inValues.Node, plan.HeadFlags(&inKeys.Node, equal), foldOf(init, op))
+		},
+		func(s *cpu.Scratch) error { return cpu.ScanByKey(s, out, inKeys, inValues, init, equal, op) })
+}
+
+// foldOf describes an operator and its initial value, which may be nil, to a plan.
 func foldOf[T any](init *T, op func(a, b T) T) plan.Fold {
 	fold := plan.Fold{Operator: op}
 	if init != nil {

@@ -1,8 +1,6 @@
 package algo
 
 import (
-	"cmp"
-
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
@@ -22,15 +20,14 @@ import (
 func SegmentedSort[T any, I constraints.Integer](
 	ex device.Executor, keys iter.Range[T], offsets iter.Range[I], less func(a, b T) bool,
 ) error {
-	return segmentedSort("SegmentedSort", ex, keys, offsets, ranges.Less, less, less)
+	return segmentedSort("SegmentedSort", ex, keys, offsets, byLess(less))
 }
 
 // SegmentedSortByKey is [SegmentedSort] that moves each value with its key, as [MergeSortByKey] does.
 func SegmentedSortByKey[K, V any, I constraints.Integer](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], offsets iter.Range[I], less func(a, b K) bool,
 ) error {
-	pairs := iter.Zip(keys, values)
-	return segmentedSort("SegmentedSortByKey", ex, pairs, offsets, ranges.LessOnFirst, less, onFirst[K, V](less))
+	return segmentedSort("SegmentedSortByKey", ex, iter.Zip(keys, values), offsets, byKey[K, V](less))
 }
 
 // SegmentedRadixSort is [SegmentedSort] in the natural order of numbers, that of [cmp.Compare]: NaN comes first,
@@ -41,27 +38,24 @@ func SegmentedSortByKey[K, V any, I constraints.Integer](
 func SegmentedRadixSort[T ops.Number, I constraints.Integer](
 	ex device.Executor, keys iter.Range[T], offsets iter.Range[I],
 ) error {
-	return segmentedSort("SegmentedRadixSort", ex, keys, offsets, ranges.Less, nil, cmp.Less[T])
+	return segmentedSort("SegmentedRadixSort", ex, keys, offsets, naturally[T]())
 }
 
 // SegmentedRadixSortByKey is [SegmentedRadixSort] that moves each value with its key, as [MergeSortByKey] does.
 func SegmentedRadixSortByKey[K ops.Number, V any, I constraints.Integer](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], offsets iter.Range[I],
 ) error {
-	return segmentedSort("SegmentedRadixSortByKey", ex, iter.Zip(keys, values), offsets, ranges.LessOnFirst, nil,
-		func(a, b iter.Pair[K, V]) bool { return cmp.Less(a.First, b.First) })
+	return segmentedSort("SegmentedRadixSortByKey", ex, iter.Zip(keys, values), offsets, naturallyByKey[K, V]())
 }
 
-// segmentedSort takes its comparator as mergeSort does, or nil for the natural order.
 func segmentedSort[T any, I constraints.Integer](
-	name string, ex device.Executor, keys iter.Range[T], offsets iter.Range[I],
-	form ranges.Form, comparator any, less func(a, b T) bool,
+	name string, ex device.Executor, keys iter.Range[T], offsets iter.Range[I], order ordering[T],
 ) error {
 	k, o := ranges.Of(keys), ranges.Of(offsets)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, NoAlias: ranges.Nodes{&o.Node}, Operators: [2]any{comparator},
+		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, NoAlias: ranges.Nodes{&o.Node}, Operators: [2]any{order.Func},
 	}
 	return run(name, ex, call,
-		func(p *plan.Plan) { p.SegmentedSort(&k.Node, &o.Node, ranges.Comparator{Func: comparator, Form: form}) },
-		func(s *cpu.Scratch) error { return cpu.SegmentedSort(s, k, o, less) })
+		func(p *plan.Plan) { p.SegmentedSort(&k.Node, &o.Node, order.Comparator) },
+		func(s *cpu.Scratch) error { return cpu.SegmentedSort(s, k, o, order.less) })
 }

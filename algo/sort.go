@@ -24,11 +24,13 @@ func SortByKey[K ops.Number, V any](ex device.Executor, keys iter.Range[K], valu
 	return sortNumbers("SortByKey", ex, ranges.Of(keys), ranges.Of(values))
 }
 
-// sortNumbers takes nil for no values. On the CPU a radix sort is never the slower.
+// sortNumbers sorts keys, and moves the values with them unless values is nil. A plan chooses between the two sorts.
+// The CPU always takes the radix sort, which is never the slower there.
 func sortNumbers[K ops.Number, V any](
 	name string, ex device.Executor, keys *ranges.View[K], values *ranges.View[V],
 ) error {
-	order, columns := radix.OrderOf(reflect.TypeFor[K](), false), sortedColumns(keys, values)
+	order := radix.OrderOf(reflect.TypeFor[K](), false)
+	columns := sortedColumns(keys, values)
 	return run(name, ex, ranges.Call{Dst: columns, Src: columns},
 		func(p *plan.Plan) { p.Sort(columns[0], columns[1], order, reflect.TypeFor[iter.Pair[K, V]]()) },
 		func(s *cpu.Scratch) error { return cpu.RadixSort(s, keys, values, order) })

@@ -20,14 +20,15 @@ import (
 // for those. If k is more than a few percent of n, or on a GPU if src is short, it sorts a copy of all of src.
 func TopK[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
 	d, s := ranges.Of(dst), ranges.Of(src)
-	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&s.Node}, Operators: [2]any{less}}
+	order := byLess(less)
+	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&s.Node}, Operators: [2]any{order.Func}}
 	if d.Len() > s.Len() {
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and the source only %d",
 			errs.Length, d.Len(), s.Len())
 	}
 	return run("TopK", ex, call,
 		func(p *plan.Plan) {
-			p.TopK(&d.Node, &s.Node, ranges.Comparator{Func: less}, reflect.TypeFor[iter.Pair[T, uint32]]())
+			p.TopK(&d.Node, &s.Node, order.Comparator, reflect.TypeFor[iter.Pair[T, uint32]]())
 		},
-		func(scratch *cpu.Scratch) error { return cpu.TopK(scratch, d, s, less) })
+		func(scratch *cpu.Scratch) error { return cpu.TopK(scratch, d, s, order.less) })
 }

@@ -63,7 +63,9 @@ func ForEach[T any](ex device.Executor, src iter.Range[T], f func(T)) error {
 	})
 }
 
+// transform submits an elementwise call. These are the shortest calls, so they pass submit a function that makes the
+// CPU's work, where the others pass run the work itself and pay for allocating it on a GPU too.
 func transform(name string, ex device.Executor, call *ranges.Call, newWork func() cpu.Work) error {
 	onGPU := func(p *plan.Plan) { p.Transform(call.Dst[0], call.Operators[0], call.Src.All()...) }
-	return runLazily(name, ex, call, onGPU, newWork)
+	return submit(name, ex, call, nil, onGPU, newWork)
 }

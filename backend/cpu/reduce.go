@@ -32,9 +32,13 @@ func Reduce[T any](src *ranges.View[T], init *T, op func(T, T) T) (total T, err 
 	return total, err
 }
 
-// SetOnly writes a range's one element.
-func SetOnly[T any](dst *ranges.View[T], x T) error {
-	return serially(func() { dst.NewWriter()(ranges.Block{Len: 1}, []T{x}) })
+// ReduceInto writes the result of Reduce to the one element of dst.
+func ReduceInto[T any](dst, src *ranges.View[T], init *T, op func(T, T) T) error {
+	total, err := Reduce(src, init, op)
+	if err != nil {
+		return err
+	}
+	return serially(func() { dst.NewWriter()(ranges.Block{Len: 1}, []T{total}) })
 }
 
 // fold returns what elements lo up to hi come to. There is at least one.

@@ -6,9 +6,26 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Scan writes the running results of op, starting anew at the first element and at each of the heads, which may be
-// nil. With an init it is exclusive. It finds what each task comes to, and then scans them all at once.
-func Scan[T any](dst, src *ranges.View[T], heads Marks, init *T, op func(T, T) T) error {
+// Scan writes the running totals of src under op. It is exclusive if it has an init, and inclusive if init is nil.
+func Scan[T any](dst, src *ranges.View[T], init *T, op func(T, T) T) error {
+	return scanRuns(dst, src, nil, init, op)
+}
+
+// ScanByKey is Scan of the values that starts anew with each run of equal keys.
+func ScanByKey[K, V any](
+	s *Scratch, dst *ranges.View[V], keys *ranges.View[K], values *ranges.View[V], init *V,
+	equal func(a, b K) bool, op func(V, V) V,
+) error {
+	heads, err := headFlags(s, keys, equal)
+	if err != nil {
+		return err
+	}
+	return scanRuns(dst, values, heads, init, op)
+}
+
+// scanRuns starts a scan at the first element and at each of the heads, which may be nil. It reduces and then scans:
+// a first pass finds the running total that each task starts from, its carry, and in a second all tasks scan at once.
+func scanRuns[T any](dst, src *ranges.View[T], heads flags, init *T, op func(T, T) T) error {
 	tasks := sharesOf(src.Len())
 	blank := scanner[T]{tree: newPairwise(op), init: init}
 	carries, err := findCarries(tasks, src, heads, blank)
@@ -30,11 +47,11 @@ func Scan[T any](dst, src *ranges.View[T], heads Marks, init *T, op func(T, T) T
 }
 
 // findCarries returns the running result at the end of each task but the last.
-func findCarries[T any](tasks shares, src *ranges.View[T], heads Marks, s scanner[T]) ([]T, error) {
+func findCarries[T any](tasks shares, src *ranges.View[T], heads flags, s scanner[T]) ([]T, error) {
 	if tasks.count <= 1 {
 		return nil, nil
 	}
-	carries, restarts, op := make([]T, tasks.count-1), make(Marks, tasks.count-1), s.tree.op
+	carries, restarts, op := make([]T, tasks.count-1), make(flags, tasks.count-1), s.tree.op
 	err := eachInParallel(len(carries), func(task int) {
 		lo, hi := tasks.bounds(task)
 		from := lo
@@ -80,7 +97,7 @@ func (s *scanner[T]) resume(result T) {
 }
 
 // scan takes the next values, with their heads if there are any.
-func (s *scanner[T]) scan(out, values []T, heads Marks) {
+func (s *scanner[T]) scan(out, values []T, heads flags) {
 	op := s.tree.op
 	for i, x := range values {
 		switch {

@@ -66,8 +66,8 @@ func takeRange[T any](s *Scratch, n int) (*ranges.View[T], error) {
 	return ranges.Store[T](buffer.Whole()), nil
 }
 
-// Snapshot returns a copy of src if `needed`, and else src.
-func Snapshot[T any](s *Scratch, src *ranges.View[T], needed bool) (*ranges.View[T], error) {
+// snapshot returns a copy of src if `needed`, and else src.
+func snapshot[T any](s *Scratch, src *ranges.View[T], needed bool) (*ranges.View[T], error) {
 	if !needed {
 		return src, nil
 	}
@@ -80,7 +80,7 @@ func Snapshot[T any](s *Scratch, src *ranges.View[T], needed bool) (*ranges.View
 
 // elementsOf returns a range's elements, which are not to be changed. It copies them only if they are not contiguous.
 func elementsOf[T any](s *Scratch, src *ranges.View[T]) ([]T, error) {
-	elements, err := Snapshot(s, src, !src.Contiguous())
+	elements, err := snapshot(s, src, !src.Contiguous())
 	if err != nil {
 		return nil, err
 	}

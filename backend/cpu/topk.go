@@ -38,7 +38,7 @@ func topCandidates[T any](s *Scratch, src *ranges.View[T], k int, less func(a, b
 	n := src.Len()
 	length := int(math.Sqrt(float64(n / k))) // It balances the two sorts.
 	if length < minGroupLength {
-		return Snapshot(s, src, true)
+		return snapshot(s, src, true)
 	}
 	groups, err := groupMinima(s, src, length, less)
 	if err != nil {

@@ -1,8 +1,6 @@
 package cpu
 
-import (
-	"github.com/warpvec/warpvec/internal/ranges"
-)
+import "github.com/warpvec/warpvec/internal/ranges"
 
 // Transform sets each element of dst to f of src's.
 func Transform[T, U any](dst *ranges.View[U], src *ranges.View[T], f func(T) U) error {

@@ -1,0 +1,117 @@
+package algo
+
+import (
+	"fmt"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+// Every algorithm describes its call in a ranges.Call and passes that to run, ask or askLength, with two functions:
+// onGPU adds the call's kernel launches to a plan, and onCPU does the work in Go. At most one of them is called.
+
+// run submits a call that only returns an error. A graph keeps onCPU and calls it again for each replay.
+func run(name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU cpu.Work) error {
+	return submit(name, ex, &call, nil, onGPU, func() cpu.Work { return onCPU })
+}
+
+// ask submits a call that returns a value, its answer, and waits for that. A plan writes it to its answer address.
+func ask[R any](
+	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (R, error),
+) (R, error) {
+	answer := make([]R, 1)
+	err := submit(name, ex, &call, memory.Bytes(answer), onGPU, func() cpu.Work {
+		return func(s *cpu.Scratch) (err error) {
+			answer[0], err = onCPU(s)
+			return err
+		}
+	})
+	if err != nil {
+		clear(answer)
+	}
+	return answer[0], err
+}
+
+// askLength is ask for output of unknown length. The answer is the number of results, which every destination
+// must be able to hold.
+func askLength(
+	name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU func(*cpu.Scratch) (int, error),
+) (int, error) {
+	call.Prefix = true
+	n, err := ask(name, ex, call, onGPU, onCPU)
+	if err != nil {
+		return 0, err
+	}
+	for _, dst := range call.Dst.All() {
+		if err := checkHolds(dst, n); err != nil {
+			return n, named(name, err)
+		}
+	}
+	return n, nil
+}
+
+// submit has the executor's queue check and order a call, and gives the call to the backend. It is the only function
+// that tells the backends apart. If answer is not nil, submit waits and leaves the call's answer there.
+//
+// A warm Transform on a GPU allocates nothing, which shapes this function in two ways. The backends are called by
+// their concrete types, since onGPU would escape to the heap if it were passed to an interface's method. And the CPU's
+// work, which does escape because a recorder may keep it, is made by newWork only when it is needed.
+func submit(
+	name string, ex device.Executor, call *ranges.Call, answer []byte, onGPU func(*plan.Plan), newWork func() cpu.Work,
+) error {
+	q := queue.Of(ex)
+	var gpu *cuda.Backend // The GPU that has run the call, if one has.
+	work := func(faultSlot int) (queue.Effect, error) {
+		switch receiver := receiverOf(q).(type) {
+		case *cuda.Backend:
+			gpu = receiver
+			return gpu.Run(faultSlot, onGPU)
+		case *cuda.Recorder:
+			return queue.Untouched, receiver.Add(onGPU)
+		case *cpu.Recorder:
+			receiver.Add(newWork())
+			return queue.Untouched, nil
+		default:
+			return cpu.Run(q.Backend, newWork())
+		}
+	}
+	if answer == nil {
+		return named(name, q.Do(call, work))
+	}
+	return named(name, q.Ask(call, work, func() []byte {
+		if gpu != nil { // The CPU's work has stored its answer itself.
+			gpu.ReadAnswer(answer)
+		}
+		return answer
+	}))
+}
+
+// receiverOf returns what takes a queue's calls: its recorder inside Warm and Record, and otherwise its backend.
+func receiverOf(q *queue.Queue) any {
+	if q.Recorder != nil {
+		return q.Recorder
+	}
+	return q.Backend
+}
+
+// checkHolds returns an error unless dst has room for n results.
+func checkHolds(dst *ranges.Node, n int) error {
+	if n > dst.Len() {
+		return fmt.Errorf("%w: there are %d results, and the destination holds %d", errs.ShortDestination, n, dst.Len())
+	}
+	return nil
+}
+
+// named puts the algorithm's name in front of an error.
+func named(name string, err error) error {
+	if err != nil {
+		return fmt.Errorf("algo.%s: %w", name, err)
+	}
+	return nil
+}
