@@ -65,7 +65,7 @@ func Labels() (labels []Label) {
 		return nil
 	}
 	var label Label
-	for _, site := range callers(make([]uintptr, 64)) {
+	for _, site := range callers(make([]uintptr, usualDepth)) {
 		switch site {
 		case inZero:
 			label = 2 * label
@@ -81,7 +81,7 @@ func Labels() (labels []Label) {
 
 // Frames yields all this goroutine's frames, from the caller's outwards.
 func Frames() iter.Seq[runtime.Frame] {
-	frames := runtime.CallersFrames(callers(make([]uintptr, 64)))
+	frames := runtime.CallersFrames(callers(make([]uintptr, usualDepth)))
 	return func(yield func(runtime.Frame) bool) {
 		for {
 			frame, more := frames.Next()
@@ -91,6 +91,9 @@ func Frames() iter.Seq[runtime.Frame] {
 		}
 	}
 }
+
+// usualDepth is room for most stacks, where a label alone takes two frames for each bit. A deeper one is walked twice.
+const usualDepth = 256
 
 // callers returns the call sites above its caller, in room if they fit.
 func callers(room []uintptr) []uintptr {

@@ -33,6 +33,9 @@ type plan struct {
 	moves   []move
 	spans   []heldSpan
 
+	// untranslated means that all that is known is that the func holds no Span, which was found without its source.
+	untranslated bool
+
 	err     error
 	library *source.Library // Another registration may cure a refusal.
 }
@@ -107,30 +110,42 @@ var (
 	translating sync.Mutex
 )
 
+// need says how much of a plan the caller uses.
+type need int
+
+const (
+	needSpans need = iota
+	needFunctor
+)
+
 // find returns the plan for f, and appends its bases.
-func find(f any, bases []pointer) (*plan, []pointer) {
-	v := reflect.ValueOf(f)
-	if v.Kind() != reflect.Func || v.IsNil() {
+func find(f any, need need, bases []pointer) (*plan, []pointer) {
+	closure := closureOf(f)
+	if closure == nil {
 		return &plan{err: &source.Refusal{Construct: fmt.Sprintf("this %T is nil or no func", f), Advice: "pass a function"}}, bases
 	}
-	words := (*[2]pointer)(pointer(&f)) // An interface is a type and, for a func, its closure.
-	key := root{words[0], *(*uintptr)(words[1])}
-	if p, bases := lookUp(key, append(bases, words[1])); p != nil {
+	key := root{interfaceWords(f)[0], *(*uintptr)(closure)}
+	if p, bases := lookUp(key, need, append(bases, closure)); p != nil {
 		return p, bases
 	}
 
 	translating.Lock()
 	defer translating.Unlock()
-	if p, bases := lookUp(key, append(bases, words[1])); p != nil {
+	if p, bases := lookUp(key, need, append(bases, closure)); p != nil {
 		return p, bases
 	}
-	r := reader{library: source.Registered(), bases: []pointer{words[1]}}
-	p := r.plan(func() held { return r.function(0, shape.Of(v.Type())) })
+	signature := shape.Of(reflect.TypeOf(f))
+	r := reader{bases: []pointer{closure}}
+	p := &plan{untranslated: true}
+	if need == needFunctor || r.mayHoldSpans(signature) {
+		r = reader{library: source.Registered(), bases: []pointer{closure}}
+		p = r.plan(func() held { return r.function(0, signature) })
+	}
 	remember(key, r.path, p)
 	return p, r.bases
 }
 
-func lookUp(key root, bases []pointer) (*plan, []pointer) {
+func lookUp(key root, need need, bases []pointer) (*plan, []pointer) {
 	plansLock.RLock()
 	n := plans[key]
 	for n != nil && n.plan == nil {
@@ -142,7 +157,7 @@ func lookUp(key root, bases []pointer) (*plan, []pointer) {
 		p = n.plan
 	}
 	plansLock.RUnlock()
-	if p != nil && p.err != nil && p.library != source.Registered() {
+	if p == nil || p.untranslated && need == needFunctor || p.err != nil && p.library != source.Registered() {
 		return nil, nil
 	}
 	return p, bases

@@ -20,12 +20,14 @@ const (
 
 // reader explores a func value to make its plan. After a refusal it carries on, to find the Spans.
 type reader struct {
-	library *source.Library
-	bases   []pointer // Nil when there is only source, and no value to read.
+	library *source.Library // Nil when there is only a value, and no source is to be read.
+	bases   []pointer       // Nil when there is only source, and no value to read.
 	path    []turn
 	spans   []foundSpan
 	err     error
 	pos     token.Pos // Of the latest function met, for refusals that have no better position.
+
+	metCaptures bool // Whether a reader without a library has met a closure that it cannot see into.
 }
 
 // foundSpan is a Span in the operator. Whether it is only read is known once all the operator's funcs have been read.
@@ -71,6 +73,12 @@ func (r *reader) plan(read func() held) (p *plan) {
 	return p
 }
 
+// mayHoldSpans reads the operator without its source, and reports whether it holds a Span or a closure that might.
+func (r *reader) mayHoldSpans(signature *shape.Type) bool {
+	r.function(0, signature)
+	return r.metCaptures || len(r.spans) > 0
+}
+
 func (r *reader) fail(err error) {
 	if r.err == nil {
 		r.err = err
@@ -106,6 +114,10 @@ func (r *reader) function(base int, signature *shape.Type) held {
 	code := *(*uintptr)(r.bases[base])
 	if offset, bound := bind.Offset(code); bound {
 		return r.bound(location{base, int(offset)}, signature)
+	}
+	if r.library == nil {
+		r.metCaptures = r.metCaptures || !isStatic(r.bases[base]) && !source.WrapsFunction(code)
+		return unknown(signature)
 	}
 	return r.written(base, source.SymbolAt(code), signature)
 }

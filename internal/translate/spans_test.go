@@ -271,3 +271,45 @@ type spanPair struct{ from, to device.Span[int] }
 func (p spanPair) move(i int)               { p.to.Set(i, getThrough(p.source(), i)) }
 func (p spanPair) source() device.Span[int] { return p.from }
 func (p *spanPair) aim(to device.Span[int]) { p.to = to }
+
+func plusFirst[T ~int](s device.Span[T]) func(T) T {
+	return func(x T) T { return ops.Plus(x, s.At(0)) }
+}
+func atOf[T any](s device.Span[T]) func(int) T     { return s.At }
+func lookUpIn[T any](s device.Span[T]) func(int) T { return ops.Bind(s, elementAt[T]) }
+func elementAt[T any](s device.Span[T], i int) T   { return s.At(i) }
+func applyOnce(f func(int) int, i int) int         { return f(i) }
+func applyThrough(f *func(int) int, i int) int     { return (*f)(i) }
+
+// The method value is made when the program starts, and might be mistaken for a closure that captures nothing.
+var (
+	globalPair   spanPair
+	globalMethod = (&globalPair).aim
+)
+
+// Operators that hold no Span are told from the others without their source.
+func TestSpansAreFoundHoweverTheyAreHeld(t *testing.T) {
+	v, err := device.New[int](rig.CPU(t), 3)
+	require.NoError(t, err)
+	span := v.Span()
+	held := ops.Negate[int]
+	throughPointer := ops.Bind(&held, applyThrough)
+	for _, f := range []any{ops.Bind(ops.Negate[int], applyOnce), throughPointer} {
+		assert.Empty(t, translate.Spans(f))
+		assert.NoError(t, ops.Check(f), "what was learnt without source does not stand in for a translation")
+		assert.Empty(t, translate.Spans(f))
+	}
+
+	held = span.At
+	for name, f := range map[string]any{
+		"a literal in generic code":      plusFirst(span),
+		"a method value in generic code": atOf(span),
+		"bound in generic code":          lookUpIn(span),
+		"in a bound operator":            ops.Bind(span.At, applyOnce),
+		"in a twice bound operator":      ops.Bind(lookUpIn(span), applyOnce),
+		"behind a pointer that changed":  throughPointer,
+	} {
+		assert.Len(t, translate.Spans(f), 1, name)
+	}
+	assert.Len(t, translate.Spans(globalMethod), 2)
+}

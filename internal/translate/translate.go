@@ -13,7 +13,6 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/translate/cxx"
 	"github.com/warpvec/warpvec/internal/translate/lower"
 	"github.com/warpvec/warpvec/internal/translate/shape"
@@ -73,7 +72,7 @@ func isPlain(t *shape.Type) bool { return t.Problem == "" && t.Holds == 0 }
 // Once it has met f's code it only copies what f holds. An error wraps errs.Untranslatable.
 func Translate(f any, state []byte) (Operator, []byte, error) {
 	var room [maxInlineBases]pointer
-	p, bases := find(f, room[:0])
+	p, bases := find(f, needFunctor, room[:0])
 	if p.err != nil {
 		return Operator{}, state, p.err
 	}
@@ -85,7 +84,7 @@ func Translate(f any, state []byte) (Operator, []byte, error) {
 // multiply-adds in this program and f multiplies floats. Dividing counts, since Go may multiply by a reciprocal.
 func MayDifferByFusing(f any) bool {
 	var room [maxInlineBases]pointer
-	p, _ := find(f, room[:0])
+	p, _ := find(f, needFunctor, room[:0])
 	return p.err == nil && p.functor.Scales && GoFuses()
 }
 
@@ -94,13 +93,6 @@ func GoFuses() bool { return squarePlus(1+0x1p-30, -1-0x1p-29) != 0 }
 
 //go:noinline
 func squarePlus(x, y float64) float64 { return x*x + y }
-
-// Spans returns the Spans that the func f holds, as far as they can be found, even if it cannot be translated.
-func Spans(f any) []memory.SpanUse {
-	var room [maxInlineBases]pointer
-	p, bases := find(f, room[:0])
-	return p.spansIn(bases)
-}
 
 // Source returns self-contained CUDA that declares decls, inside namespace go.
 func Source(decls ...*Decl) string { return cxx.Source(decls...) }
