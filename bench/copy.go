@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 
@@ -48,19 +47,20 @@ func forJob[T int32 | int64](w *workspace, n int) job {
 	return writing(w, dst, func() error { return algo.For(w.dev, n, body) })
 }
 
-const rareMarks = 4096
+const flagCount = 4096
 
-func markRare[T int32 | int64](marks device.Span[int32], x T) {
-	if uint32(x) < rareMarks<<6 {
-		marks.Set(int(uint32(x)>>6), 1)
+// flagRare gives ForEach an effect that can be checked, but so seldom that reading the input takes all the time.
+func flagRare[T int32 | int64](flags device.Span[int32], x T) {
+	if uint32(x) < flagCount<<6 {
+		flags.Set(int(uint32(x)>>6), 1)
 	}
 }
 
 func forEachJob[T int32 | int64](w *workspace, n int) job {
-	src, marks := generate(w, n, 1, makeInteger[T]), allocate[int32](w, rareMarks)
-	w.err = cmp.Or(w.err, algo.Fill(w.dev, marks, 0))
-	body := ops.BindFor(marks.Span(), markRare[T])
-	return writing(w, marks, func() error { return algo.ForEach(w.dev, src, body) })
+	src, flags := generate(w, n, 1, makeInteger[T]), allocate[int32](w, flagCount)
+	w.do(func() error { return algo.Fill(w.dev, flags, 0) })
+	body := ops.BindFor(flags.Span(), flagRare[T])
+	return writing(w, flags, func() error { return algo.ForEach(w.dev, src, body) })
 }
 
 func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
@@ -72,7 +72,7 @@ func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
 		}
 		j := writing(w, dst, func() error { return algo.AdjacentDifference(w.dev, dst, src, ops.Minus) })
 		if inPlace {
-			j.reset = func() error { return fill(w.dev, src, stream{1, 1}, makeInteger[T]) }
+			j.reset = func() error { return fill(w.dev, src, randomBits{1, 1}, makeInteger[T]) }
 		}
 		return j
 	}
@@ -93,7 +93,8 @@ func (s pieceSizes) divide(n int) division {
 	return d
 }
 
-// division cuts n elements into pieces, which are copied in reverse order.
+// division cuts n elements into pieces of a mean length, which are copied in reverse order. The first piece has lead
+// elements more.
 type division struct{ n, lead, mean int }
 
 func (d division) pieces() int { return (d.n - d.lead) / d.mean }
@@ -113,13 +114,14 @@ func (d division) length(i int) int32 { return d.from(i+1) - d.from(i) }
 
 func (d division) column(w *workspace, of func(division, int) int32) *device.Vector[int32] {
 	v := allocate[int32](w, d.pieces())
-	w.err = cmp.Or(w.err, algo.Copy(w.dev, v, iter.Tabulate(v.Len(), ops.Bind(d, of))))
+	w.do(func() error { return algo.Copy(w.dev, v, iter.Tabulate(v.Len(), ops.Bind(d, of))) })
 	return v
 }
 
 func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
 	return func(w *workspace, n int) job {
-		d, src, dst := sizes.divide(n), generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+		d := sizes.divide(n)
+		src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
 		tos, froms, lengths := d.column(w, division.to), d.column(w, division.from), d.column(w, division.length)
 		return writing(w, dst, func() error { return algo.CopyRanges(w.dev, dst, src, tos, froms, lengths) })
 	}
@@ -128,7 +130,8 @@ func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job 
 func decodeJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
 	return func(w *workspace, n int) job {
 		d := sizes.divide(n)
-		keys, counts, dst := generate(w, d.pieces(), 1, makeInteger[T]), d.column(w, division.length), allocate[T](w, n)
+		keys, counts := generate(w, d.pieces(), 1, makeInteger[T]), d.column(w, division.length)
+		dst := allocate[T](w, n)
 		return writing(w, dst, func() error {
 			_, err := algo.RunLengthDecode(w.dev, dst, keys, counts)
 			return err
@@ -136,14 +139,15 @@ func decodeJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
 	}
 }
 
-// copyBatchedJob copies 1024 slices, from one element up to a 340th of the range.
+// copyBatchedJob copies 1024 slices, whose lengths grow from one element to a 340th of the range.
 func copyBatchedJob[T int8 | int32 | int64](w *workspace, n int) job {
 	count := min(n, 1024)
 	start := func(i int) int { return i + (n-count)*i*i*i/(count*count*count) }
 	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
 	var dsts, srcs []*device.Vector[T]
 	for i := range count {
-		dsts, srcs = append(dsts, dst.Slice(n-start(i+1), n-start(i))), append(srcs, src.Slice(start(i), start(i+1)))
+		dsts = append(dsts, dst.Slice(n-start(i+1), n-start(i)))
+		srcs = append(srcs, src.Slice(start(i), start(i+1)))
 	}
 	return writing(w, dst, func() error { return algo.CopyBatched(w.dev, dsts, srcs) })
 }

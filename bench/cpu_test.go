@@ -18,7 +18,8 @@ import (
 const cpuLength = 1 << 24
 
 func randomKeys(n int) []int32 {
-	keys, random := make([]int32, n), rand.New(rand.NewPCG(1, 1))
+	keys := make([]int32, n)
+	random := rand.New(rand.NewPCG(1, 1))
 	for i := range keys {
 		keys[i] = int32(random.Uint32())
 	}
@@ -51,7 +52,7 @@ func BenchmarkCPUSort(b *testing.B) {
 	})
 }
 
-// A variable, so that the plain loop cannot inline it either.
+// triadValue is a variable, so that the plain loop cannot inline it either.
 var triadValue = func(b, c int32) int32 { return b + 3*c }
 
 func BenchmarkCPUTransform(b *testing.B) {

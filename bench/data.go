@@ -15,10 +15,11 @@ import (
 
 // The data and the checksum are those of cub/peer.cuh, bit for bit.
 
-// stream is a sequence of 128 random bits. ANDing five words leaves an entropy of 0.201 a bit.
-type stream struct{ seed, words uint64 }
+// randomBits is a sequence of 128-bit values. Each is the AND of so many random words: one word gives uniform bits,
+// and five give an entropy of 0.201 a bit.
+type randomBits struct{ seed, words uint64 }
 
-func (s stream) at(i int) ops.Int128 {
+func (s randomBits) at(i int) ops.Int128 {
 	lo, hi := ^uint64(0), ^uint64(0)
 	for word := range s.words {
 		bits := mix(s.seed<<48 | word<<40 | uint64(i))
@@ -35,6 +36,7 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
+// unit turns random bits into a float in [0, 1).
 func unit(bits uint64) float64 { return float64(bits>>11) * 0x1p-53 }
 
 // A maker turns random bits into an element.
@@ -67,44 +69,67 @@ func makeRecord[T words](x ops.Int128) (record T) {
 	return record
 }
 
-// workspace holds one cell's vectors. Its first error sticks.
+// workspace holds one cell's vectors, and the first error in making or using them.
 type workspace struct {
 	dev     *device.Device
 	closers []func() error
 	err     error
 }
 
+// do runs a step, unless an earlier one has failed.
+func (w *workspace) do(step func() error) {
+	if w.err == nil {
+		w.err = step()
+	}
+}
+
+// close frees the vectors, and returns the first error.
 func (w *workspace) close() error {
 	for _, closeVector := range w.closers {
-		w.err = cmp.Or(w.err, closeVector())
+		err := closeVector()
+		w.err = cmp.Or(w.err, err)
 	}
 	return w.err
 }
 
 func allocate[T any](w *workspace, n int) *device.Vector[T] {
 	v, err := device.NewUninitialized[T](w.dev, n)
-	w.err, w.closers = cmp.Or(w.err, err), append(w.closers, v.Close)
+	w.err = cmp.Or(w.err, err)
+	w.closers = append(w.closers, v.Close)
 	return v
 }
 
-func fill[T any](dev *device.Device, v *device.Vector[T], from stream, element maker[T]) error {
-	return algo.Transform(dev, v, iter.Tabulate(v.Len(), ops.Bind(from, stream.at)), element)
+func fill[T any](dev *device.Device, v *device.Vector[T], from randomBits, element maker[T]) error {
+	return algo.Transform(dev, v, iter.Tabulate(v.Len(), ops.Bind(from, randomBits.at)), element)
+}
+
+// fillPairs gives the keys and the values of a sort their random contents.
+func fillPairs[T constraints.Integer](dev *device.Device, keys, values *device.Vector[T]) error {
+	if err := fill(dev, keys, randomBits{1, 1}, makeInteger[T]); err != nil {
+		return err
+	}
+	return fill(dev, values, randomBits{2, 1}, makeInteger[T])
 }
 
 func generate[T any](w *workspace, n int, seed uint64, element maker[T]) *device.Vector[T] {
 	v := allocate[T](w, n)
-	w.err = cmp.Or(w.err, fill(w.dev, v, stream{seed, 1}, element))
+	w.do(func() error { return fill(w.dev, v, randomBits{seed, 1}, element) })
 	return v
 }
 
 // checksum hashes 4096 evenly spaced elements.
 func checksum[T any](dev *device.Device, v *device.Vector[T]) (uint64, error) {
-	w := workspace{dev: dev}
-	samples := allocate[T](&w, min(v.Len(), 4096))
+	samples, err := device.NewUninitialized[T](dev, min(v.Len(), 4096))
+	if err != nil {
+		return 0, err
+	}
+	defer samples.Close()
 	spaced := iter.Slice(iter.Stride(v, max(1, v.Len()/4096)), 0, samples.Len())
-	err := cmp.Or(w.err, algo.Transform(dev, samples, spaced, same[T]))
-	values, readErr := samples.ToSlice()
+	if err := algo.Transform(dev, samples, spaced, same[T]); err != nil {
+		return 0, err
+	}
+	values, err := samples.ToSlice()
 	hash := fnv.New64a()
 	hash.Write(memory.Bytes(values))
-	return hash.Sum64(), cmp.Or(err, readErr, w.close())
+	return hash.Sum64(), err
 }

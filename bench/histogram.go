@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
@@ -15,20 +14,21 @@ func makeNarrow[T int32 | int64](x ops.Int128) T { return T(x.Lo % narrowSamples
 func makeWide(x ops.Int128) int32                { return int32(x.Lo % wideSamples) }
 
 // histogram counts samples from [0, hi), in even bins or else in bins that widen, with edges at the squares.
-func histogram[T ops.Number](name string, data stream, element maker[T], hi T, bins int, even bool) workload {
+func histogram[T ops.Number](name string, data randomBits, element maker[T], hi T, bins int, even bool) workload {
 	prepare := func(w *workspace, n int) job {
 		samples, counts := allocate[T](w, n), allocate[int32](w, bins)
 		j := job{
 			call:     func() error { return algo.HistogramEven(w.dev, counts, samples, 0, hi) },
 			checksum: func() (uint64, error) { return checksum(w.dev, counts) },
 		}
-		w.err = cmp.Or(w.err, fill(w.dev, samples, data, element))
+		w.do(func() error { return fill(w.dev, samples, data, element) })
 		if !even {
-			edges, squares := allocate[T](w, bins+1), make([]T, bins+1)
+			edges := allocate[T](w, bins+1)
+			squares := make([]T, bins+1)
 			for i := range squares {
 				squares[i] = hi / T(bins*bins) * T(i*i)
 			}
-			w.err = cmp.Or(w.err, edges.CopyFrom(squares))
+			w.do(func() error { return edges.CopyFrom(squares) })
 			j.call = func() error { return algo.HistogramRange(w.dev, counts, samples, edges) }
 		}
 		return j
@@ -40,7 +40,7 @@ func histogram[T ops.Number](name string, data stream, element maker[T], hi T, b
 }
 
 func init() {
-	uniform, skewed := stream{1, 1}, stream{1, 5} // Of 256 bins, the first gets 78% of the skewed samples.
+	uniform, skewed := randomBits{1, 1}, randomBits{1, 5} // Of 256 bins, the first gets 78% of the skewed samples.
 	workloads = append(workloads,
 		histogram("int32", uniform, makeNarrow[int32], narrowSamples, 256, true),
 		histogram("int64", uniform, makeNarrow[int64], narrowSamples, 256, true),

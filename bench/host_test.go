@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -27,7 +26,8 @@ func BenchmarkFirstUse(b *testing.B) {
 	v := rig.Vector(b, dev, randomKeys(1<<24)...)
 	once := func(name string, call func() error) {
 		start := time.Now()
-		require.NoError(b, cmp.Or(call(), dev.Sync()))
+		require.NoError(b, call())
+		require.NoError(b, dev.Sync())
 		b.ReportMetric(time.Since(start).Seconds(), name+"-s")
 	}
 	once("Transform", func() error { return algo.Transform(dev, v, v, func(x int32) int32 { return x*x + 7 }) })
@@ -44,14 +44,16 @@ func BenchmarkQueue(b *testing.B) {
 	require.NoError(b, err)
 	kernel, err := stream.Load(empty.Image, "empty", 0)
 	require.NoError(b, err)
-	grid, parameter := driver.Grid{Blocks: 512, Threads: 128, Dependent: stream.Architecture >= 90}, make([]byte, 104)
+	grid := driver.Grid{Blocks: 512, Threads: 128, Dependent: stream.Architecture >= 90}
+	parameter := make([]byte, 104)
 
 	x, y := rig.Zeros[float32](b, dev, 1<<16), rig.Zeros[float32](b, dev, 1<<16)
 	triad := ops.Bind2(float32(3), func(s, b, c float32) float32 { return b + s*c })
 	queuing := func(call func() error) func(*testing.B) {
 		return func(b *testing.B) {
 			b.ReportAllocs()
-			require.NoError(b, cmp.Or(call(), dev.Sync()))
+			require.NoError(b, call())
+			require.NoError(b, dev.Sync())
 			for b.Loop() {
 				if err := call(); err != nil {
 					b.Fatal(err)
@@ -87,7 +89,15 @@ func BenchmarkRoundTrip(b *testing.B) {
 				b.Run(fmt.Sprintf("%s/2^%d/%s", c.name, power, []string{"cpu", "cuda"}[i]), func(b *testing.B) {
 					v := rig.Zeros[int32](b, dev, len(in))
 					defer v.Close()
-					trip := func() error { return cmp.Or(v.CopyFrom(in), c.call(dev, v), v.CopyTo(out)) }
+					trip := func() error {
+						if err := v.CopyFrom(in); err != nil {
+							return err
+						}
+						if err := c.call(dev, v); err != nil {
+							return err
+						}
+						return v.CopyTo(out)
+					}
 					require.NoError(b, trip())
 					for b.Loop() {
 						require.NoError(b, trip())

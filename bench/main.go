@@ -1,9 +1,14 @@
 // Bench times warpvec through its public API beside CUB, on the same data and GPU, and prints CUB's time over
 // ours. docs/performance.md describes the method, and scripts/gpu-kit builds both programs.
+//
+//	bench -peer PROGRAM -out DIRECTORY   # measures, and saves the results
+//	bench -docs ROOT                     # writes the figures of ROOT/docs/results into the pages; needs no GPU
+//
+// The peer is the program in the directory cub, which times CUB. A workload is a call that can be timed at any length,
+// and a cell is one workload at one length. A variant is another way to do a cell's work, timed for comparison.
 package main
 
 import (
-	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -16,6 +21,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warpvec/warpvec/bench/report"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -32,6 +38,7 @@ var (
 	variants = flag.Bool("variants", true, "also time each kernel and switch that the tuning does not choose")
 	try      = flag.String("try", "", "for tuning: a JSON `file` that maps \"cell@power\" to force.Paths to time in place of its variants")
 	outDir   = flag.String("out", "", "write the results and charts into this `directory`")
+	docsRoot = flag.String("docs", "", "time nothing, and update the docs of the repository at this `root` from its docs/results")
 )
 
 func main() {
@@ -43,8 +50,11 @@ func main() {
 }
 
 func run() error {
-	if *peerPath == "" || flag.NArg() > 0 {
-		return errors.New("usage: bench -peer PROGRAM [flags]; see -help")
+	if (*peerPath == "") == (*docsRoot == "") || flag.NArg() > 0 {
+		return errors.New("usage: bench -peer PROGRAM [flags], or bench -docs ROOT; see -help")
+	}
+	if *docsRoot != "" {
+		return report.UpdateDocs(*docsRoot)
 	}
 	cells, err := chosenCells()
 	if err != nil {
@@ -64,23 +74,22 @@ func run() error {
 		return err
 	}
 
-	setting := fmt.Sprintf("%v, CUB %s", m.dev, peer.version)
-	fmt.Println(setting)
-	var results []result
+	results := report.Run{Setting: fmt.Sprintf("%v, CUB %s", m.dev, peer.version)}
+	fmt.Println(results.Setting)
 	var failures error
 	for _, c := range cells {
-		r, err := m.compare(c, peer)
+		times, scratch, err := m.compare(c, peer)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err))
 			continue
 		}
-		fmt.Println(r)
-		results = append(results, r)
+		fmt.Println(times.Line(scratch))
+		results.Cells = append(results.Cells, times)
 	}
 	if *outDir == "" {
 		return failures
 	}
-	return errors.Join(failures, writeReport(*outDir, setting, results))
+	return errors.Join(failures, report.Write(*outDir, results))
 }
 
 func chosenCells() ([]cell, error) {
@@ -88,12 +97,9 @@ func chosenCells() ([]cell, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-run: %w", err)
 	}
-	var trials map[string][]force.Paths
-	if *try != "" {
-		text, err := os.ReadFile(*try)
-		if err := cmp.Or(err, json.Unmarshal(text, &trials)); err != nil {
-			return nil, fmt.Errorf("-try: %w", err)
-		}
+	trials, err := readTrials(*try)
+	if err != nil {
+		return nil, fmt.Errorf("-try: %w", err)
 	}
 	var cells []cell
 	for _, w := range workloads {
@@ -103,7 +109,7 @@ func chosenCells() ([]cell, error) {
 				return nil, fmt.Errorf("-sizes: %q is no power from 1 to 30", text)
 			}
 			c := cell{w, power}
-			if slices.ContainsFunc(families, func(f family) bool { return f.narrow == w.name }) {
+			if slices.ContainsFunc(report.Families, func(f report.Family) bool { return f.Narrow == w.name }) {
 				c.variants = slices.Concat(w.variants, launchVariants)
 			}
 			if !*variants || trials != nil {
@@ -121,4 +127,17 @@ func chosenCells() ([]cell, error) {
 		return nil, errors.New("no cell matches -run and -sizes")
 	}
 	return cells, nil
+}
+
+// readTrials reads the file of -try. Without one it returns nil.
+func readTrials(name string) (trials map[string][]force.Paths, err error) {
+	if name == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(text, &trials)
+	return trials, err
 }

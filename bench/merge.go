@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
@@ -18,13 +17,13 @@ func init() {
 // crowdedKeys returns n random keys below 2n, so that many are equal. n is a power of two.
 func crowdedKeys[T int32 | int64](w *workspace, n int, seed uint64) *device.Vector[T] {
 	keys := generate(w, n, seed, makeInteger[T])
-	w.err = cmp.Or(w.err, algo.Transform(w.dev, keys, keys, ops.Bind(T(2*n-1), ops.BitAnd[T])))
+	w.do(func() error { return algo.Transform(w.dev, keys, keys, ops.Bind(T(2*n-1), ops.BitAnd[T])) })
 	return keys
 }
 
 func sortedKeys[T int32 | int64](w *workspace, n int, seed uint64) *device.Vector[T] {
 	keys := crowdedKeys[T](w, n, seed)
-	w.err = cmp.Or(w.err, algo.MergeSort(w.dev, keys, less[T]))
+	w.do(func() error { return algo.MergeSort(w.dev, keys, less[T]) })
 	return keys
 }
 
@@ -50,7 +49,8 @@ func setJob[T int32 | int64](
 	operation func(ex device.Executor, dst, a, b iter.Range[T], less func(a, b T) bool) (int, error),
 ) func(*workspace, int) job {
 	return func(w *workspace, n int) job {
-		dst, a, b, count := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2), 0
+		dst, a, b := allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2)
+		var count int
 		return job{
 			call: func() (err error) {
 				count, err = operation(w.dev, dst, a, b, less[T])

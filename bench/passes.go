@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
@@ -9,13 +8,13 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// The reductions, scans, selections and run algorithms. cub/passes.cu makes the same data.
+// This file has the reductions, scans, selections and algorithms on runs. cub/passes.cu makes the same data.
 
 func init() {
-	add32, add64 := passWorkloads[int32]("int32"), passWorkloads[int64]("int64")
-	for i := range add32 {
-		workloads = append(workloads, add32[i], add64[i])
-		if add32[i].name == "scan/int32" {
+	narrow, wide := passWorkloads[int32]("int32"), passWorkloads[int64]("int64")
+	for i := range narrow {
+		workloads = append(workloads, narrow[i], wide[i])
+		if narrow[i].name == "scan/int32" {
 			workloads = append(workloads, floatScan[float32]("float32"), floatScan[float64]("float64"))
 		}
 	}
@@ -30,7 +29,7 @@ func makeLowBits[T integer](x ops.Int128) T { return T(x.Lo & 0xffffff) }
 // runsOfSixteen returns keys in runs of random length, 16 on average.
 func runsOfSixteen[T integer](w *workspace, n int) *device.Vector[T] {
 	keys := generate(w, n, 3, startsRun[T])
-	w.err = cmp.Or(w.err, algo.InclusiveScan(w.dev, keys, keys, ops.Plus[T]))
+	w.do(func() error { return algo.InclusiveScan(w.dev, keys, keys, ops.Plus[T]) })
 	return keys
 }
 
@@ -46,31 +45,10 @@ func randomOffsets(w *workspace, n, mean int) *device.Vector[int32] {
 	place := ops.Bind(uint64(n), func(n uint64, x ops.Int128) int32 { return int32(x.Lo % n) })
 	offsets := generate(w, max(1, n/mean)+1, 4, place)
 	last := offsets.Len() - 1
-	w.err = cmp.Or(w.err, algo.MergeSort(w.dev, offsets, ops.Less), offsets.Set(0, 0), offsets.Set(last, int32(n)))
+	w.do(func() error { return algo.MergeSort(w.dev, offsets, ops.Less) })
+	w.do(func() error { return offsets.Set(0, 0) })
+	w.do(func() error { return offsets.Set(last, int32(n)) })
 	return offsets
-}
-
-// writing is a job whose result is all of dst.
-func writing[T any](w *workspace, dst *device.Vector[T], call func() error) job {
-	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
-}
-
-// answering is a job whose result is a number and, unless dst is nil, so many elements of that.
-func answering[T any](w *workspace, dst *device.Vector[T], call func() (int, error)) job {
-	var answer int
-	return job{
-		call: func() (err error) {
-			answer, err = call()
-			return err
-		},
-		checksum: func() (uint64, error) {
-			if dst == nil {
-				return uint64(answer), nil
-			}
-			sum, err := checksum(w.dev, dst.Slice(0, answer))
-			return sum + uint64(answer), err
-		},
-	}
 }
 
 func passWorkloads[T integer](typeName string) (all []workload) {
@@ -144,7 +122,7 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 	return all
 }
 
-// floatScan shows what a scan costs that rounds the same way every time, as CUB's does not.
+// floatScan shows the cost of rounding the same way in every run, which our scan does and CUB's does not.
 func floatScan[T float32 | float64](typeName string) workload {
 	return workload{
 		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), inexact: true,

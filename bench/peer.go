@@ -24,7 +24,8 @@ func startPeer(path string) (*peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.requests, err = p.process.StdinPipe(); err != nil {
+	p.requests, err = p.process.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := p.process.Start(); err != nil {
@@ -35,6 +36,7 @@ func startPeer(path string) (*peer, error) {
 	return p, err
 }
 
+// time asks the peer to time a workload on n elements.
 func (p *peer) time(name string, n int) (elapsed time.Duration, checksum uint64, err error) {
 	if _, err := fmt.Fprintln(p.requests, name, n); err != nil {
 		return 0, 0, err
@@ -47,6 +49,6 @@ func (p *peer) time(name string, n int) (elapsed time.Duration, checksum uint64,
 }
 
 func (p *peer) stop() {
-	_ = p.requests.Close() // Its cue to end. Every answer has been checked already.
+	_ = p.requests.Close() // This ends the peer. Its answers have all been checked, so errors no longer matter.
 	_ = p.process.Wait()
 }

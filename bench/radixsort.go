@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 
@@ -27,9 +26,10 @@ func radixAndSort(kind, name string, elementSize int, prepare func(w *workspace,
 	}}
 }
 
-func radixKeys[T ops.Number](name string, data stream, element maker[T]) []workload {
+func radixKeys[T ops.Number](name string, data randomBits, element maker[T]) []workload {
 	return radixAndSort("/", name, int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
-		keys, sort := allocate[T](w, n), algo.Sort[T]
+		keys := allocate[T](w, n)
+		sort := algo.Sort[T]
 		if radix {
 			sort = algo.RadixSort[T]
 		}
@@ -43,15 +43,13 @@ func radixKeys[T ops.Number](name string, data stream, element maker[T]) []workl
 
 func radixPairs[T int32 | int64](name string) []workload {
 	return radixAndSort("-pairs/", name, 2*int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
-		keys, values, sort := allocate[T](w, n), allocate[T](w, n), algo.SortByKey[T, T]
+		keys, values := allocate[T](w, n), allocate[T](w, n)
+		sort := algo.SortByKey[T, T]
 		if radix {
 			sort = algo.RadixSortByKey[T, T]
 		}
 		return job{
-			reset: func() error {
-				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]),
-					fill(w.dev, values, stream{2, 1}, makeInteger[T]))
-			},
+			reset:    func() error { return fillPairs(w.dev, keys, values) },
 			call:     func() error { return sort(w.dev, keys, values) },
 			checksum: func() (uint64, error) { return checksum(w.dev, values) },
 		}
@@ -59,7 +57,7 @@ func radixPairs[T int32 | int64](name string) []workload {
 }
 
 func init() {
-	random, lowEntropy := stream{1, 1}, stream{1, 5}
+	random, lowEntropy := randomBits{1, 1}, randomBits{1, 5}
 	workloads = slices.Concat(workloads,
 		radixKeys("int32", random, makeInteger[int32]),
 		radixKeys("int64", random, makeInteger[int64]),

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -22,23 +21,27 @@ func BenchmarkCPUNaturalOrder(b *testing.B) {
 	}
 }
 
-// Each call is timed with the copy that restores its input, which a stopped timer would swamp for short ones.
+// naturalSorts times each sort together with the copy that restores its input, because stopping the timer would take
+// longer than a short sort does.
 func naturalSorts[T ops.Number](n int, element maker[T]) func(*testing.B) {
 	return func(b *testing.B) {
-		keys, work, dev := make([]T, n), make([]T, n), rig.CPU(b)
+		dev := rig.CPU(b)
+		keys, work := make([]T, n), make([]T, n)
 		for i := range keys {
-			keys[i] = element(stream{1, 1}.at(i))
+			keys[i] = element(randomBits{1, 1}.at(i))
 		}
 		v := rig.Zeros[T](b, dev, n)
-		timed := func(name string, call func() error) {
+		timed := func(name string, reset, sort func() error) {
 			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
-					require.NoError(b, call())
+					require.NoError(b, reset())
+					require.NoError(b, sort())
 				}
 			})
 		}
-		timed("slices.Sort", func() error { copy(work, keys); slices.Sort(work); return nil })
-		timed("MergeSort", func() error { return cmp.Or(v.CopyFrom(keys), algo.MergeSort(dev, v, ops.Less)) })
-		timed("RadixSort", func() error { return cmp.Or(v.CopyFrom(keys), algo.RadixSort(dev, v)) })
+		upload := func() error { return v.CopyFrom(keys) }
+		timed("slices.Sort", func() error { copy(work, keys); return nil }, func() error { slices.Sort(work); return nil })
+		timed("MergeSort", upload, func() error { return algo.MergeSort(dev, v, ops.Less) })
+		timed("RadixSort", upload, func() error { return algo.RadixSort(dev, v) })
 	}
 }

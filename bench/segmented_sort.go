@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
@@ -16,15 +15,17 @@ func init() {
 	}
 }
 
-// sortOffsets cuts n elements into segments of lengths uniform around a mean: 256, a 64th of n or, after one
-// segment that is an eighth of n, 16.
+// sortOffsets cuts n elements into segments whose lengths are uniform around a mean. That is 256 for the layout
+// "mean-256" and n/64 for "few-large". "uneven" has one segment of n/8, and then a mean of 16.
 func sortOffsets(layout string, n int) []int32 {
-	mean, offsets := 256, []int32{0, 0}
+	mean := 256
+	offsets := []int32{0, 0}
 	switch layout {
 	case "few-large":
 		mean = max(1, n/64)
 	case "uneven":
-		mean, offsets[1] = 16, int32(n/8)
+		mean = 16
+		offsets[1] = int32(n / 8)
 	}
 	for state, end := uint64(1), int(offsets[1]); end < n; {
 		state = state*6364136223846793005 + 1442695040888963407
@@ -40,9 +41,9 @@ func segmentedSorts[T int32 | int64](layout string) []workload {
 		prepare := func(w *workspace, n int) job {
 			bounds := sortOffsets(layout, n)
 			keys, offsets := allocate[T](w, n), allocate[int32](w, len(bounds))
-			w.err = cmp.Or(w.err, offsets.CopyFrom(bounds))
+			w.do(func() error { return offsets.CopyFrom(bounds) })
 			return job{
-				reset:    func() error { return fill(w.dev, keys, stream{1, 1}, makeInteger[T]) },
+				reset:    func() error { return fill(w.dev, keys, randomBits{1, 1}, makeInteger[T]) },
 				call:     func() error { return sort(w.dev, keys, offsets) },
 				checksum: func() (uint64, error) { return checksum(w.dev, keys) },
 			}

@@ -12,12 +12,10 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-var (
-	tileVariants = []variant{
-		{name: "shared tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.Off}},
-		{name: "virtual tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.On}},
-	}
-)
+var tileVariants = []variant{
+	{name: "shared tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.Off}},
+	{name: "virtual tiles", forced: force.Paths{SortByIndex: force.Off, VirtualTiles: force.On}},
+}
 
 func less[T cmp.Ordered](a, b T) bool { return a < b }
 
@@ -40,7 +38,7 @@ func lessRecord[T words](a, b T) bool { return a[0] < b[0] }
 // sorts returns a sort of random keys, and one of keys with low entropy.
 func sorts[T any](name string, element maker[T], less func(a, b T) bool) (workloads []workload) {
 	for i, entropy := range []string{"random", "low-entropy"} {
-		data := stream{1, []uint64{1, 5}[i]}
+		data := randomBits{1, []uint64{1, 5}[i]}
 		prepare := func(w *workspace, n int) job {
 			keys := allocate[T](w, n)
 			return job{
@@ -61,9 +59,7 @@ func pairs[T int32 | int64](name string) workload {
 	prepare := func(w *workspace, n int) job {
 		keys, values := allocate[T](w, n), allocate[T](w, n)
 		return job{
-			reset: func() error {
-				return cmp.Or(fill(w.dev, keys, stream{1, 1}, makeInteger[T]), fill(w.dev, values, stream{2, 1}, makeInteger[T]))
-			},
+			reset:    func() error { return fillPairs(w.dev, keys, values) },
 			call:     func() error { return algo.MergeSortByKey(w.dev, keys, values, less[T]) },
 			checksum: func() (uint64, error) { return checksum(w.dev, values) },
 		}

@@ -20,33 +20,33 @@ var transformVariants = []variant{
 	{name: "CUB, 64-bit offsets", peerSuffix: "/64-bit"},
 }
 
-// kernel is one of the timed calls, given its destination and as many sources as it asked for.
-type kernel[T any] struct {
+// transformCall is a Transform of any number of sources.
+type transformCall[T any] struct {
 	inputs  int
 	inPlace bool // It overwrites its first source.
 	call    func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error
 }
 
-func unary[T any](f func(T) T) kernel[T] {
-	return kernel[T]{1, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+func unary[T any](f func(T) T) transformCall[T] {
+	return transformCall[T]{1, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform(dev, dst, src[0], f)
 	}}
 }
 
-func binary[T any](f func(T, T) T) kernel[T] {
-	return kernel[T]{2, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+func binary[T any](f func(T, T) T) transformCall[T] {
+	return transformCall[T]{2, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform2(dev, dst, src[0], src[1], f)
 	}}
 }
 
-func ternary[T any](inPlace bool, f func(T, T, T) T) kernel[T] {
-	return kernel[T]{3, inPlace, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+func ternary[T any](inPlace bool, f func(T, T, T) T) transformCall[T] {
+	return transformCall[T]{3, inPlace, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform3(dev, dst, src[0], src[1], src[2], f)
 	}}
 }
 
-// placed returns k with its inputs aligned, and offset by one element.
-func placed[T any](name string, element maker[T], k kernel[T]) (workloads []workload) {
+// placed returns two workloads for k: one with aligned inputs, and one with inputs that start one element later.
+func placed[T any](name string, element maker[T], k transformCall[T]) (workloads []workload) {
 	for offset, placement := range []string{"aligned", "offset"} {
 		prepare := func(w *workspace, n int) job {
 			var whole, src []*device.Vector[T]
@@ -54,9 +54,11 @@ func placed[T any](name string, element maker[T], k kernel[T]) (workloads []work
 				whole = append(whole, generate(w, n+1, uint64(1+i), element))
 				src = append(src, whole[i].Slice(offset, offset+n))
 			}
-			dst, reset := src[0], func() error { return fill(w.dev, whole[0], stream{1, 1}, element) }
+			dst := src[0]
+			reset := func() error { return fill(w.dev, whole[0], randomBits{1, 1}, element) }
 			if !k.inPlace {
-				dst, reset = allocate[T](w, n), func() error { return nil }
+				dst = allocate[T](w, n)
+				reset = nil
 			}
 			return job{
 				reset:    reset,
@@ -72,7 +74,7 @@ func placed[T any](name string, element maker[T], k kernel[T]) (workloads []work
 	return workloads
 }
 
-// babelStream returns the four operators of CUB's benchmark.
+// babelStream returns the workloads for the four operators of BabelStream, which CUB's own benchmark uses.
 func babelStream[T any](
 	name string, element maker[T], mul func(T) T, add, triad func(T, T) T, nstream func(T, T, T) T,
 ) []workload {
@@ -83,7 +85,7 @@ func babelStream[T any](
 		placed("nstream/"+name, element, ternary(true, nstream)))
 }
 
-func numberStream[T int8 | int16 | float32 | float64](name string, element maker[T]) []workload {
+func babelNumbers[T int8 | int16 | float32 | float64](name string, element maker[T]) []workload {
 	s := T(-2)
 	return babelStream(name, element,
 		ops.Bind(s, ops.Multiplies[T]),
@@ -92,7 +94,7 @@ func numberStream[T int8 | int16 | float32 | float64](name string, element maker
 		ops.Bind3(s, func(s, a, b, c T) T { return a + b + s*c }))
 }
 
-func int128Stream() []workload {
+func babelInt128() []workload {
 	s := ops.Int128From(-2)
 	return babelStream("Int128", same[ops.Int128],
 		ops.Bind(s, ops.Int128.Mul),
@@ -101,8 +103,8 @@ func int128Stream() []workload {
 		ops.Bind3(s, func(s, a, b, c ops.Int128) ops.Int128 { return a.Add(b).Add(s.Mul(c)) }))
 }
 
-// chained does mul's work in three steps, two of which cancel: as three Maps, and as one operator.
-func chained[T int8 | float32](name string, element maker[T]) []workload {
+// threeSteps does mul's work in three steps, two of which cancel: as three Maps, and as one operator.
+func threeSteps[T int8 | float32](name string, element maker[T]) []workload {
 	factors := [3]T{-1, -1, -2}
 	times := func(i int) func(T) T { return ops.Bind(factors[i], ops.Multiplies[T]) }
 	f, g, h := times(0), times(1), times(2)
@@ -111,7 +113,7 @@ func chained[T int8 | float32](name string, element maker[T]) []workload {
 	}
 	fused := ops.Bind(factors, func(s [3]T, x T) T { return s[2] * (s[1] * (s[0] * x)) })
 	workloads := []workload{
-		placed("three-maps/"+name, element, kernel[T]{1, false, maps})[0],
+		placed("three-maps/"+name, element, transformCall[T]{1, false, maps})[0],
 		placed("three-steps/"+name, element, unary(fused))[0],
 	}
 	for i := range workloads {
@@ -120,7 +122,7 @@ func chained[T int8 | float32](name string, element maker[T]) []workload {
 	return workloads
 }
 
-// floats is an element that is no power of two in size.
+// floats are elements whose size is not a power of two.
 type floats interface {
 	[3]float32 | [6]float32 | [22]float32
 }
@@ -168,13 +170,13 @@ func transformWorkloads() []workload {
 	options := placed("black-scholes/float64", makeFloat[float64], ternary(false, ops.Bind3(market{0.02, 0.3}, market.call)))[0]
 	options.inexact = true
 	return slices.Concat(
-		numberStream("int8", makeInteger[int8]),
-		numberStream("int16", makeInteger[int16]),
-		numberStream("float32", makeFloat[float32]),
-		numberStream("float64", makeFloat[float64]),
-		int128Stream(),
-		chained("int8", makeInteger[int8]),
-		chained("float32", makeFloat[float32]),
+		babelNumbers("int8", makeInteger[int8]),
+		babelNumbers("int16", makeInteger[int16]),
+		babelNumbers("float32", makeFloat[float32]),
+		babelNumbers("float64", makeFloat[float64]),
+		babelInt128(),
+		threeSteps("int8", makeInteger[int8]),
+		threeSteps("float32", makeFloat[float32]),
 		[]workload{
 			addFloats[[3]float32]("12-byte"),
 			addFloats[[6]float32]("24-byte"),

@@ -27,24 +27,24 @@ Result for_indices(int n) {
   return {median_microseconds(n * sizeof(T), no_reset, call), checksum(dst.data, n)};
 }
 
-constexpr int kMarks = 4096;
+constexpr int kFlags = 4096;
 
 template <class T>
-struct MarkRare {
-  int32_t* marks;
+struct FlagRare {
+  int32_t* flags;
   __device__ void operator()(T x) const {
-    if (uint32_t(x) < kMarks << 6) marks[uint32_t(x) >> 6] = 1;
+    if (uint32_t(x) < kFlags << 6) flags[uint32_t(x) >> 6] = 1;
   }
 };
 
 template <class T>
 Result for_each(int n) {
   Array<T> src(n);
-  Array<int32_t> marks(kMarks);
+  Array<int32_t> flags(kFlags);
   src.fill(1);
-  check(cudaMemset(marks.data, 0, kMarks * sizeof(int32_t)));
-  auto call = [&] { return cub::DeviceFor::ForEachN(src.data, n, MarkRare<T>{marks.data}); };
-  return {median_microseconds(n * sizeof(T), no_reset, call), checksum(marks.data, kMarks)};
+  check(cudaMemset(flags.data, 0, kFlags * sizeof(int32_t)));
+  auto call = [&] { return cub::DeviceFor::ForEachN(src.data, n, FlagRare<T>{flags.data}); };
+  return {median_microseconds(n * sizeof(T), no_reset, call), checksum(flags.data, kFlags)};
 }
 
 template <class T>
@@ -60,7 +60,7 @@ Result difference(int n, bool in_place) {
   return {time, checksum(in_place ? src.data : dst.data, n)};
 }
 
-// division in ../copy.go.
+// The same as division in ../copy.go.
 struct Division {
   int64_t n, lead, mean;
   __host__ __device__ int64_t pieces() const { return (n - lead) / mean; }
@@ -71,7 +71,10 @@ struct Division {
 
 __global__ void describe(Division d, int32_t* tos, int32_t* froms, int32_t* lengths) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < d.pieces()) tos[i] = d.n - d.start(i + 1), froms[i] = d.start(i), lengths[i] = d.start(i + 1) - d.start(i);
+  if (i >= d.pieces()) return;
+  tos[i] = d.n - d.start(i + 1);
+  froms[i] = d.start(i);
+  lengths[i] = d.start(i + 1) - d.start(i);
 }
 
 struct Pieces {
@@ -158,7 +161,9 @@ Result copy_batched(int n) {
   }
   Array<T*> to_table(count), from_table(count);
   Array<uint32_t> size_table(count);
-  upload(to_table, tos), upload(from_table, froms), upload(size_table, sizes);
+  upload(to_table, tos);
+  upload(from_table, froms);
+  upload(size_table, sizes);
   double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
     return cub::DeviceMemcpy::Batched(scratch, bytes, from_table.data, to_table.data, size_table.data, count);
   });

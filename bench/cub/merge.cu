@@ -56,7 +56,8 @@ template <class T>
 Result merge_pairs(int n) {
   Sorted<T> a(n / 2, 1), b(n / 2, 2);
   Array<T> a_values(n / 2), b_values(n / 2), keys(n), values(n);
-  a_values.fill(3), b_values.fill(4);
+  a_values.fill(3);
+  b_values.fill(4);
   double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
     return cub::DeviceMerge::MergePairs(scratch, bytes, a.data, a_values.data, n / 2, b.data, b_values.data, n / 2,
                                         keys.data, values.data, Less{});

@@ -16,7 +16,7 @@ __global__ void replace(T* values, int n, F f) {
   if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n) values[i] = f(values[i]);
 }
 
-// Fills with f of random bits. It sees the low ones only.
+// Sets each value to f of a random T.
 template <class T, class F>
 void fill_with(Array<T>& values, int seed, F f) {
   values.fill(seed);
@@ -74,7 +74,8 @@ struct Data {
 
 template <class T>
 Result segment_sums(Data<T>& d, int mean) {
-  int segments = std::max(1, d.n / mean), ends[] = {0, d.n};
+  int segments = std::max(1, d.n / mean);
+  int ends[] = {0, d.n};
   Array<int> offsets(segments + 1);
   fill_with(offsets, 4, Masked{d.n - 1});
   once([&](void* s, size_t& bytes) {

@@ -113,7 +113,8 @@ uint64_t checksum(const T* data, int n) {
 // The median time of `call`, on an input of so many bytes, each time after `reset` and with a cold cache.
 double median_microseconds(size_t bytes, const std::function<void()>& reset, const std::function<cudaError_t()>& call);
 
-// For call(scratch, bytes), which follows CUB's protocol. Its scratch is allocated off the clock.
+// Times call(scratch, bytes), which like CUB's calls only sets `bytes` if scratch is null. The scratch is allocated
+// off the clock.
 template <class Call>
 double time_with_scratch(size_t input_bytes, Call call, const std::function<void()>& reset = [] {}) {
   size_t bytes = 0;
@@ -122,7 +123,7 @@ double time_with_scratch(size_t input_bytes, Call call, const std::function<void
   return median_microseconds(input_bytes, reset, [&] { return call(scratch.data, bytes); });
 }
 
-// Where a call puts what ours returns to Go: host memory that the GPU writes, which is how ours gets it.
+// Host memory for the GPU to write a count to. Our calls return their counts to Go in the same way.
 void* answer();
 
 // Ends a timed call that has an answer. Both sides then wait for the GPU on the clock.

@@ -24,9 +24,10 @@ void add_pairs(const std::string& name) {
     Array<T> keys(n), spare_keys(n), values(n), spare_values(n);
     cub::DoubleBuffer<T> key_sides, value_sides;
     double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
-      key_sides = {keys.data, spare_keys.data}, value_sides = {values.data, spare_values.data};
+      key_sides = {keys.data, spare_keys.data};
+      value_sides = {values.data, spare_values.data};
       return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_sides, value_sides, n);
-    }, [&] { keys.fill(1), values.fill(2); });
+    }, [&] { keys.fill(1); values.fill(2); });
     return {time, checksum(value_sides.Current(), n)};
   };
 }

@@ -31,7 +31,7 @@ void add_pairs(const std::string& type) {
     Array<T> keys(n), values(n);
     double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
       return cub::DeviceMergeSort::StableSortPairs(scratch, bytes, keys.data, values.data, n, Less{});
-    }, [&] { keys.fill(1), values.fill(2); });
+    }, [&] { keys.fill(1); values.fill(2); });
     return {time, checksum(values.data, n)};
   };
 }

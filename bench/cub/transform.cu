@@ -56,7 +56,9 @@ struct Mandelbrot {
 template <class T, int inputs, class Count, class F>
 Result transform(int n, int offset, bool in_place, F f) {
   Array<T> a(n + 1), b(inputs > 1 ? n + 1 : 1), c(inputs > 2 ? n + 1 : 1), out(in_place ? 0 : n);
-  a.fill(1), b.fill(2), c.fill(3);
+  a.fill(1);
+  b.fill(2);
+  c.fill(3);
   T *x = a.data + offset, *y = b.data + offset, *z = c.data + offset, *to = in_place ? x : out.data;
   auto sources = [&] {
     if constexpr (inputs == 1) return cuda::std::make_tuple(x);
@@ -79,7 +81,7 @@ void add_transform(const std::string& name, bool in_place, F f) {
 }
 
 template <class T>
-void add_streams(const std::string& type) {
+void add_babel_stream(const std::string& type) {
   add_transform<T, 1>("mul/" + type, false, Mul<T>{-2});
   add_transform<T, 2>("add/" + type, false, Add<T>{});
   add_transform<T, 2>("triad/" + type, false, Triad<T>{-2});
@@ -87,11 +89,11 @@ void add_streams(const std::string& type) {
 }
 
 const bool added = [] {
-  add_streams<int8_t>("int8");
-  add_streams<int16_t>("int16");
-  add_streams<float>("float32");
-  add_streams<double>("float64");
-  add_streams<__int128>("Int128");
+  add_babel_stream<int8_t>("int8");
+  add_babel_stream<int16_t>("int16");
+  add_babel_stream<float>("float32");
+  add_babel_stream<double>("float64");
+  add_babel_stream<__int128>("Int128");
   add_transform<int8_t, 1>("three-steps/int8", false, ThreeSteps<int8_t>{{-1, -1, -2}});
   add_transform<float, 1>("three-steps/float32", false, ThreeSteps<float>{{-1, -1, -2}});
   add_transform<Floats<3>, 2>("add/12-byte", false, Add<Floats<3>>{});

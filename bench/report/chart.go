@@ -1,29 +1,30 @@
-package main
+package report
 
 import (
-	"bytes"
 	"fmt"
 	"html"
 	"math"
 	"slices"
+	"strings"
 )
 
+func (g *grid) chartFile() string { return strings.ToLower(g.algorithm) + ".svg" }
+
 // chart draws a grid's ratios as SVG: a line for each workload, with a dot for each length, on a log scale.
-func (g *grid) chart(setting string) []byte {
+func (g *grid) chart(setting string) string {
+	powers := g.powers()
 	const left, right, top, rowHeight = 210, 730, 76, 15
 	colours := []string{"#56b4e9", "#009e73", "#e69f00", "#000000", "#cc79a7", "#d55e00"}
 	lowest, highest := 0.95, 1.05
-	for _, row := range g.results {
-		for _, r := range row {
-			lowest, highest = min(lowest, r.ratio()), max(highest, r.ratio())
-		}
+	for _, c := range g.Cells {
+		lowest, highest = min(lowest, c.ratio()), max(highest, c.ratio())
 	}
 	x := func(ratio float64) float64 {
 		return left + (right-left)*math.Log(ratio/lowest)/math.Log(highest/lowest)
 	}
-	bottom := top + rowHeight*len(g.names)
+	bottom := top + rowHeight*len(g.workloads)
 
-	var svg bytes.Buffer
+	var svg strings.Builder
 	text := func(x float64, y int, anchor, content string) {
 		fmt.Fprintf(&svg, `<text x="%.0f" y="%d" text-anchor="%s">%s</text>`+"\n", x, y, anchor, html.EscapeString(content))
 	}
@@ -31,14 +32,14 @@ func (g *grid) chart(setting string) []byte {
 		fmt.Fprintf(&svg, `<path d="M%.0f %dL%.0f %d" stroke="%s"/>`+"\n", x1, y1, x2, y2, colour)
 	}
 	dot := func(x float64, y, power int) {
-		colour := colours[slices.Index(g.powers, power)%len(colours)]
+		colour := colours[slices.Index(powers, power)%len(colours)]
 		fmt.Fprintf(&svg, `<circle cx="%.0f" cy="%d" r="4" fill="%s" opacity=".8"/>`+"\n", x, y, colour)
 	}
 
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="760" height="%d" font-family="sans-serif" `+
 		`font-size="11"><rect width="100%%" height="100%%" fill="white"/>`+"\n", bottom+5)
-	text(10, 18, "start", fmt.Sprintf("%s: CUB's time over ours; right of 1 is a win. %s", g.title, setting))
-	for i, power := range g.powers {
+	text(10, 18, "start", fmt.Sprintf("%s: CUB's time over ours; right of 1 is a win. %s", g.algorithm, setting))
+	for i, power := range powers {
 		dot(float64(left+60*i), 34, power)
 		text(float64(left+60*i+8), 38, "start", fmt.Sprint("2^", power))
 	}
@@ -50,16 +51,16 @@ func (g *grid) chart(setting string) []byte {
 		}
 	}
 	line(x(1), top-12, x(1), bottom-8, "black")
-	for i, name := range g.names {
+	for i, name := range g.workloads {
 		y := top + rowHeight*i
 		text(left-12, y+4, "end", name)
 		line(left, y, right, y, "#eee")
-		for _, power := range g.powers {
-			if r, ok := g.results[name][power]; ok {
-				dot(x(r.ratio()), y, power)
+		for _, power := range powers {
+			if c, ok := g.cell(name, power); ok {
+				dot(x(c.ratio()), y, power)
 			}
 		}
 	}
 	svg.WriteString("</svg>\n")
-	return svg.Bytes()
+	return svg.String()
 }

@@ -1,0 +1,142 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+)
+
+const resultsDirectory = "docs/results"
+
+var (
+	pagesWithFigures = []string{"README.md", "docs/performance.md"}
+	chartedInDocs    = []string{"MergeSort", "Transform"}
+)
+
+// UpdateDocs rewrites the tables, charts and figures in the repository at root, from the run saved in docs/results.
+func UpdateDocs(root string) error {
+	files, err := docs(root)
+	if err != nil {
+		return err
+	}
+	return writeFiles(root, files)
+}
+
+// docs returns what each file that shows figures should hold, by its path from root.
+func docs(root string) (map[string]string, error) {
+	run, err := load(filepath.Join(root, resultsDirectory))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{resultsDirectory + "/tables.md": run.tables()}
+	for _, g := range run.grids() {
+		if slices.Contains(chartedInDocs, g.algorithm) {
+			files[resultsDirectory+"/"+g.chartFile()] = g.chart(run.Setting)
+		}
+	}
+	for _, name := range pagesWithFigures {
+		page, err := os.ReadFile(filepath.Join(root, name))
+		if err != nil {
+			return nil, err
+		}
+		files[name], err = run.fillIn(string(page))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return files, nil
+}
+
+// A figure stands between two comments. The first holds a call of one of the functions in figures, in the syntax of
+// text/template:
+//
+//	<!--= ratio "scan/int32" 28 -->1.19<!--/-->
+var figurePattern = regexp.MustCompile(`(?s)<!--= (.*?) -->(.*?)<!--/-->`)
+
+// fillIn returns the page with each of its figures computed afresh.
+func (r Run) fillIn(page string) (string, error) {
+	if strings.Count(page, "<!--=") != len(figurePattern.FindAllString(page, -1)) {
+		return "", errors.New("a figure's comments are malformed, or one is missing")
+	}
+	var failures []error
+	filled := figurePattern.ReplaceAllStringFunc(page, func(old string) string {
+		call := figurePattern.FindStringSubmatch(old)[1]
+		figure, err := r.evaluate(call)
+		failures = append(failures, err)
+		if strings.HasSuffix(figure, "\n") { // A table needs blank lines around it.
+			figure = "\n\n" + figure + "\n"
+		}
+		return "<!--= " + call + " -->" + figure + "<!--/-->"
+	})
+	return filled, errors.Join(failures...)
+}
+
+func (r Run) evaluate(call string) (string, error) {
+	parsed, err := template.New(call).Funcs(r.figures()).Parse("{{" + call + "}}")
+	if err != nil {
+		return "", err
+	}
+	var figure strings.Builder
+	err = parsed.Execute(&figure, nil)
+	return figure.String(), err
+}
+
+// figures lists what a page may ask for. A length is given as its power of two, and times are in µs.
+func (r Run) figures() template.FuncMap {
+	ofCell := func(text func(Cell) string) any {
+		return func(workload string, power int) (string, error) {
+			c, ok := r.cell(workload, power)
+			if !ok {
+				return "", fmt.Errorf("%s was not timed at 2^%d", workload, power)
+			}
+			return text(c), nil
+		}
+	}
+	return template.FuncMap{
+		"families": r.familyTable,
+		"headline": r.headlineTable,
+		"losses":   r.lossTable,
+
+		"ratio":     ofCell(func(c Cell) string { return twoDecimals(c.ratio()) }),
+		"cub":       ofCell(func(c Cell) string { return microseconds(c.CUB) }),
+		"ours":      ofCell(func(c Cell) string { return microseconds(c.Ours) }),
+		"wall":      ofCell(func(c Cell) string { return microseconds(c.Wall) }),
+		"ratioOver": r.ratioOver,
+
+		"mean":   func(power int, without ...string) string { return twoDecimals(r.familyMean(power, without...)) },
+		"meanOf": r.meanOf,
+	}
+}
+
+// ratioOver returns the time of one of a cell's variants over ours.
+func (r Run) ratioOver(variant, workload string, power int) (string, error) {
+	c, _ := r.cell(workload, power)
+	elapsed, ok := c.variant(variant)
+	if !ok {
+		return "", fmt.Errorf("%s at 2^%d has no variant %q", workload, power, variant)
+	}
+	return twoDecimals(float64(elapsed) / float64(c.Ours)), nil
+}
+
+// meanOf returns the geometric mean of the ratios, at one length, of the workloads that match a regular expression.
+func (r Run) meanOf(pattern string, power int) (string, error) {
+	workloads, err := regexp.Compile(pattern)
+	if err != nil {
+		return "", err
+	}
+	var cells []Cell
+	for _, c := range r.Cells {
+		if c.Power == power && workloads.MatchString(c.Workload) {
+			cells = append(cells, c)
+		}
+	}
+	if cells == nil {
+		return "", fmt.Errorf("no workload that matches %s was timed at 2^%d", pattern, power)
+	}
+	return twoDecimals(geometricMean(cells)), nil
+}

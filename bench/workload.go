@@ -1,0 +1,103 @@
+package main
+
+import (
+	"github.com/warpvec/warpvec/bench/report"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
+)
+
+// workloads lists all that can be timed. Each algorithm's file adds its own.
+var workloads []workload
+
+// workload is a call that can be timed at any length.
+type workload struct {
+	algorithm   string
+	name        string
+	peerName    string // The peer's name for the same work, if that differs.
+	elementSize int    // In bytes.
+	inexact     bool   // The two sides may round floats differently, so their results are not compared.
+	slowPeer    bool   // The peer takes seconds over the longest ranges.
+	variants    []variant
+	prepare     func(w *workspace, n int) job // Makes the data for n elements.
+}
+
+// job is a workload with its data. Only call is timed.
+type job struct {
+	reset    func() error // Restores the input, if call changes it.
+	call     func() error
+	checksum func() (uint64, error)
+}
+
+func (j job) restore() error {
+	if j.reset == nil {
+		return nil
+	}
+	return j.reset()
+}
+
+// chain makes chainLength calls back to back, each after its reset.
+func (j job) chain() error {
+	for range chainLength {
+		if err := j.restore(); err != nil {
+			return err
+		}
+		if err := j.call(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const chainLength = 10
+
+// variant is another way to do a workload, either by us or by the peer.
+type variant struct {
+	name       string
+	forced     force.Paths // What is overruled in our tuning.
+	peerSuffix string      // If set, the peer does the work, under its name for the workload followed by this.
+	chained    bool        // The time is that of one link of a chain.
+}
+
+// launchVariants shows what dependent launch is worth.
+var launchVariants = []variant{
+	{name: report.LaunchOff, forced: force.Paths{DependentLaunch: force.Off}},
+	{name: report.Chained, chained: true},
+	{name: report.ChainedLaunchOff, forced: force.Paths{DependentLaunch: force.Off}, chained: true},
+}
+
+// cell is a workload on 2^power elements.
+type cell struct {
+	workload
+	power int
+}
+
+// fits reports whether the cell is timed. The longest ranges of some workloads would take too much memory or time.
+func (c cell) fits() bool {
+	return c.elementSize <= 16 && !c.slowPeer || c.elementSize < 256 && c.power <= 24 || c.power <= 20
+}
+
+func (c cell) bytes() int { return c.elementSize << c.power }
+
+// writing returns a job whose result is all of dst.
+func writing[T any](w *workspace, dst *device.Vector[T], call func() error) job {
+	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
+}
+
+// answering returns a job whose call returns a count. Its result is that count, and so many elements of dst unless
+// dst is nil.
+func answering[T any](w *workspace, dst *device.Vector[T], call func() (int, error)) job {
+	var answer int
+	return job{
+		call: func() (err error) {
+			answer, err = call()
+			return err
+		},
+		checksum: func() (uint64, error) {
+			if dst == nil {
+				return uint64(answer), nil
+			}
+			sum, err := checksum(w.dev, dst.Slice(0, answer))
+			return sum + uint64(answer), err
+		},
+	}
+}
