@@ -32,15 +32,15 @@ func repeat[T any](v T, _ int) T { return v }
 // It is read-only, and each element takes constant expected time. Give it to [Permute] to shuffle a range.
 // It is not for cryptography.
 func Shuffle(n int, seed uint64) Range[int] {
-	// Narrower halves than these mix too little.
+	// A Feistel network whose halves have fewer than 4 bits mixes too little.
 	halfBits := max(4, (bits.Len(uint(n-1))+1)/2)
 	return Tabulate(n, ops.Bind(feistel{uint64(n), mix(seed), uint64(halfBits)}, shuffled))
 }
 
-// feistel is a bijection on the numbers of 2*halfBits bits, which include those below n.
+// feistel is a Feistel network: a bijection on the numbers of 2*halfBits bits, which include those below n.
 type feistel struct{ n, key, halfBits uint64 }
 
-// shuffled follows i's cycle under the bijection to the next number below n, which is a bijection too.
+// shuffled applies the network to i until the result is below n. This cycle walking is a bijection on [0, n).
 func shuffled(f feistel, i int) int {
 	x, mask := uint64(i), uint64(1)<<f.halfBits-1
 	for {

@@ -32,13 +32,14 @@ func TestShuffleIsABijection(t *testing.T) {
 }
 
 func TestShuffleReachesEveryOrderEvenly(t *testing.T) {
-	dev, counts := rig.CPU(t), map[[4]int]int{}
+	dev := rig.CPU(t)
+	counts := map[[4]int]int{}
 	for seed := range uint64(24 * 200) {
 		counts[[4]int(collect(t, dev, iter.Shuffle(4, seed)))]++
 	}
 	require.Len(t, counts, 24)
 	for order, count := range counts {
-		assert.InDelta(t, 200, count, 60, "%v", order) // Over four standard deviations.
+		assert.InDelta(t, 200, count, 60, "%v", order) // The margin is over four standard deviations.
 	}
 }
 

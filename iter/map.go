@@ -32,6 +32,7 @@ func MapReadWrite[T, U any](r Range[T], read func(T) U, write func(U) T) Range[U
 	return mapped(ranges.Of(r), read, write)
 }
 
+// mapped returns the range that applies read and write to the elements of inner. Either may be nil.
 func mapped[T, U any](inner *ranges.View[T], read func(T) U, write func(U) T) *ranges.View[U] {
 	v := &ranges.View[U]{
 		Node:   ranges.Derive[U](ranges.Mapped, inner.Len(), &inner.Node),
@@ -47,6 +48,7 @@ func mapped[T, U any](inner *ranges.View[T], read func(T) U, write func(U) T) *r
 			return func(b ranges.Block, values []U) { writeInner(b, apply(&buffer, values, write)) }
 		},
 	}
+	// A nil func in an interface is not a nil interface, so only the operators that exist are stored.
 	if read != nil {
 		v.Read = read
 	}
@@ -56,6 +58,7 @@ func mapped[T, U any](inner *ranges.View[T], read func(T) U, write func(U) T) *r
 	return v
 }
 
+// apply returns f of each value, in *buffer.
 func apply[T, U any](buffer *[]U, values []T, f func(T) U) []U {
 	results := ranges.Resized(buffer, len(values))
 	for i, x := range values {

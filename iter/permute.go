@@ -20,17 +20,20 @@ func Permute[T any, I constraints.Integer](values Range[T], indices Range[I]) Ra
 		Node:   ranges.Derive[T](ranges.Permuted, order.Len(), &v.Node, &order.Node),
 		Narrow: func(w memory.Window) *ranges.View[T] { return ranges.Of(Permute(v, order.Narrow(w))) },
 		NewReader: func() ranges.Reader[T] {
-			read, redirect := v.NewReader(), newRedirection(order, v.Len())
+			read := v.NewReader()
+			redirect := newRedirection(order, v.Len())
 			return func(b ranges.Block) []T { return read(redirect(b)) }
 		},
 		NewWriter: func() ranges.Writer[T] {
-			write, redirect := v.NewWriter(), newRedirection(order, v.Len())
+			write := v.NewWriter()
+			redirect := newRedirection(order, v.Len())
 			return func(b ranges.Block, values []T) { write(redirect(b), values) }
 		},
 	}
 }
 
-// newRedirection returns a function from a block of indices to the block of the n values that they name.
+// newRedirection returns a function that reads a block of indices and returns the block of values that they name. It
+// fails the call if an index is not below n.
 func newRedirection[I constraints.Integer](indices *ranges.View[I], n int) func(ranges.Block) ranges.Block {
 	read := indices.NewReader()
 	var buffer []int

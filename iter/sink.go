@@ -16,6 +16,7 @@ func TabulateOutput[T any](n int, f func(i int, x T)) Range[T] {
 	return v
 }
 
+// sink returns a range that calls f, unless that is nil, with the position in window of each element that is written.
 func sink[T any](window memory.Window, f func(int, T)) *ranges.View[T] {
 	if err := ranges.CheckLength(window.Len); err != nil {
 		return ranges.Invalid[T](err)

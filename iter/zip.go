@@ -34,7 +34,8 @@ func Zip[A, B any](a Range[A], b Range[B]) Range[Pair[A, B]] {
 			readA, readB := va.NewReader(), vb.NewReader()
 			var buffer []Pair[A, B]
 			return func(block ranges.Block) []Pair[A, B] {
-				as, bs, pairs := readA(block), readB(block), ranges.Resized(&buffer, block.Len)
+				as, bs := readA(block), readB(block)
+				pairs := ranges.Resized(&buffer, block.Len)
 				for i := range pairs {
 					pairs[i] = Pair[A, B]{as[i], bs[i]}
 				}
@@ -69,7 +70,8 @@ func Zip3[A, B, C any](a Range[A], b Range[B], c Range[C]) Range[Triple[A, B, C]
 			readA, readB, readC := va.NewReader(), vb.NewReader(), vc.NewReader()
 			var buffer []Triple[A, B, C]
 			return func(block ranges.Block) []Triple[A, B, C] {
-				as, bs, cs, triples := readA(block), readB(block), readC(block), ranges.Resized(&buffer, block.Len)
+				as, bs, cs := readA(block), readB(block), readC(block)
+				triples := ranges.Resized(&buffer, block.Len)
 				for i := range triples {
 					triples[i] = Triple[A, B, C]{as[i], bs[i], cs[i]}
 				}
@@ -94,6 +96,7 @@ func Zip3[A, B, C any](a Range[A], b Range[B], c Range[C]) Range[Triple[A, B, C]
 	}
 }
 
+// zipped returns the node of a Zip, which carries an error unless the columns are equally long.
 func zipped[T any](columns ...*ranges.Node) ranges.Node {
 	n := ranges.Derive[T](ranges.Zipped, columns[0].Len(), columns...)
 	for _, column := range columns {

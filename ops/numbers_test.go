@@ -67,7 +67,7 @@ func TestRandomIsUniformInItsRange(t *testing.T) {
 			counts[bin(i)]++
 		}
 		for _, count := range counts {
-			assert.InDelta(t, n/bins, count, 400, name) // About four standard deviations.
+			assert.InDelta(t, n/bins, count, 400, name) // The margin is about four standard deviations.
 		}
 	}
 	assert.Panics(t, func() { random.IntN(0, 0) })

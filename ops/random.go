@@ -28,7 +28,7 @@ func (r Random) IntN(i, n int) int {
 	if n <= 0 {
 		panic("ops.Random.IntN: n is not positive")
 	}
-	// The whole part of n times a 128-bit fraction.
+	// The 128 random bits are a fraction in [0, 1), and the result is the whole part of n times that.
 	upper, lower := r.block(uint64(i))
 	whole, fraction := bits.Mul64(upper, uint64(n))
 	rest, _ := bits.Mul64(lower, uint64(n))

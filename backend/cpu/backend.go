@@ -1,5 +1,17 @@
 // Package cpu runs the algorithms in plain Go on all cores. It is the reference and the fallback. Its calls
-// finish before they return.
+// finish before they return, and their arguments have been checked.
+//
+// Its terms:
+//
+//   - A task is work for one goroutine at a time, and its share is the adjacent elements that it covers.
+//   - A block is the elements that are read or written at once, few enough to stay in the cache. Ranges are lazy, so
+//     working in blocks spreads the cost of calling their readers and writers over many elements.
+//   - The total of some elements is the result of combining them, in order, with an associative operator.
+//   - Scratch is the temporary memory of a call: see [Scratch]. A function that takes inPlace reads from a scratch
+//     copy of its sources when that is set, because its destination overlaps them.
+//
+// Operators, readers and writers may panic, so they run only inside inParallel or a function built on it, which turns
+// a panic into an error.
 //
 // It is not for direct use: see packages device and algo.
 package cpu
@@ -21,7 +33,7 @@ func New() (queue.Backend, string) {
 	return newBackend(new(memory.Account)), fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0))
 }
 
-// backend is one stream. It implements [queue.Backend], which describes its methods.
+// backend is the CPU's counterpart of a CUDA stream. It implements [queue.Backend], which describes its methods.
 type backend struct{ scratch *Scratch }
 
 func newBackend(account *memory.Account) backend { return backend{&Scratch{account: account}} }
@@ -30,10 +42,10 @@ func (b backend) Fork() (queue.Backend, error) { return newBackend(b.Account()),
 func (b backend) Account() *memory.Account     { return b.scratch.account }
 func (backend) OnHost() bool                   { return true }
 
-// Work is one call.
+// Work carries out one call. A graph runs it again for each replay, so it keeps no state.
 type Work = func(*Scratch) error
 
-// Run runs a call on one of this package's backends.
+// Run runs a call on one of this package's backends. A call that lacks memory has written nothing: see [Scratch].
 func Run(on queue.Backend, work Work) (queue.Effect, error) {
 	s := on.(backend).scratch
 	defer s.release()
@@ -46,7 +58,7 @@ func Run(on queue.Backend, work Work) (queue.Effect, error) {
 
 func (backend) Allocate(b *memory.Buffer, _ bool) error {
 	return host.Allocate(b.Len, b.ElementSize, func() error {
-		b.Occupy(memory.Bytes(make([]uint64, (b.Size()+7)/8))) // Aligned for any element.
+		b.Occupy(memory.Bytes(make([]uint64, (b.Size()+7)/8))) // Words are aligned for any element type.
 		return nil
 	})
 }

@@ -15,15 +15,17 @@ func Bounds[T any, I constraints.Integer](
 		readNeedles, readSorted := needles.NewReader(), sorted.NewReader()
 		var buffer []int
 		return func(block ranges.Block, out []I) {
-			// Each bound is one of `candidates` from bounds[i] on.
-			sought, bounds := readNeedles(block), ranges.Resized(&buffer, block.Len)
+			// The bound of needle i is among the `candidates` indices that start at bounds[i].
+			sought := readNeedles(block)
+			bounds := ranges.Resized(&buffer, block.Len)
 			clear(bounds)
 			for candidates := uint(sorted.Len()) + 1; candidates > 1; candidates -= candidates / 2 {
 				half := int(candidates / 2)
 				for i := range bounds {
 					bounds[i] += half - 1
 				}
-				narrow(bounds, readSorted(ranges.Block{Len: len(bounds), Indices: bounds}), sought, half, less, upper)
+				probes := readSorted(ranges.Block{Len: len(bounds), Indices: bounds})
+				bisect(bounds, probes, sought, half, less, upper)
 			}
 			for i, bound := range bounds {
 				out[i] = I(bound)
@@ -32,8 +34,9 @@ func Bounds[T any, I constraints.Integer](
 	})
 }
 
-// narrow moves each position from its probe to the first candidate that is left. The last if compiles to no branch.
-func narrow[T any](positions []int, probes, needles []T, half int, less func(a, b T) bool, upper bool) {
+// bisect takes one step of each search. On entry a position is that of its probe, the last candidate of the lower half.
+// It moves to the start of the half that holds the bound. The if in the loop compiles without a branch.
+func bisect[T any](positions []int, probes, needles []T, half int, less func(a, b T) bool, upper bool) {
 	first, second := probes, needles
 	if upper {
 		first, second = needles, probes

@@ -30,7 +30,7 @@ func Fill[T any](dst *ranges.View[T], value T) error {
 	})
 }
 
-// setAll doubles what it has set, since copy moves many elements at a time.
+// setAll sets every element of s to value. It sets a few and then keeps doubling them with copy, which beats a loop.
 func setAll[T any](s []T, value T) {
 	done := min(len(s), 16)
 	for i := range s[:done] {
@@ -43,7 +43,7 @@ func setAll[T any](s []T, value T) {
 
 // CopyBatched copies each source to its destination. All are contiguous, and no destination overlaps anything.
 func CopyBatched(s *Scratch, dsts, srcs []*memory.Region) error {
-	ends, err := take[int](s, len(dsts))
+	ends, err := take[int](s, len(dsts)) // In bytes.
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import "github.com/warpvec/warpvec/internal/ranges"
 
 // AdjacentDifference sets dst[0] = src[0] and dst[i] = op(src[i], src[i-1]). They may be the same range.
 func AdjacentDifference[T any](dst, src *ranges.View[T], op func(current, previous T) T) error {
-	// Each task needs the element before its own, which in place another task overwrites.
+	// Each task needs the element before its share. In place another task overwrites that, so these are read first.
 	tasks := sharesOf(src.Len())
 	before := make([]T, tasks.count)
 	err := serially(func() {
@@ -18,11 +18,13 @@ func AdjacentDifference[T any](dst, src *ranges.View[T], op func(current, previo
 		return err
 	}
 	return tasks.each(func(task, lo, hi int) {
-		write, previous := dst.NewWriter(), before[task]
+		write := dst.NewWriter()
+		previous := before[task]
 		var buffer []T
 		inBlocks(src, lo, hi, func(first int, in []T) {
 			out := ranges.Resized(&buffer, len(in))
-			if out[0] = in[0]; first > 0 {
+			out[0] = in[0]
+			if first > 0 {
 				out[0] = op(in[0], previous)
 			}
 			apply2(out[1:], in[1:], in, op)

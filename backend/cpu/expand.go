@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,13 +10,15 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// eachPart shares out the first n elements of pieces that lie end to end, however uneven they are. It visits them
-// in parts of one piece and of at most maxLength elements.
+// eachPart visits the first n elements of pieces that lie end to end, where piece i ends at ends[i]. It divides the
+// elements among the cores, not the pieces, which may be very uneven. Each visit is to a part of one piece, of at most
+// maxLength elements. newVisitor is called once on each goroutine.
 func eachPart(ends []int, n, maxLength int, newVisitor func() func(piece, offset, length int)) error {
 	return inParallel(n, func() func(lo, hi int) {
 		visit := newVisitor()
 		return func(lo, hi int) {
-			for piece, _ := slices.BinarySearch(ends, lo+1); lo < hi; {
+			piece, _ := slices.BinarySearch(ends, lo+1)
+			for lo < hi {
 				for ends[piece] <= lo {
 					piece++
 				}
@@ -38,7 +39,8 @@ func startOf(ends []int, piece int) int {
 
 // endsOf returns the running totals of lengths, and their sum.
 func endsOf[I constraints.Integer](s *Scratch, lengths []I) (ends []int, total int, err error) {
-	if ends, err = take[int](s, len(lengths)); err != nil {
+	ends, err = take[int](s, len(lengths))
+	if err != nil {
 		return nil, 0, err
 	}
 	for i, length := range lengths {
@@ -46,7 +48,9 @@ func endsOf[I constraints.Integer](s *Scratch, lengths []I) (ends []int, total i
 		case length < 0:
 			return nil, 0, errs.NegativeCount
 		case uint64(length) > uint64(math.MaxInt-total):
-			err, length = errs.CountOverflow, 0 // A negative count comes first, as on a GPU.
+			// The loop goes on because a later negative count takes precedence, as it does on a GPU.
+			err = errs.CountOverflow
+			length = 0
 		}
 		total += int(length)
 		ends[i] = total
@@ -58,10 +62,16 @@ func endsOf[I constraints.Integer](s *Scratch, lengths []I) (ends []int, total i
 func CopyRanges[T any, I constraints.Integer](
 	s *Scratch, dst, src *ranges.View[T], dstStarts, srcStarts, lengths *ranges.View[I],
 ) error {
-	tos, tosErr := elementsOf(s, dstStarts)
-	froms, fromsErr := elementsOf(s, srcStarts)
-	counts, countsErr := elementsOf(s, lengths)
-	if err := cmp.Or(tosErr, fromsErr, countsErr); err != nil {
+	tos, err := elementsOf(s, dstStarts)
+	if err != nil {
+		return err
+	}
+	froms, err := elementsOf(s, srcStarts)
+	if err != nil {
+		return err
+	}
+	counts, err := elementsOf(s, lengths)
+	if err != nil {
 		return err
 	}
 	for i, count := range counts {
@@ -82,7 +92,7 @@ func CopyRanges[T any, I constraints.Integer](
 	})
 }
 
-// liesWithin takes negative numbers for very large ones.
+// liesWithin reports whether a piece lies within n elements. As unsigned numbers, negative ones are too large to.
 func liesWithin[I constraints.Integer](start, length I, n int) bool {
 	return uint64(start) <= uint64(n) && uint64(length) <= uint64(n)-uint64(start)
 }
@@ -104,7 +114,8 @@ func RunLengthDecode[T any, I constraints.Integer](
 		read, write := keys.NewReader(), dst.NewWriter()
 		var buffer []T
 		return func(run, offset, length int) {
-			key, first := read(ranges.Block{First: run, Len: 1})[0], startOf(ends, run)+offset
+			key := read(ranges.Block{First: run, Len: 1})[0]
+			first := startOf(ends, run) + offset
 			if direct != nil {
 				setAll(direct[first:][:length], key)
 				return

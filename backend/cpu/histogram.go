@@ -14,20 +14,21 @@ import (
 func HistogramEven[I constraints.Integer, T bins.Number](
 	s *Scratch, counts *ranges.View[I], src *ranges.View[T], even bins.Even,
 ) error {
-	if b := even.Floats; even.Floating {
-		return histogram(s, counts, src, func(totals []int, samples []T) {
+	if even.Floating {
+		b := even.Floats
+		return histogram(s, counts, src, func(private []int, samples []T) {
 			for _, sample := range samples {
 				if x := float64(sample); x >= b.Lo && x < b.Hi {
-					totals[b.Bin(x)]++
+					private[b.Bin(x)]++
 				}
 			}
 		})
 	}
 	b := even.Integers
-	return histogram(s, counts, src, func(totals []int, samples []T) {
+	return histogram(s, counts, src, func(private []int, samples []T) {
 		for _, sample := range samples {
 			if offset := uint64(sample) - b.Lo; offset < b.Width {
-				totals[b.Bin(offset)]++
+				private[b.Bin(offset)]++
 			}
 		}
 	})
@@ -43,20 +44,22 @@ func HistogramRange[I constraints.Integer, T bins.Number](
 	}
 	last := len(bounds) - 1
 	for i, edge := range bounds {
-		if inOrder := edge <= bounds[min(i+1, last)]; !inOrder { // A NaN is in no order.
+		inOrder := edge <= bounds[min(i+1, last)] // This is false for a NaN, even if it is the only edge.
+		if !inOrder {
 			return errs.BadEdges
 		}
 	}
-	return histogram(s, counts, src, func(totals []int, samples []T) {
+	return histogram(s, counts, src, func(private []int, samples []T) {
 		for _, sample := range samples {
 			if sample >= bounds[0] && sample < bounds[last] {
-				totals[lastNotAbove(bounds[:last], sample)]++
+				private[lastNotAbove(bounds[:last], sample)]++
 			}
 		}
 	})
 }
 
-// lastNotAbove bisects by arithmetic, since samples make a branch unpredictable. The first edge must be at most x.
+// lastNotAbove returns the index of the last edge that is at most x, as the first must be. It bisects by arithmetic,
+// since a branch on the samples would be unpredictable.
 func lastNotAbove[T bins.Number](edges []T, x T) int {
 	found := 0
 	for n := len(edges); n > 1; n -= n / 2 {
@@ -69,23 +72,23 @@ func lastNotAbove[T bins.Number](edges []T, x T) int {
 	return found
 }
 
-// histogram tallies each share of the samples into totals of its own, and adds those up. Where there are many bins
-// there are fewer shares, so that the totals cost no more than the samples do.
+// histogram gives each task a private histogram for its share of the samples, and then adds those up. Where there are
+// many bins there are fewer tasks, so that adding up costs no more than reading the samples does.
 func histogram[I constraints.Integer, T any](
-	s *Scratch, counts *ranges.View[I], src *ranges.View[T], tally func(totals []int, samples []T),
+	s *Scratch, counts *ranges.View[I], src *ranges.View[T], tally func(private []int, samples []T),
 ) error {
 	if counts.Len() == 0 {
 		return nil
 	}
 	tasks := sharesOf(src.Len())
 	tasks.count = min(tasks.count, max(1, src.Len()/counts.Len()), 2*runtime.GOMAXPROCS(0))
-	const cacheLine = 16 // In counters. Spare room keeps other cores' totals off this one's lines.
-	all, err := takeEach[int](s, tasks.count, func(int) int { return counts.Len() + cacheLine })
+	const padding = 16 // This many unused counters keep two tasks' histograms off the same cache line.
+	privates, err := takeEach[int](s, tasks.count, func(int) int { return counts.Len() + padding })
 	if err != nil {
 		return err
 	}
 	err = tasks.each(func(task, lo, hi int) {
-		inBlocks(src, lo, hi, func(_ int, samples []T) { tally(all[task], samples) })
+		inBlocks(src, lo, hi, func(_ int, samples []T) { tally(privates[task], samples) })
 	})
 	if err != nil {
 		return err
@@ -94,10 +97,11 @@ func histogram[I constraints.Integer, T any](
 		return func(block ranges.Block, out []I) {
 			for i := range out {
 				total := 0
-				for _, totals := range all {
-					total += totals[block.First+i]
+				for _, private := range privates {
+					total += private[block.First+i]
 				}
-				if out[i] = I(total); int(out[i]) != total {
+				out[i] = I(total)
+				if int(out[i]) != total {
 					panic(ranges.Failure{Err: errs.CountOverflow})
 				}
 			}

@@ -2,55 +2,58 @@ package cpu
 
 import (
 	"math/bits"
-	"runtime"
 
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-const (
-	insertionLength = 6       // Runs up to this long are sorted by insertion.
-	minTaskLength   = 1 << 11 // A shorter share is not worth another core.
-)
+// insertionLength is the length up to which a run is sorted by insertion.
+const insertionLength = 6
 
 // MergeSort sorts src stably into dst. Whatever less answers, the result is a permutation.
 func MergeSort[T any](s *Scratch, dst, src *ranges.View[T], less func(a, b T) bool) error {
 	return rearrange(s, dst, src, func(keys, spare []T) error { return sortInParallel(keys, spare, less) })
 }
 
-// rearrange has sort put src's elements in order, with a spare slice as long, and leaves them in dst.
+// rearrange lets a sort of slices work on any ranges. It copies src to a slice, has sort order that, and leaves the
+// result in dst. sort also gets a spare slice of the same length; the two are its ping-pong buffers. If dst is
+// contiguous, its own memory is the first slice.
 func rearrange[T any](s *Scratch, dst, src *ranges.View[T], sort func(keys, spare []T) error) error {
-	n, keys := dst.Len(), dst.Slice()
-	inPlace := keys != nil
-	spare, err := take[T](s, n)
-	if err == nil && !inPlace {
-		keys, err = take[T](s, n)
-	}
+	spare, err := take[T](s, dst.Len())
 	if err != nil {
 		return err
 	}
+	keys := dst.Slice()
+	direct := keys != nil
+	if !direct {
+		keys, err = take[T](s, dst.Len())
+		if err != nil {
+			return err
+		}
+	}
 
-	if !inPlace || src != dst {
-		err = eachBlock(&src.Node, func() func(ranges.Block) {
+	if !direct || src != dst {
+		err := eachBlock(&src.Node, func() func(ranges.Block) {
 			read := src.NewReader()
 			return func(block ranges.Block) { copy(keys[block.First:], read(block)) }
 		})
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = sort(keys, spare)
+	if err := sort(keys, spare); err != nil {
+		return err
 	}
-	if err == nil && !inPlace {
-		err = eachBlock(&dst.Node, func() func(ranges.Block) {
-			write := dst.NewWriter()
-			return func(block ranges.Block) { write(block, keys[block.First:][:block.Len]) }
-		})
+	if direct {
+		return nil
 	}
-	return err
+	return eachBlock(&dst.Node, func() func(ranges.Block) {
+		write := dst.NewWriter()
+		return func(block ranges.Block) { write(block, keys[block.First:][:block.Len]) }
+	})
 }
 
-// mergeTasks returns how many shares to make of n elements.
-func mergeTasks(n int) int { return max(1, min(4*runtime.GOMAXPROCS(0), n/minTaskLength)) }
-
-// sortInParallel sorts a run in each task, then merges them level by level, again with every task at work.
+// sortInParallel has each task sort a run, and then merges pairs of runs level by level. Each merge is split into
+// partitions, so that every level has work for all the tasks.
 func sortInParallel[T any](keys, spare []T, less func(a, b T) bool) error {
 	n := len(keys)
 	levels := bits.Len(uint(mergeTasks(n))) - 1
@@ -58,35 +61,42 @@ func sortInParallel[T any](keys, spare []T, less func(a, b T) bool) error {
 	bound := func(task int) int { return task*(n/tasks) + min(task, n%tasks) }
 
 	from, to := keys, spare
-	startInSpare := levels%2 == 1 // So that the last level ends in keys.
+	startInSpare := levels%2 == 1 // Each level changes buffers, and the last must end in keys.
 	err := eachInParallel(tasks, func(task int) {
 		lo, hi := bound(task), bound(task+1)
 		sortRun(from[lo:hi], to[lo:hi], startInSpare, less)
 	})
+	if err != nil {
+		return err
+	}
 	if startInSpare {
 		from, to = to, from
 	}
 
-	pieces := make([]piece, tasks)
+	partitions := make([]partition, tasks)
 	bFirst := func(a, b int) bool { return less(from[b], from[a]) }
-	for width := 2; width <= tasks && err == nil; width *= 2 {
-		err = serially(func() {
+	for width := 2; width <= tasks; width *= 2 {
+		err := serially(func() {
 			for first := 0; first < tasks; first += width {
-				rest := piece{bound(first), bound(first + width/2), bound(first + width/2), bound(first + width)}
+				rest := partition{bound(first), bound(first + width/2), bound(first + width/2), bound(first + width)}
 				for task := first; task < first+width; task++ {
-					pieces[task], rest = rest.split(bound(task+1)-bound(task), bFirst)
+					partitions[task], rest = rest.split(bound(task+1)-bound(task), bFirst)
 				}
 			}
 		})
-		if err == nil {
-			err = eachInParallel(tasks, func(task int) { merge(to[bound(task):bound(task+1)], from, pieces[task], less) })
+		if err != nil {
+			return err
+		}
+		err = eachInParallel(tasks, func(task int) { merge(to[bound(task):bound(task+1)], from, partitions[task], less) })
+		if err != nil {
+			return err
 		}
 		from, to = to, from
 	}
-	return err
+	return nil
 }
 
-// sortRun sorts keys, and leaves the result in spare if toSpare is set.
+// sortRun sorts keys on one core. It leaves the result in spare if toSpare is set, and otherwise in keys.
 func sortRun[T any](keys, spare []T, toSpare bool, less func(a, b T) bool) {
 	from, to := spare, keys
 	if toSpare {
@@ -104,67 +114,5 @@ func sortRun[T any](keys, spare []T, toSpare bool, less func(a, b T) bool) {
 	}
 	sortRun(keys[:n/2], spare[:n/2], !toSpare, less)
 	sortRun(keys[n/2:], spare[n/2:], !toSpare, less)
-	merge(to, from, piece{0, n / 2, n / 2, n}, less)
-}
-
-// piece is two sorted runs to merge, [a, aEnd) and [b, bEnd).
-type piece struct{ a, aEnd, b, bEnd int }
-
-func (p piece) length() int { return p.aEnd - p.a + p.bEnd - p.b }
-
-// splitAt divides a piece at a position in each run.
-func (p piece) splitAt(a, b int) (head, rest piece) {
-	return piece{p.a, a, p.b, b}, piece{a, p.aEnd, b, p.bEnd}
-}
-
-// split divides a piece after its first count outputs. bFirst compares the elements at a position in each run.
-func (p piece) split(count int, bFirst func(a, b int) bool) (head, rest piece) {
-	lo, hi := max(0, count-(p.bEnd-p.b)), min(count, p.aEnd-p.a) // Bounds on the outputs that come from a.
-	for lo < hi {
-		if middle := lo + (hi-lo)/2; bFirst(p.a+middle, p.b+count-1-middle) {
-			hi = middle
-		} else {
-			lo = middle + 1
-		}
-	}
-	return p.splitAt(p.a+lo, p.b+count-lo)
-}
-
-// merge fills out from a piece of keys, ties from a first.
-//
-// Random keys make a branch on less unpredictable, so each step chooses by arithmetic. That chains it to the
-// step before, so a second chain works from the far end and the processor overlaps the two.
-func merge[T any](out, keys []T, p piece, less func(a, b T) bool) {
-	a, aLast, b, bLast := p.a, p.aEnd-1, p.b, p.bEnd-1
-	front, back := 0, len(out)-1
-	if len(out) > 32 && a <= aLast && b <= bLast && !less(keys[b], keys[aLast]) { // Already in order.
-		copy(out[copy(out, keys[a:p.aEnd]):], keys[b:p.bEnd])
-		return
-	}
-	// With two elements left in each run, the chains cannot take the same one. The ifs compile to no branch.
-	for a < aLast && b < bLast {
-		var bFirst, aLater int
-		if less(keys[b], keys[a]) {
-			bFirst = 1
-		}
-		out[front] = keys[a+(b-a)&-bFirst]
-		a, b, front = a+1-bFirst, b+bFirst, front+1
-		if less(keys[bLast], keys[aLast]) {
-			aLater = 1
-		}
-		out[back] = keys[bLast+(aLast-bLast)&-aLater]
-		aLast, bLast, back = aLast-aLater, bLast-1+aLater, back-1
-	}
-	for ; a <= aLast && b <= bLast; front++ {
-		var bFirst int
-		if less(keys[b], keys[a]) {
-			bFirst = 1
-		}
-		out[front] = keys[a+(b-a)&-bFirst]
-		a, b = a+1-bFirst, b+bFirst
-	}
-	if a > aLast {
-		a, aLast = b, bLast
-	}
-	copy(out[front:], keys[a:aLast+1])
+	merge(to, from, partition{0, n / 2, n / 2, n}, less)
 }

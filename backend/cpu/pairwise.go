@@ -9,22 +9,22 @@ import (
 // summation combines operands in a balanced tree, so the error grows with the logarithm of their number. They keep their
 // order, so it suits any associative operator.
 
-// floatLeaf is how many floats a plain loop combines, which makes the tree's cost small.
+// floatLeaf is how many floats make a leaf of the tree. A plain loop combines those, so the tree adds little time.
 const floatLeaf = 64
 
-// pairwise is a tree that is built from left to right.
+// pairwise computes a total in such a tree, which it builds from left to right as the operands arrive.
 type pairwise[T any] struct {
 	op         func(T, T) T
 	leafLength int
 
-	leaves   int
-	subtrees []T // What the complete ones come to: one for each set bit of leaves, the largest first.
+	leaves   int // The number of full leaves.
+	subtrees []T // The totals of the complete subtrees: one for each set bit of leaves, the largest first.
 
-	leaf       T   // What the operands after those come to,
-	leafFilled int // and their number.
+	leaf       T   // The total of the leaf that is being filled.
+	leafFilled int // The number of operands in that leaf.
 }
 
-// newPairwise returns an empty tree. Operands without floats are not rounded, so they make one endless leaf.
+// newPairwise returns an empty tree. Operands without floats are not rounded, so they all go in a single leaf.
 func newPairwise[T any](op func(T, T) T) pairwise[T] {
 	if holdsFloats(reflect.TypeFor[T]()) {
 		return pairwise[T]{op: op, leafLength: floatLeaf}
@@ -32,12 +32,13 @@ func newPairwise[T any](op func(T, T) T) pairwise[T] {
 	return pairwise[T]{op: op, leafLength: math.MaxInt}
 }
 
-// addLeaf takes what a whole leaf comes to.
+// addLeaf appends the total of a full leaf, and joins subtrees of equal size as a binary counter carries.
 func (p *pairwise[T]) addLeaf(sum T) {
 	p.leaves++
 	for n := p.leaves; n%2 == 0; n /= 2 {
 		last := len(p.subtrees) - 1
-		sum, p.subtrees = p.op(p.subtrees[last], sum), p.subtrees[:last]
+		sum = p.op(p.subtrees[last], sum)
+		p.subtrees = p.subtrees[:last]
 	}
 	p.subtrees = append(p.subtrees, sum)
 }
@@ -59,7 +60,7 @@ func (p *pairwise[T]) add(operands ...T) {
 	}
 }
 
-// finish returns what the operands come to, and empties the tree. There is at least one.
+// finish returns the total of the operands, of which there must be at least one, and empties the tree.
 func (p *pairwise[T]) finish() T {
 	sum := p.leaf
 	for i := len(p.subtrees) - 1; i >= 0; i-- {
@@ -69,7 +70,11 @@ func (p *pairwise[T]) finish() T {
 	return sum
 }
 
-func (p *pairwise[T]) clear() { p.leaves, p.subtrees, p.leafFilled = 0, p.subtrees[:0], 0 }
+func (p *pairwise[T]) clear() {
+	p.leaves = 0
+	p.subtrees = p.subtrees[:0]
+	p.leafFilled = 0
+}
 
 func foldSlice[T any](sum T, values []T, op func(T, T) T) T {
 	for _, x := range values {

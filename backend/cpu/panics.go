@@ -30,15 +30,17 @@ func runOperators(fail func(error), work func()) {
 	returned = true
 }
 
-// builtIn starts the names of the functions that panic on behalf of their caller.
-var builtIn = []string{
+// libraryPrefixes match the functions that panic on behalf of their caller, and so are not the place to report.
+var libraryPrefixes = []string{
 	"runtime.", "testing.", "math/bits.",
 	module.Path + "/device.", module.Path + "/backend/cpu.",
 }
 
+// panicSite returns the file and line of the user's code that is panicking on this goroutine.
 func panicSite() string {
 	for frame := range callstack.Frames() {
-		if !slices.ContainsFunc(builtIn, func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }) {
+		matches := func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }
+		if !slices.ContainsFunc(libraryPrefixes, matches) {
 			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
 		}
 	}

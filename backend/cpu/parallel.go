@@ -12,20 +12,21 @@ import (
 const (
 	// soloTime is how long the caller works alone. Waking other cores would slow a shorter call.
 	soloTime = 20 * time.Microsecond
-	// sharesPerCore balances cores against uneven operators.
+	// sharesPerCore is how finely work is divided, so that the cores stay busy when some elements cost more than others.
 	sharesPerCore = 16
 )
 
-// inParallel covers [0, n) with calls to the workers that newWorker makes, one for each goroutine. An
-// operator's panic or Goexit stops it early, with an error.
+// inParallel divides [0, n) into shares, and runs a worker on each. newWorker is called once on each goroutine that
+// takes part, so a worker may own readers and buffers. An operator's panic or Goexit stops it early, with an error.
 func inParallel(n int, newWorker func() func(lo, hi int)) error {
 	cores := runtime.GOMAXPROCS(0)
 	share := max(1, n/(cores*sharesPerCore))
 	var (
-		next    atomic.Uint64 // Unsigned, so that claims past the end cannot overflow.
+		next    atomic.Uint64 // The first unclaimed index. It is unsigned so that claims past the end cannot overflow.
 		failure atomic.Pointer[error]
 		helpers sync.WaitGroup
 	)
+	// claim works on the next size indices, and returns false if there are none left or a worker has failed.
 	claim := func(size int, work func(lo, hi int)) bool {
 		lo := next.Add(uint64(size)) - uint64(size)
 		if lo >= uint64(n) || failure.Load() != nil {
@@ -40,8 +41,9 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 		}
 	}
 	fail := func(err error) { failure.CompareAndSwap(nil, &err) }
-	// Helpers recruit each other, so that few wake if the work is soon gone.
-	var labels []callstack.Label // The caller's, since whatever waits for it waits for them too.
+	// Helpers carry the caller's labels, so that deadlock detection knows which call their operators run inside.
+	var labels []callstack.Label
+	// Helpers start each other in a tree, so that few are woken if the work is soon gone.
 	var recruit func(count int)
 	recruit = func(count int) {
 		if count > 0 && next.Load() < uint64(n) {
@@ -53,9 +55,11 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 		}
 	}
 
-	defer helpers.Wait() // For when an operator ends this goroutine.
+	defer helpers.Wait() // An operator that calls Goexit on this goroutine skips the Wait below.
 	runOperators(fail, func() {
-		work, start := newWorker(), time.Now()
+		work := newWorker()
+		// The caller starts alone, on shares that grow from one index since the cost of an index is not known.
+		start := time.Now()
 		for size := 1; n > cores*sharesPerCore && time.Since(start) < soloTime; size = min(4*size, n) {
 			if !claim(size, work) {
 				return
@@ -84,3 +88,6 @@ func eachInParallel(n int, task func(i int)) error {
 		}
 	})
 }
+
+// serially runs work on this goroutine, and turns an operator's panic into an error as inParallel does.
+func serially(work func()) error { return eachInParallel(1, func(int) { work() }) }

@@ -25,7 +25,7 @@ func TestEachIndexIsVisitedOnce(t *testing.T) {
 	}
 }
 
-// It would hang if any task had to wait for a core.
+// The tasks wait for each other, so the test hangs unless they all run at once.
 func TestEveryCoreGetsATask(t *testing.T) {
 	for _, cores := range []int{2, 7, 16} {
 		previous := runtime.GOMAXPROCS(cores)
@@ -39,6 +39,8 @@ func TestEveryCoreGetsATask(t *testing.T) {
 	}
 }
 
+// asCaller puts a frame on the stack by which isCaller tells the calling goroutine from the helpers.
+//
 //go:noinline
 func asCaller(f func()) { f() }
 
@@ -79,7 +81,7 @@ func TestGoexitOnTheCallerWaitsForTheHelpers(t *testing.T) {
 			if isCaller() {
 				runtime.Goexit()
 			}
-			for range 10_000 { // Lets the caller leave, if it would.
+			for range 10_000 { // This gives the caller time to leave, should it fail to wait.
 				runtime.Gosched()
 			}
 			helped.Store(true)

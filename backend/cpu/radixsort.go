@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	maxDigitBits       = 11      // For keys that fit in the cache.
-	longDigitBits      = 8       // For longer ones, whose every bucket needs a line of it and a page.
-	maxCachedKeys      = 1 << 17 // Between the two.
-	maxInsertedKeys    = 24      // Up to this many are sorted by insertion.
-	minRadixTaskLength = 1 << 14 // A shorter share is not worth another core.
+	maxCachedKeys   = 1 << 17 // A bucket of up to this many keys is taken to fit in the cache.
+	maxDigitBits    = 11      // The widest digit for such a bucket.
+	longDigitBits   = 8       // The digit for a longer one, where each digit value ties up a cache line and a page.
+	maxInsertedKeys = 24      // Up to this many keys are sorted by insertion.
+	minRadixShare   = 1 << 14 // Fewer keys are not worth another core.
 )
 
 // RadixSort sorts keys stably in place. values, which move with them, may be nil.
@@ -32,7 +32,7 @@ func RadixSort[K, V any](s *Scratch, keys *ranges.View[K], values *ranges.View[V
 	})
 }
 
-// sortBits takes each slice with its spare.
+// sortBits sorts the keys as unsigned integers of their size. keys and values are each a pair of ping-pong buffers.
 func sortBits[K, V any](keys [2][]K, values [2][]V, order radix.Order) error {
 	bytes := [2][]byte{memory.Bytes(keys[0]), memory.Bytes(keys[1])}
 	switch order.Size {
@@ -46,16 +46,18 @@ func sortBits[K, V any](keys [2][]K, values [2][]V, order radix.Order) error {
 	return sortDigits[uint64](bytes, values, order)
 }
 
-// digitSorter splits keys by their most significant digit that varies, from one side to the other, and then each
-// bucket likewise. So all but the first levels work in the cache, and long keys need no more levels than short ones.
+// digitSorter is a most-significant-digit radix sort. It sorts by rank, the unsigned number that radix.Rank makes of a
+// key's bits. It splits the keys into buckets by the leading digit in which their ranks differ, moving them from one
+// ping-pong buffer to the other, and then splits each bucket likewise. So all but the first levels work in the cache,
+// and wide keys need no more levels than narrow ones.
 type digitSorter[U constraints.Unsigned, V any] struct {
-	flip, infinity U
-	keys           [2][]U // The result goes to the first side.
+	flip, infinity U      // The arguments of radix.Rank.
+	keys           [2][]U // The input is in buffer 0, and so is the result.
 	values         [2][]V // Empty if there are none.
 }
 
-// bucket is the keys from lo up to hi on one side.
-type bucket struct{ side, lo, hi int }
+// bucket is the keys from lo up to hi in one of the two buffers.
+type bucket struct{ buffer, lo, hi int }
 
 func (b bucket) len() int { return b.hi - b.lo }
 
@@ -76,12 +78,13 @@ func leadingDigit(varying uint64, n int) digit {
 func sortDigits[U constraints.Unsigned, V any](bytes [2][]byte, values [2][]V, order radix.Order) error {
 	keys := memory.As[U](bytes[0])
 	s := digitSorter[U, V]{U(order.Flip), U(order.Infinity), [2][]U{keys, memory.As[U](bytes[1])}, values}
-	// A long bucket takes all cores, and each of the others takes one.
-	maxTaskLength := max(2*minRadixTaskLength, len(keys)/(2*runtime.GOMAXPROCS(0)))
+	// All cores together split the long buckets, until only short ones are left. Each of those is sorted by one core.
+	maxTaskLength := max(2*minRadixShare, len(keys)/(2*runtime.GOMAXPROCS(0)))
 	var short []bucket
 	for pending := []bucket{{0, 0, len(keys)}}; len(pending) > 0; {
 		b := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; b.len() <= maxTaskLength {
+		pending = pending[:len(pending)-1]
+		if b.len() <= maxTaskLength {
 			short = append(short, b)
 			continue
 		}
@@ -101,22 +104,24 @@ func sortDigits[U constraints.Unsigned, V any](bytes [2][]byte, values [2][]V, o
 	})
 }
 
-// splitInParallel returns the buckets that remain to be sorted.
+// splitInParallel splits a bucket by its leading digit on all cores, and returns the buckets that remain to be sorted.
 func (s *digitSorter[U, V]) splitInParallel(b bucket) (parts []bucket, err error) {
-	tasks := shares{b.len(), min(4*runtime.GOMAXPROCS(0), b.len()/minRadixTaskLength)}
+	tasks := shares{b.len(), min(4*runtime.GOMAXPROCS(0), b.len()/minRadixShare)}
 	eachShare := func(do func(task int, share bucket)) {
 		if err == nil {
-			err = tasks.each(func(task, lo, hi int) { do(task, bucket{b.side, b.lo + lo, b.lo + hi}) })
+			err = tasks.each(func(task, lo, hi int) { do(task, bucket{b.buffer, b.lo + lo, b.lo + hi}) })
 		}
 	}
 	var varying atomic.Uint64
-	eachShare(func(_ int, share bucket) { varying.Or(s.varying(share, s.keys[b.side][b.lo])) })
+	eachShare(func(_ int, share bucket) { varying.Or(s.varying(share, s.keys[b.buffer][b.lo])) })
 	if varying.Load() == 0 {
-		eachShare(func(_ int, share bucket) { s.settle(share) })
+		eachShare(func(_ int, share bucket) { s.moveToResult(share) })
 		return nil, err
 	}
 
-	d, next := leadingDigit(varying.Load(), b.len()), make([][]int, tasks.count)
+	d := leadingDigit(varying.Load(), b.len())
+	// For each task and digit value, next holds first the number of keys and then where the next of them goes.
+	next := make([][]int, tasks.count)
 	for task := range next {
 		next[task] = make([]int, 1<<d.width)
 	}
@@ -127,24 +132,25 @@ func (s *digitSorter[U, V]) splitInParallel(b bucket) (parts []bucket, err error
 		for _, counts := range next {
 			counts[value], end = end, end+counts[value]
 		}
-		parts = append(parts, bucket{1 - b.side, start, end})
+		parts = append(parts, bucket{1 - b.buffer, start, end})
 	}
 	eachShare(func(task int, share bucket) { s.scatter(share, d, next[task]) })
 	return parts, err
 }
 
-// sort sorts a bucket on one core. Each level keeps its counters on the stack.
+// sort sorts a bucket on one core. Each level of the recursion pushes its counters onto stack, to avoid allocating.
 func (s *digitSorter[U, V]) sort(b bucket, stack *[]int) {
 	if b.len() <= maxInsertedKeys {
-		s.insert(b)
+		s.insertionSort(b)
 		return
 	}
-	varying := s.varying(b, s.keys[b.side][b.lo])
+	varying := s.varying(b, s.keys[b.buffer][b.lo])
 	if varying == 0 {
-		s.settle(b)
+		s.moveToResult(b)
 		return
 	}
-	d, depth := leadingDigit(varying, b.len()), len(*stack)
+	d := leadingDigit(varying, b.len())
+	depth := len(*stack)
 	*stack = append(*stack, make([]int, 1<<d.width)...)
 	next := (*stack)[depth:]
 	s.count(b, d, next)
@@ -154,9 +160,9 @@ func (s *digitSorter[U, V]) sort(b bucket, stack *[]int) {
 	}
 	s.scatter(b, d, next)
 
-	rest := bucket{1 - b.side, b.lo, b.hi}
+	rest := bucket{1 - b.buffer, b.lo, b.hi}
 	if d.shift <= bits.TrailingZeros64(varying) { // That was the last digit.
-		s.settle(rest)
+		s.moveToResult(rest)
 	} else {
 		s.sortParts(rest, next, stack)
 	}
@@ -168,37 +174,41 @@ func (s *digitSorter[U, V]) sortParts(b bucket, ends []int, stack *[]int) {
 	start := b.lo
 	for _, end := range ends {
 		if end-start > maxInsertedKeys {
-			s.insert(bucket{b.side, b.lo, start})
-			s.sort(bucket{b.side, start, end}, stack)
+			s.insertionSort(bucket{b.buffer, b.lo, start})
+			s.sort(bucket{b.buffer, start, end}, stack)
 			b.lo = end
 		}
 		start = end
 	}
-	s.insert(b)
+	s.insertionSort(b)
 }
 
 // varying returns the bits in which any rank differs from that of key.
 func (s *digitSorter[U, V]) varying(b bucket, key U) uint64 {
 	var varying U
+	// With the rank of key as the bits to flip, Rank returns the bits that differ from it.
 	flip, infinity := radix.Rank(key, 0, s.infinity), s.infinity
-	for _, key := range s.keys[b.side][b.lo:b.hi] {
+	for _, key := range s.keys[b.buffer][b.lo:b.hi] {
 		varying |= radix.Rank(key, flip, infinity)
 	}
 	return uint64(varying)
 }
 
+// count counts the keys that have each value of a digit.
 func (s *digitSorter[U, V]) count(b bucket, d digit, counts []int) {
-	flip, infinity, shift, mask := s.flip, s.infinity, d.shift&63, uint64(len(counts)-1)
-	for _, key := range s.keys[b.side][b.lo:b.hi] {
+	flip, infinity := s.flip, s.infinity
+	shift, mask := d.shift&63, uint64(len(counts)-1) // The &63 spares each shift a range check.
+	for _, key := range s.keys[b.buffer][b.lo:b.hi] {
 		counts[uint64(radix.Rank(key, flip, infinity))>>shift&mask]++
 	}
 }
 
-// scatter moves each key to the other side, where next says that its digit's keys go on.
+// scatter moves each key to the other buffer, at the position that next holds for its digit, which it advances.
 func (s *digitSorter[U, V]) scatter(b bucket, d digit, next []int) {
-	flip, infinity, shift, mask := s.flip, s.infinity, d.shift&63, uint64(len(next)-1)
-	keys, values, oldValues := s.keys[1-b.side], s.values[1-b.side], s.values[b.side]
-	for i, key := range s.keys[b.side][b.lo:b.hi] {
+	flip, infinity := s.flip, s.infinity
+	shift, mask := d.shift&63, uint64(len(next)-1)
+	keys, values, oldValues := s.keys[1-b.buffer], s.values[1-b.buffer], s.values[b.buffer]
+	for i, key := range s.keys[b.buffer][b.lo:b.hi] {
 		position := &next[uint64(radix.Rank(key, flip, infinity))>>shift&mask]
 		to := *position
 		*position++
@@ -209,9 +219,9 @@ func (s *digitSorter[U, V]) scatter(b bucket, d digit, next []int) {
 	}
 }
 
-// settle brings a sorted bucket to the first side.
-func (s *digitSorter[U, V]) settle(b bucket) {
-	if b.side == 0 {
+// moveToResult brings a bucket to buffer 0, if it is not there.
+func (s *digitSorter[U, V]) moveToResult(b bucket) {
+	if b.buffer == 0 {
 		return
 	}
 	copy(s.keys[0][b.lo:], s.keys[1][b.lo:b.hi])
@@ -220,12 +230,14 @@ func (s *digitSorter[U, V]) settle(b bucket) {
 	}
 }
 
-// insert sorts a bucket, whose keys lie near their places, by insertion.
-func (s *digitSorter[U, V]) insert(b bucket) {
-	s.settle(b)
-	flip, infinity, keys, values := s.flip, s.infinity, s.keys[0][b.lo:b.hi], s.values[0]
+// insertionSort sorts a bucket whose keys all lie near their final places, and leaves it in buffer 0.
+func (s *digitSorter[U, V]) insertionSort(b bucket) {
+	s.moveToResult(b)
+	flip, infinity := s.flip, s.infinity
+	keys, values := s.keys[0][b.lo:b.hi], s.values[0]
 	for i, key := range keys {
-		hole, rank := i, radix.Rank(key, flip, infinity)
+		rank := radix.Rank(key, flip, infinity)
+		hole := i
 		for ; hole > 0 && rank < radix.Rank(keys[hole-1], flip, infinity); hole-- {
 			keys[hole] = keys[hole-1]
 		}

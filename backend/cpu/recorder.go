@@ -5,7 +5,7 @@ import (
 	"github.com/warpvec/warpvec/internal/queue"
 )
 
-// Recorder collects calls. There is nothing to prepare, so a replay only spares their checks.
+// Recorder keeps calls for a graph. The CPU has nothing to prepare, so all that a replay saves is their checks.
 type Recorder struct{ replays []queue.Replay }
 
 func (backend) NewRecorder(bool) (queue.Recorder, error) { return new(Recorder), nil }
@@ -21,7 +21,7 @@ func (r *Recorder) Copy(dst, src memory.Region) error {
 	return nil
 }
 
-// Finish returns the calls, each of which finds its scratch memory as it runs.
+// Finish returns the calls, each of which takes its scratch memory anew whenever it runs.
 func (r *Recorder) Finish() ([]queue.Replay, error) { return r.replays, nil }
 
 // Close does nothing.

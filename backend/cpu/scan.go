@@ -33,7 +33,8 @@ func scanRuns[T any](dst, src *ranges.View[T], heads flags, init *T, op func(T, 
 		return err
 	}
 	return tasks.each(func(task, lo, hi int) {
-		write, s := dst.NewWriter(), blank
+		write := dst.NewWriter()
+		s := blank
 		if task > 0 {
 			s.resume(carries[task-1])
 		}
@@ -46,12 +47,15 @@ func scanRuns[T any](dst, src *ranges.View[T], heads flags, init *T, op func(T, 
 	})
 }
 
-// findCarries returns the running result at the end of each task but the last.
+// findCarries returns the running total at the end of each task but the last.
 func findCarries[T any](tasks shares, src *ranges.View[T], heads flags, s scanner[T]) ([]T, error) {
 	if tasks.count <= 1 {
 		return nil, nil
 	}
-	carries, restarts, op := make([]T, tasks.count-1), make(flags, tasks.count-1), s.tree.op
+	op := s.tree.op
+	// Each task first reduces its share from the last head on. A scan of those totals then gives the carries.
+	carries := make([]T, tasks.count-1)
+	restarts := make(flags, tasks.count-1) // The tasks in which a run starts.
 	err := eachInParallel(len(carries), func(task int) {
 		lo, hi := tasks.bounds(task)
 		from := lo
@@ -71,48 +75,54 @@ func findCarries[T any](tasks shares, src *ranges.View[T], heads flags, s scanne
 	if err != nil {
 		return nil, err
 	}
-	s.init = nil
+	s.init = nil // The totals that need it include it already.
 	return carries, serially(func() { s.scan(carries, slices.Clone(carries), restarts) })
 }
 
-// scanner keeps a running result. That of floats is kept pairwise, which takes a second call of the operator for each
-// element.
+// scanner keeps a running total. For floats it keeps that in a pairwise tree, so each element takes a second call of
+// the operator, to put the full leaves in front of the current one.
 type scanner[T any] struct {
 	tree pairwise[T]
 	init *T
 
-	started  bool
-	room     int // For more operands in the leaf.
-	prefixes []T // What each of the tree's subtrees comes to, with those before it.
-	leaf     T
-	result   T
+	started  bool // Whether there is a running total yet.
+	room     int  // How many more operands the current leaf takes.
+	prefixes []T  // The total of each of the tree's subtrees together with those before it.
+	leaf     T    // The total of the current leaf.
+	result   T    // The running total so far, which an exclusive scan writes next.
 }
 
-// resume makes the scanner go on from an earlier running result.
+// resume makes the scanner go on from an earlier running total.
 func (s *scanner[T]) resume(result T) {
-	s.started, s.leaf, s.result = true, result, result
-	if s.tree.leafLength != floatLeaf {
+	s.started = true
+	s.leaf, s.result = result, result
+	if s.tree.leafLength != floatLeaf { // For floats, the earlier total makes a full leaf by itself.
 		s.room = s.tree.leafLength
 	}
 }
 
-// scan takes the next values, with their heads if there are any.
+// scan writes the running totals of the next values to out. heads has their head flags, or is empty.
 func (s *scanner[T]) scan(out, values []T, heads flags) {
 	op := s.tree.op
 	for i, x := range values {
 		switch {
 		case !s.started || len(heads) > 0 && heads[i] != 0:
 			s.tree.clear()
-			s.started, s.room, s.prefixes, s.leaf = true, s.tree.leafLength-1, s.prefixes[:0], x
+			s.started = true
+			s.prefixes = s.prefixes[:0]
+			s.room = s.tree.leafLength - 1
+			s.leaf = x
 			if s.init != nil {
-				s.result, s.leaf = *s.init, op(*s.init, x)
+				s.result = *s.init
+				s.leaf = op(*s.init, x)
 			}
 		case s.room > 0:
 			s.room--
 			s.leaf = op(s.leaf, x)
 		default:
 			s.closeLeaf()
-			s.room, s.leaf = s.tree.leafLength-1, x
+			s.room = s.tree.leafLength - 1
+			s.leaf = x
 		}
 		result := s.leaf
 		if n := len(s.prefixes); n > 0 {
@@ -126,6 +136,7 @@ func (s *scanner[T]) scan(out, values []T, heads flags) {
 	}
 }
 
+// closeLeaf adds the current leaf, which is full, to the tree.
 func (s *scanner[T]) closeLeaf() {
 	s.tree.addLeaf(s.leaf)
 	last := len(s.tree.subtrees) - 1

@@ -9,13 +9,14 @@ import (
 )
 
 // Scratch gives a call all its memory that grows with the input, and counts that as in use until the call returns.
-// A call takes it before it writes anything, so that lack of it changes no data. It is for the calling goroutine.
+// A call takes all of it before writing anything, so that running out changes no data. Only the goroutine that makes
+// the call may use it.
 type Scratch struct {
 	account *memory.Account
-	charged int
+	charged int // The bytes that the current call has taken.
 }
 
-// reserve calls allocate if n elements of a size fit on the host and under the device's limit.
+// reserve calls allocate if n elements of the given size fit on the host and under the device's limit.
 func (s *Scratch) reserve(n, size int, allocate func() error) error {
 	return host.Allocate(n, size, func() error {
 		err := s.account.Charge(n*size, allocate)
@@ -35,7 +36,7 @@ func (s *Scratch) release() {
 
 func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
 
-// take returns n zeros.
+// take returns scratch memory for n elements, zeroed.
 func take[T any](s *Scratch, n int) (elements []T, err error) {
 	err = s.reserve(n, sizeOf[T](), func() error {
 		elements = make([]T, n)
@@ -44,9 +45,10 @@ func take[T any](s *Scratch, n int) (elements []T, err error) {
 	return elements, err
 }
 
-// takeEach is take for each of some tasks. All cores clear the memory.
+// takeEach is take of one slice for each task. The slices are made in parallel, so that all cores help to zero them.
 func takeEach[T any](s *Scratch, tasks int, length func(task int) int) ([][]T, error) {
-	all, total := make([][]T, tasks), 0
+	all := make([][]T, tasks)
+	total := 0
 	for task := range all {
 		total += length(task)
 	}
@@ -66,7 +68,7 @@ func takeRange[T any](s *Scratch, n int) (*ranges.View[T], error) {
 	return ranges.Store[T](buffer.Whole()), nil
 }
 
-// snapshot returns a copy of src if `needed`, and else src.
+// snapshot returns a scratch copy of src if one is needed, and otherwise src itself.
 func snapshot[T any](s *Scratch, src *ranges.View[T], needed bool) (*ranges.View[T], error) {
 	if !needed {
 		return src, nil

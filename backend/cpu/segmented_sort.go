@@ -22,22 +22,27 @@ func SegmentedSort[T any, I constraints.Integer](
 	first := bounds[0]
 	covered := keys.Cut(first, bounds[len(bounds)-1])
 	return rearrange(s, covered, covered, func(keys, spare []T) error {
-		// A core sorts the short segments that begin in its share. All cores then sort each long one.
-		longest := len(keys) / mergeTasks(len(keys))
+		// Each task sorts the short segments that begin in its share. All cores together then sort each long one.
+		maxShortLength := len(keys) / mergeTasks(len(keys))
 		err := inParallel(len(keys), func() func(lo, hi int) {
 			return func(lo, hi int) {
 				for i, _ := slices.BinarySearch(bounds, first+lo); bounds[i] < first+hi; i++ {
-					if begin, end := bounds[i]-first, bounds[i+1]-first; end-begin <= longest {
+					if begin, end := bounds[i]-first, bounds[i+1]-first; end-begin <= maxShortLength {
 						sortRun(keys[begin:end], spare[begin:end], false, less)
 					}
 				}
 			}
 		})
-		for i := 1; i < len(bounds) && err == nil; i++ {
-			if begin, end := bounds[i-1]-first, bounds[i]-first; end-begin > longest {
-				err = sortInParallel(keys[begin:end], spare[begin:end], less)
+		if err != nil {
+			return err
+		}
+		for i := 1; i < len(bounds); i++ {
+			if begin, end := bounds[i-1]-first, bounds[i]-first; end-begin > maxShortLength {
+				if err := sortInParallel(keys[begin:end], spare[begin:end], less); err != nil {
+					return err
+				}
 			}
 		}
-		return err
+		return nil
 	})
 }

@@ -30,6 +30,7 @@ func standardLoop[A, B, U any](f any) func(out []U, a []A, b []B) {
 	return func(out []U, a []A, b []B) { loop(memory.Bytes(out), memory.Bytes(a), memory.Bytes(b)) }
 }
 
+// standardLoops holds the loops by the kind of their operands and by their operator's name in package ops.
 var standardLoops = map[reflect.Kind]map[string]rawLoop{
 	reflect.Int: integerLoops[int](), reflect.Uint: integerLoops[uint](),
 	reflect.Int8: integerLoops[int8](), reflect.Uint8: integerLoops[uint8](),
@@ -39,6 +40,7 @@ var standardLoops = map[reflect.Kind]map[string]rawLoop{
 	reflect.Float32: floatLoops[float32](), reflect.Float64: floatLoops[float64](),
 }
 
+// raw hides a loop's element types, so that one loop serves all named types of the same kind.
 func raw[T, U any](loop func(out []U, a, b []T)) rawLoop {
 	return func(out, a, b []byte) { loop(memory.As[U](out), memory.As[T](a), memory.As[T](b)) }
 }
@@ -93,7 +95,7 @@ func numberLoops[T constraints.Integer | constraints.Float]() map[string]rawLoop
 	}
 }
 
-// Integer division is not here: it may panic, and takes longer than the call anyway.
+// integerLoops leaves out division, which may panic and takes longer than the call anyway.
 func integerLoops[T constraints.Integer]() map[string]rawLoop {
 	loops := numberLoops[T]()
 	loops["BitAnd"] = raw(func(out, a, b []T) {

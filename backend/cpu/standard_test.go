@@ -21,8 +21,9 @@ func agree[T, U any](t *testing.T, values []T, operators ...func(T, T) U) {
 				as, bs, want = append(as, a), append(bs, b), append(want, f(a, b))
 			}
 		}
-		loop, got := standardLoop[T, T, U](f), make([]U, len(want))
+		loop := standardLoop[T, T, U](f)
 		require.NotNil(t, loop, "operator %d", i)
+		got := make([]U, len(want))
 		loop(got, as, bs)
 		require.Equal(t, memory.Bytes(want), memory.Bytes(got), "operator %d", i)
 	}
@@ -43,6 +44,7 @@ func TestStandardLoopsAgreeWithTheirOperators(t *testing.T) {
 	require.Equal(t, []celsius{-128, 3, 0, -5, -127}, negated)
 }
 
+// Plus has the name of a standard operator, but is not one.
 func Plus[T int](a, b T) T { return a - b }
 
 func TestOtherFunctionsHaveNoLoop(t *testing.T) {

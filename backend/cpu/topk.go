@@ -7,22 +7,22 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// minGroupLength is the shortest group that saves enough of a whole sort.
+// minGroupLength is the length below which groups save too little, and all of src is sorted.
 const minGroupLength = 4
 
 // TopK writes the start of src's stable sort to dst.
 //
-// It cuts src into groups, and sorts those stably by their minima. An element of any but the first k groups comes
-// after those groups' k minima, so only they need to be sorted.
+// It divides src into groups of adjacent elements, and sorts the groups stably by their minima. An element of any later
+// group comes after the k minima of the first k groups, so only the elements of those groups need to be sorted.
 func TopK[T any](s *Scratch, dst, src *ranges.View[T], less func(a, b T) bool) error {
 	if dst.Len() == 0 {
 		return nil
 	}
 	candidates, err := topCandidates(s, src, dst.Len(), less)
-	if err == nil {
-		err = MergeSort(s, candidates, candidates, less)
-	}
 	if err != nil {
+		return err
+	}
+	if err := MergeSort(s, candidates, candidates, less); err != nil {
 		return err
 	}
 	return Copy(dst, candidates.Cut(0, dst.Len()))
@@ -30,13 +30,13 @@ func TopK[T any](s *Scratch, dst, src *ranges.View[T], less func(a, b T) bool) e
 
 type group[T any] struct {
 	minimum T
-	first   int // Of its elements.
+	first   int // The index in src at which the group starts.
 }
 
-// topCandidates returns a copy of some elements of src, in their order, among which are the first k.
+// topCandidates returns a copy of some elements of src, in their order, among which are the k least.
 func topCandidates[T any](s *Scratch, src *ranges.View[T], k int, less func(a, b T) bool) (*ranges.View[T], error) {
 	n := src.Len()
-	length := int(math.Sqrt(float64(n / k))) // It balances the two sorts.
+	length := int(math.Sqrt(float64(n / k))) // This makes the groups as many as the candidates.
 	if length < minGroupLength {
 		return snapshot(s, src, true)
 	}
@@ -45,9 +45,10 @@ func topCandidates[T any](s *Scratch, src *ranges.View[T], k int, less func(a, b
 		return nil, err
 	}
 	spare, err := take[group[T]](s, len(groups))
-	if err == nil {
-		err = sortInParallel(groups, spare, func(a, b group[T]) bool { return less(a.minimum, b.minimum) })
+	if err != nil {
+		return nil, err
 	}
+	err = sortInParallel(groups, spare, func(a, b group[T]) bool { return less(a.minimum, b.minimum) })
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func topCandidates[T any](s *Scratch, src *ranges.View[T], k int, less func(a, b
 		firsts[i] = groups[i].first
 	}
 	slices.Sort(firsts[:k])
-	firsts[k] = n - n%length // What makes no whole group is always a candidate.
+	firsts[k] = n - n%length // The elements after the last whole group are always candidates.
 	candidates, err := takeRange[T](s, k*length+n%length)
 	if err != nil {
 		return nil, err
@@ -75,6 +76,7 @@ func topCandidates[T any](s *Scratch, src *ranges.View[T], k int, less func(a, b
 	})
 }
 
+// groupMinima returns the whole groups of the given length, each with its least element.
 func groupMinima[T any](s *Scratch, src *ranges.View[T], length int, less func(a, b T) bool) ([]group[T], error) {
 	groups, err := take[group[T]](s, src.Len()/length)
 	if err != nil {

@@ -54,7 +54,8 @@ func ForEach[T any](src *ranges.View[T], f func(T)) error {
 	})
 }
 
-// The loops stand alone, with their bounds checks hoisted, so that each call of f restores few registers.
+// The loops are functions of their own, with their bounds checks hoisted, so that few registers have to be reloaded
+// after each call of f.
 
 func apply[T, U any](out []U, in []T, f func(T) U) {
 	in = in[:len(out)]
@@ -75,40 +76,4 @@ func apply3[A, B, C, U any](out []U, a []A, b []B, c []C, f func(A, B, C) U) {
 	for i := range out {
 		out[i] = f(a[i], b[i], c[i])
 	}
-}
-
-// produce fills dst a block at a time, straight into its memory if that is contiguous.
-func produce[U any](dst *ranges.View[U], newProducer func() func(ranges.Block, []U)) error {
-	if direct := dst.Slice(); direct != nil {
-		return eachBlock(&dst.Node, func() func(ranges.Block) {
-			fill := newProducer()
-			return func(block ranges.Block) { fill(block, direct[block.First:][:block.Len]) }
-		})
-	}
-	return eachBlock(&dst.Node, func() func(ranges.Block) {
-		fill, write := newProducer(), dst.NewWriter()
-		var buffer []U
-		return func(block ranges.Block) {
-			fill(block, ranges.Resized(&buffer, block.Len))
-			write(block, buffer)
-		}
-	})
-}
-
-// blockLength keeps a block in the first-level cache.
-func blockLength(r *ranges.Node) int { return min(1024, max(1, 8<<10/r.Size())) }
-
-// eachBlock divides a range into blocks, and visits them on all cores.
-func eachBlock(r *ranges.Node, newVisitor func() func(ranges.Block)) error {
-	length := blockLength(r)
-	return inParallel(r.Len(), func() func(lo, hi int) {
-		visit := newVisitor()
-		return func(lo, hi int) {
-			for lo < hi {
-				block := ranges.Block{First: lo, Len: min(length, hi-lo)}
-				visit(block)
-				lo += block.Len
-			}
-		}
-	})
 }

@@ -19,7 +19,9 @@ func CheckBatch(written, read []*memory.Region) ([]Access, error) {
 	}
 	writes := len(accesses)
 	accesses, _ = appendJoined(accesses, read, false)
-	for w, r := accesses[:writes], accesses[writes:]; len(w) > 0 && len(r) > 0; {
+	// Both lists are sorted, so walking them as a merge does finds any overlap.
+	w, r := accesses[:writes], accesses[writes:]
+	for len(w) > 0 && len(r) > 0 {
 		switch {
 		case w[0].Overlaps(r[0].Region):
 			return nil, fmt.Errorf("%w: a destination shares elements with a source", errs.Aliasing)
@@ -32,6 +34,7 @@ func CheckBatch(written, read []*memory.Region) ([]Access, error) {
 	return accesses, nil
 }
 
+// comparePlaces orders regions by their buffer, in an arbitrary but fixed order, and then by their first element.
 func comparePlaces(a, b *memory.Region) int {
 	if a.Buffer != b.Buffer {
 		return cmp.Compare(reflect.ValueOf(a.Buffer).Pointer(), reflect.ValueOf(b.Buffer).Pointer())
@@ -39,7 +42,8 @@ func comparePlaces(a, b *memory.Region) int {
 	return a.First - b.First
 }
 
-// appendJoined appends regions in order, with those that meet made one, and reports whether any share an element.
+// appendJoined appends accesses to the regions in sorted order, one for each set of regions that touch or overlap. It
+// reports whether any two regions share an element.
 func appendJoined(accesses []Access, regions []*memory.Region, writing bool) (_ []Access, overlap bool) {
 	regions = slices.Clone(regions)
 	slices.SortFunc(regions, comparePlaces)
@@ -50,7 +54,7 @@ func appendJoined(accesses []Access, regions []*memory.Region, writing bool) (_ 
 			last.Len = max(last.Len, r.First+r.Len-last.First)
 			continue
 		}
-		if len(accesses) == cap(accesses) && i > 1 { // Not all join, so make room for none to.
+		if len(accesses) == cap(accesses) && i > 1 { // Some do not join, so grow once, for the case that no more do.
 			accesses = slices.Grow(accesses, len(regions)-i)
 		}
 		accesses = append(accesses, Access{Region: *r, Reads: !writing, Writes: writing})

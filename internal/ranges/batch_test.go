@@ -11,12 +11,13 @@ import (
 
 func TestCheckBatchIsExact(t *testing.T) {
 	const length = 24
-	random, buffers := rand.New(rand.NewPCG(1, 1)), []*memory.Buffer{{}, {}}
+	random := rand.New(rand.NewPCG(1, 1))
+	buffers := []*memory.Buffer{{}, {}}
 	type element struct {
 		buffer   *memory.Buffer
 		position int
 	}
-	mark := func(counts map[element]int, r memory.Region) {
+	tally := func(counts map[element]int, r memory.Region) {
 		for i := range r.Len {
 			counts[element{r.Buffer, r.At(i)}]++
 		}
@@ -26,7 +27,7 @@ func TestCheckBatchIsExact(t *testing.T) {
 		for range random.IntN(5) {
 			window := memory.Window{First: random.IntN(length), Step: 1, Len: random.IntN(5)}
 			regions = append(regions, &memory.Region{Buffer: buffers[random.IntN(2)], Window: window})
-			mark(counts, *regions[len(regions)-1])
+			tally(counts, *regions[len(regions)-1])
 		}
 		return regions, counts
 	}
@@ -44,7 +45,7 @@ func TestCheckBatchIsExact(t *testing.T) {
 		}
 		seen := map[bool]map[element]int{false: {}, true: {}}
 		for _, a := range accesses {
-			mark(seen[a.Writes], a.Region)
+			tally(seen[a.Writes], a.Region)
 		}
 		for e := range reads {
 			reads[e] = 1

@@ -1,8 +1,8 @@
 package ranges
 
-// Comparator is an operator that orders elements.
+// Comparator is an operator that orders elements, without its static type.
 type Comparator struct {
-	Func any // If nil, the keys are numbers and their order is cmp.Less.
+	Func any // If it is nil, the keys are numbers and their order is cmp.Less.
 	Form Form
 }
 
@@ -11,8 +11,7 @@ type Form int
 
 // The forms of comparator.
 const (
-	Less        Form = iota // It returns whether a goes before b.
-	ThreeWay                // It returns a negative number if so.
-	LessOnFirst             // It is Less on the first fields of two pairs.
+	Less        Form = iota // The function reports whether a goes before b.
+	ThreeWay                // The function returns a negative number if a goes before b.
+	LessOnFirst             // The elements are pairs, and the function is a Less on their first fields.
 )
-

@@ -1,5 +1,15 @@
-// Package ranges describes ranges to the backends: as a tree of nodes, which a kernel is generated from, and
-// as typed readers and writers, which the CPU runs.
+// Package ranges describes ranges, and the calls that use them, to the backends and to the queue.
+//
+// Its terms:
+//
+//   - A [Node] is a range without its static type. Nodes form a tree, whose leaves are stored or counted elements and
+//     whose other nodes map, zip or permute their children. A GPU's kernel is generated from that tree.
+//   - A [View] is a node with its element type, and with the [Reader] and [Writer] through which the CPU reaches its
+//     elements, one [Block] at a time.
+//   - A [Call] lists the ranges and operators that one call of an algorithm uses. Checking it yields its accesses.
+//   - An [Access] is a region of a buffer that a call reads or writes. The queue orders calls by their accesses.
+//
+// A range built from bad arguments is still a range. It carries the error, which the call that uses it returns.
 package ranges
 
 import (
@@ -17,9 +27,9 @@ type Kind int
 // The kinds of node.
 const (
 	Stored    Kind = iota // The elements of Region.
-	Positions             // The positions of Region's window themselves.
-	Sink                  // Passes each position and value to Write, if there is one.
-	Mapped                // Read of its children's elements; Write goes to its only child.
+	Positions             // The positions in Region's window, as ints.
+	Sink                  // Stores nothing. It passes each position and value to Write, if that is set.
+	Mapped                // Read applied to its children's elements. A write applies Write and goes to its only child.
 	Zipped                // A pair or triple of its children's elements.
 	Permuted              // The first child, at the indices in the second.
 )
@@ -28,12 +38,12 @@ const (
 type Node struct {
 	Kind        Kind
 	Element     reflect.Type
-	Region      memory.Region // Its Len is the length of a node of any kind.
+	Region      memory.Region // Region.Len is the length, even for a kind of node that has no buffer.
 	Read, Write any           // Operators, or nil.
 	Children    []*Node
-	Depth       int // Levels below this node.
-	descendants int
-	Err         error // From bad arguments, here or below. Nothing else is then meaningful.
+	Depth       int   // The number of levels below this node.
+	descendants int   // The number of nodes below it, counted once for each use, up to maxParts.
+	Err         error // The error of bad arguments, here or below. If it is set, no other field is meaningful.
 }
 
 // Len returns the number of elements.
@@ -45,7 +55,8 @@ func (n *Node) Size() int { return int(n.Element.Size()) }
 // Contiguous reports whether the node is adjacent elements in memory, in order.
 func (n *Node) Contiguous() bool { return n.Kind == Stored && n.Region.Step == 1 }
 
-// maxParts stops a range that uses another twice, again and again, from taking for ever to walk.
+// maxParts limits the nodes in a tree. A node may use the same child twice, so a few nested calls could otherwise build
+// a tree that takes exponential time to walk.
 const maxParts = 10_000
 
 // Derive returns a node of the given length over children. It carries the first error among them.
@@ -71,7 +82,7 @@ func (n *Node) Refuse(err error) {
 	}
 }
 
-// MaxElementSize bounds an element, since each of a GPU's threads may need room for a few.
+// MaxElementSize is the most bytes that an element may have. Each of a GPU's threads may need room for a few.
 const MaxElementSize = 32 << 10
 
 // CheckElement returns an error unless t can be an element.

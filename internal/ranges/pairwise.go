@@ -1,8 +1,6 @@
 package ranges
 
-import (
-	"github.com/warpvec/warpvec/internal/memory"
-)
+import "github.com/warpvec/warpvec/internal/memory"
 
 // Pairwise returns the read-only range of f(a[i], b[i]), for equally long ranges. Unlike a Map of a Zip it makes no
 // pairs, which could be too large to be elements.
@@ -14,7 +12,8 @@ func Pairwise[T, U any](a, b *View[T], f func(T, T) U) *View[U] {
 			readA, readB := a.NewReader(), b.NewReader()
 			var buffer []U
 			return func(block Block) []U {
-				as, bs, results := readA(block), readB(block), Resized(&buffer, block.Len)
+				as, bs := readA(block), readB(block)
+				results := Resized(&buffer, block.Len)
 				for i := range results {
 					results[i] = f(as[i], bs[i])
 				}

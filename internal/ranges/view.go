@@ -10,15 +10,15 @@ import (
 	"github.com/warpvec/warpvec/internal/memory"
 )
 
-// View is a node with its static type. The functions are only for a node without an error.
+// View is a node with its static type. Its functions may be called only if the node has no error.
 type View[T any] struct {
 	Node
-	Narrow    func(memory.Window) *View[T] // The elements that a window picks.
-	NewReader func() Reader[T]             // One for each goroutine, since they own buffers.
-	NewWriter func() Writer[T]
+	Narrow    func(memory.Window) *View[T] // Narrow returns the range of the elements that a window picks.
+	NewReader func() Reader[T]             // Each goroutine needs a reader of its own, as readers own buffers.
+	NewWriter func() Writer[T]             // The same goes for writers.
 }
 
-// Cut returns elements lo up to hi, or a range that carries the error.
+// Cut returns elements lo up to hi, or a range that carries an error if there are no such elements.
 func (v *View[T]) Cut(lo, hi int) *View[T] {
 	switch {
 	case v.Err != nil:
@@ -29,7 +29,7 @@ func (v *View[T]) Cut(lo, hi int) *View[T] {
 	return v.Narrow(memory.Window{First: lo, Step: 1, Len: hi - lo})
 }
 
-// Block names the elements to read or write: Len from First on, or else those in Indices.
+// Block names Len elements to read or write: those at Indices or, if that is nil, those from First on.
 type Block struct {
 	First, Len int
 	Indices    []int
@@ -49,7 +49,7 @@ func (b Block) Positions(w memory.Window, buffer *[]int) []int {
 	return positions
 }
 
-// Reader returns a block's elements, on the host. They are valid until its next call, and not to be changed.
+// Reader returns a block's elements, on the host. They are valid until its next call, and must not be changed.
 type Reader[T any] func(Block) []T
 
 // Writer stores a block's elements, on the host.
@@ -58,7 +58,7 @@ type Writer[T any] func(Block, []T)
 // Failure is what a Reader or Writer panics with to end the call with an error.
 type Failure struct{ Err error }
 
-// Resized makes *buffer n long, in its own memory if it can, and returns it.
+// Resized makes *buffer n long, reusing its memory if there is enough, and returns it.
 func Resized[T any](buffer *[]T, n int) []T {
 	*buffer = slices.Grow((*buffer)[:0], n)[:n]
 	return *buffer
@@ -69,20 +69,20 @@ func Invalid[T any](err error) *View[T] {
 	return &View[T]{Node: Node{Element: reflect.TypeFor[T](), Err: err}}
 }
 
-// Sealed is what only this module's ranges implement.
+// Sealed is the part of iter.Range that keeps other modules from implementing it.
 type Sealed[T any] interface{ view() *View[T] }
 
 func (v *View[T]) view() *View[T] { return v }
 
-// Handle makes the type that embeds it a range, whose view can be replaced.
+// Handle makes the type that embeds it a range. Its view can be replaced, as when a vector grows.
 type Handle[T any] struct{ current atomic.Pointer[View[T]] }
 
 func (h *Handle[T]) view() *View[T] { return h.current.Load() }
 
-// Replace is no method, lest embedding export it.
+// Replace sets a handle's view. It is not a method, since the public types that embed a Handle would export it.
 func Replace[T any](h *Handle[T], v *View[T]) { h.current.Store(v) }
 
-// Of returns r's view, which is never nil. R spares each call a conversion between interfaces.
+// Of returns r's view, which is never nil. R is a type parameter to spare callers a conversion between interfaces.
 func Of[T any, R Sealed[T]](r R) *View[T] {
 	if value := reflect.ValueOf(r); value.IsValid() && !value.IsZero() {
 		if v := r.view(); v != nil {
