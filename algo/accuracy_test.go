@@ -21,7 +21,8 @@ func TestLongFloatSumsAreAccurate(t *testing.T) {
 		n = 1<<21 + 12345
 	}
 	const term, tolerance = float32(0.1), 2e-6
-	terms, keys := iter.Constant(term, n), iter.Map(iter.Counting(0, n), func(i int) bool { return i >= 1000 })
+	terms := iter.Constant(term, n)
+	keys := iter.Map(iter.Counting(0, n), func(i int) bool { return i >= 1000 })
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		check := func(name string, count int, got float32, err error) {
 			require.NoError(t, err, name)

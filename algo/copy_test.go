@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"image"
 	"math"
 	"testing"
@@ -75,7 +74,8 @@ func TestCopiesRefuseAndChangeNothing(t *testing.T) {
 				assert.ErrorIs(t, err, want, "case %d", i)
 			}
 		}
-		require.NoError(t, cmp.Or(batched(nil, nil), batched(batch(v, v.Slice(2, 2)), batch(v, w.Slice(1, 1)))))
+		require.NoError(t, batched(nil, nil))
+		require.NoError(t, batched(batch(v, v.Slice(2, 2)), batch(v, w.Slice(1, 1))))
 		assert.Equal(t, []int{3, 2, 1, 0}, rig.Read(t, v))
 		assert.Equal(t, []int{0, 1, 2, 3}, rig.Read(t, w))
 	})
@@ -98,7 +98,8 @@ func TestFaultsInCopies(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		const n = 5000
 		type call = func(v *device.Vector[int]) error
-		src, withZero, ones := rig.Zeros[int](t, dev, n), iter.Counting(-n/2, n), iter.Constant(1, n)
+		src := rig.Zeros[int](t, dev, n)
+		withZero, ones := iter.Counting(-n/2, n), iter.Constant(1, n)
 		// lastIs returns n numbers, all 0 but the last.
 		lastIs := func(x int) *device.Vector[int] { return rig.Vector(t, dev, append(make([]int, n-1), x)...) }
 		piece := func(to, from, length int) call {
@@ -134,14 +135,14 @@ func TestFaultsInCopies(t *testing.T) {
 					return algo.CopyRanges(dev, iter.MapOutput(v, reciprocal), withZero, src, src, lastIs(n))
 				},
 				func(v *device.Vector[int]) error {
-					mark := func(s device.Span[int], i int) { s.Set(i, 1) }
-					return algo.ForEach(dev, withZero, ops.BindFor(v.Span(), mark))
+					set := func(s device.Span[int], i int) { s.Set(i, 1) }
+					return algo.ForEach(dev, withZero, ops.BindFor(v.Span(), set))
 				},
 			},
 		} {
 			for i, call := range calls {
 				v := rig.Zeros[int](t, dev, n)
-				assert.ErrorIs(t, cmp.Or(call(v), dev.Sync()), want, "call %d", i)
+				assert.ErrorIs(t, synced(dev, call(v)), want, "call %d", i)
 				assert.ErrorIs(t, readError(v), want, "call %d", i)
 			}
 		}
@@ -162,7 +163,7 @@ func TestAFailureFollowsTheElementsThatAreCopied(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		v, w, one := rig.Zeros[int](t, dev, 4), rig.Zeros[int](t, dev, 4), rig.Vector(t, dev, 1)
 		at := func(v *device.Vector[int], i int) *device.Vector[int] { return v.Slice(i, i+1) }
-		require.ErrorIs(t, cmp.Or(algo.Transform(dev, at(v, 0), at(v, 0), reciprocal), dev.Sync()), ops.ErrPanic)
+		require.ErrorIs(t, synced(dev, algo.Transform(dev, at(v, 0), at(v, 0), reciprocal)), ops.ErrPanic)
 
 		require.NoError(t, algo.CopyBatched(dev, batch(at(w, 0), at(w, 2)), batch(one, at(v, 0))))
 		assert.ErrorIs(t, readError(at(w, 2)), ops.ErrPanic)
@@ -177,7 +178,7 @@ func TestAFailureFollowsTheElementsThatAreCopied(t *testing.T) {
 	})
 }
 
-// Package image is not registered, and the local type has the name of another.
+// Fill needs no source for its element type: package image is not registered, and the local type shadows another name.
 func TestFillTakesAnyElementType(t *testing.T) {
 	type batch struct{ at image.Point }
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
@@ -192,7 +193,7 @@ func TestLongOverlappingCopies(t *testing.T) {
 		t.Skip("long inputs")
 	}
 	dev := rig.GPU(t, force.Paths{})
-	const n = 5 << 20 // Of 8 bytes: two and a half times the scratch memory.
+	const n = 5 << 20 // At 8 bytes each, that is two and a half times the scratch memory.
 	v := rig.Zeros[int](t, dev, 2*n)
 	for _, distance := range []int{1, -3, n / 2, -n / 2} {
 		to, from := max(0, distance), max(0, -distance)
@@ -203,15 +204,16 @@ func TestLongOverlappingCopies(t *testing.T) {
 	}
 }
 
-// There are more batches than one round of SumBatches takes, and more shares than blocks.
+// There are so many pieces that the GPU sums their lengths in more than one round, and has more shares of the copying
+// than thread blocks.
 func TestManyPieces(t *testing.T) {
 	if testing.Short() {
 		t.Skip("long inputs")
 	}
 	dev := rig.GPU(t, force.Paths{})
 	const n = 10_000_000
-	dst, indices := rig.Zeros[int32](t, dev, n), iter.Counting[int32](0, n)
-	src := rig.Zeros[int32](t, dev, n)
+	dst, src := rig.Zeros[int32](t, dev, n), rig.Zeros[int32](t, dev, n)
+	indices := iter.Counting[int32](0, n)
 	require.NoError(t, algo.Copy(dev, src, indices))
 	for _, from := range []iter.Range[int32]{indices, src} {
 		require.NoError(t, algo.Fill(dev, dst, -1))
@@ -245,7 +247,8 @@ func TestCopiesPastUint32(t *testing.T) {
 		},
 		func() error { return decodeError(dev, dst, iter.Tabulate(n, rotated), iter.Constant(1, n)) },
 	} {
-		require.NoError(t, cmp.Or(algo.Fill(dev, dst, 255), rotate()))
+		require.NoError(t, algo.Fill(dev, dst, 255))
+		require.NoError(t, rotate())
 		requireEqual(t, dev, dst, rotated)
 	}
 
@@ -263,7 +266,10 @@ func TestCopiesWaitForTheirProducer(t *testing.T) {
 			return algo.ForEach(dev, src, ops.BindFor(dst.Span(), count))
 		},
 		"Copy": func(dev *device.Device, dst, src vector) error {
-			return cmp.Or(algo.Copy(dev, src.Slice(1, src.Len()), src.Slice(0, src.Len()-1)), algo.Copy(dev, dst, src))
+			if err := algo.Copy(dev, src.Slice(1, src.Len()), src.Slice(0, src.Len()-1)); err != nil {
+				return err
+			}
+			return algo.Copy(dev, dst, src)
 		},
 		"CopyRanges": func(dev *device.Device, dst, src vector) error {
 			each := iter.Counting[int32](0, src.Len())
@@ -274,8 +280,10 @@ func TestCopiesWaitForTheirProducer(t *testing.T) {
 			return algo.CopyBatched(dev, parts(dst), parts(src))
 		},
 		"AdjacentDifference": func(dev *device.Device, dst, src vector) error {
-			return cmp.Or(algo.AdjacentDifference(dev, src, src, ops.Minus),
-				algo.AdjacentDifference(dev, dst, src, ops.Minus))
+			if err := algo.AdjacentDifference(dev, src, src, ops.Minus); err != nil {
+				return err
+			}
+			return algo.AdjacentDifference(dev, dst, src, ops.Minus)
 		},
 		"RunLengthDecode": func(dev *device.Device, dst, src vector) error {
 			return decodeError(dev, dst, src, iter.Map(src, func(x int32) int { return int(x & 1) }))
@@ -285,8 +293,9 @@ func TestCopiesWaitForTheirProducer(t *testing.T) {
 	}
 }
 
-// A GPU does not yet know that the first call succeeds. Any step that took quadratic time would take many minutes.
-func TestAHundredThousandPairsOfDoubtfulData(t *testing.T) {
+// On a GPU the Transform may still fail when the copies are queued, so every pair is tracked as tainted. If any step of
+// that took quadratic time, this test would take many minutes.
+func TestAHundredThousandPairsOfTaintedData(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		const n = 100_000
 		v, w, back := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, 2*n), rig.Zeros[int](t, dev, n)
@@ -296,7 +305,8 @@ func TestAHundredThousandPairsOfDoubtfulData(t *testing.T) {
 			via = append(via, w.Slice(2*i, 2*i+1))
 		}
 		require.NoError(t, algo.Transform(dev, v, iter.Counting(1, n), reciprocal))
-		require.NoError(t, cmp.Or(algo.CopyBatched(dev, via, from), algo.CopyBatched(dev, to, via)))
+		require.NoError(t, algo.CopyBatched(dev, via, from))
+		require.NoError(t, algo.CopyBatched(dev, to, via))
 		requireEqual(t, dev, back, func(i int) int { return reciprocal(i + 1) })
 	})
 }

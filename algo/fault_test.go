@@ -20,14 +20,11 @@ import (
 )
 
 func reciprocal(x int) int { return 60 / x }
+
+// reciprocalPlace returns the file and line of reciprocal, which it finds by counting back from its own.
 func reciprocalPlace() string {
 	_, _, line, _ := runtime.Caller(0)
-	return fmt.Sprintf("fault_test.go:%d", line-2)
-}
-
-func readError[T any](v *device.Vector[T]) error {
-	_, err := v.ToSlice()
-	return err
+	return fmt.Sprintf("fault_test.go:%d", line-4)
 }
 
 func TestAPanicIsAnErrorThatFollowsTheData(t *testing.T) {
@@ -78,11 +75,13 @@ func TestAPartialWriteOverAFailureSaysThatItDidNotRun(t *testing.T) {
 				return algo.For(ex, 3, ops.BindFor(v.Span(), func(s device.Span[int], i int) { s.Set(i, 7+i) }))
 			},
 		} {
-			require.ErrorIs(t, cmp.Or(algo.Transform(dev, v, indices, reciprocal), dev.Sync()), ops.ErrPanic)
+			require.ErrorIs(t, synced(dev, algo.Transform(dev, v, indices, reciprocal)), ops.ErrPanic)
 			err := retry(dev)
 			assert.ErrorIs(t, err, ops.ErrPanic, name)
 			assert.ErrorContains(t, err, "overwrite the elements whole", name)
-			require.NoError(t, cmp.Or(dev.Sync(), algo.Fill(dev, v, 0), retry(dev)), name)
+			require.NoError(t, dev.Sync(), name)
+			require.NoError(t, algo.Fill(dev, v, 0), name)
+			require.NoError(t, retry(dev), name)
 			assert.Equal(t, []int{7, 8, 9}, rig.Read(t, v), name)
 		}
 	})
@@ -119,7 +118,7 @@ func TestPanicsAnywhereInACall(t *testing.T) {
 		} {
 			for i, call := range calls {
 				v := rig.Zeros[int](t, dev, n)
-				assert.ErrorIs(t, cmp.Or(call(v), dev.Sync()), want, "call %d", i)
+				assert.ErrorIs(t, synced(dev, call(v)), want, "call %d", i)
 				assert.ErrorIs(t, readError(v), want, "call %d", i)
 			}
 		}
@@ -133,7 +132,7 @@ func TestAFaultOutlastsManyCallsWithoutSync(t *testing.T) {
 		for range 3*queue.FaultSlots + 1 {
 			require.NoError(t, algo.Transform(dev, good, good, reciprocal))
 		}
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 		assert.ErrorIs(t, readError(bad), ops.ErrPanic)
 		assert.Equal(t, []int{12}, rig.Read(t, good))
 	})
@@ -150,7 +149,8 @@ func TestGoroutinesShareADevice(t *testing.T) {
 				assert.NoError(t, algo.Transform(dev, v, iter.Shuffle(n, uint64(id)), ops.Bind(id, ops.Plus[int])))
 				assert.NoError(t, algo.MergeSort(dev, v, ops.Less))
 				sorted, err := v.Clone()
-				assert.NoError(t, cmp.Or(err, v.Close()), "closing waits for queued work")
+				assert.NoError(t, err)
+				assert.NoError(t, v.Close(), "closing waits for queued work")
 				runtime.GC()
 				got, err := sorted.ToSlice()
 				if assert.NoError(t, err) {

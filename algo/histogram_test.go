@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -44,7 +43,7 @@ func TestHistogramRefusals(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []int{7, 7}, rig.Read(t, counts))
-		assert.NoError(t, cmp.Or(algo.HistogramEven(dev, counts.Slice(0, 0), src, 0, 9), dev.Sync()), "no bins")
+		assert.NoError(t, synced(dev, algo.HistogramEven(dev, counts.Slice(0, 0), src, 0, 9)), "no bins")
 	})
 }
 
@@ -53,7 +52,7 @@ func TestHistogramFaults(t *testing.T) {
 		samples := rig.Vector(t, dev, 0.5, 1.5, 2.5)
 		between := func(edges ...float64) error {
 			counts := rig.Zeros[int](t, dev, len(edges)-1)
-			return cmp.Or(algo.HistogramRange(dev, counts, samples, rig.Vector(t, dev, edges...)), dev.Sync())
+			return synced(dev, algo.HistogramRange(dev, counts, samples, rig.Vector(t, dev, edges...)))
 		}
 		assert.ErrorIs(t, between(0, 2, 1, 3), device.ErrArgument)
 		assert.ErrorIs(t, between(0, 1, math.NaN()), device.ErrArgument)
@@ -61,7 +60,7 @@ func TestHistogramFaults(t *testing.T) {
 
 		counts := rig.Zeros[int8](t, dev, 1)
 		ofZeros := func(n int) error {
-			return cmp.Or(algo.HistogramEven(dev, counts, iter.Constant(0, n), 0, 1), dev.Sync())
+			return synced(dev, algo.HistogramEven(dev, counts, iter.Constant(0, n), 0, 1))
 		}
 		assert.ErrorIs(t, ofZeros(128), device.ErrTooLarge)
 		assert.ErrorIs(t, readError(counts), device.ErrTooLarge)
@@ -69,7 +68,7 @@ func TestHistogramFaults(t *testing.T) {
 		assert.Equal(t, []int8{127}, rig.Read(t, counts))
 
 		err := algo.HistogramEven(dev, counts, iter.Map(iter.Counting(-5, 10), reciprocal), 0, 9)
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 	})
 }
 

@@ -20,7 +20,7 @@ func ExampleMerge() {
 	// Output: [1 3 4 4 5 9] <nil>
 }
 
-// Two logs become one, in which each time is marked with the log that it came from.
+// Two logs become one, in which each time is labelled with the log that it came from.
 func ExampleMergeByKey() {
 	dev, _ := device.Open("auto")
 	defer dev.Close()
@@ -31,8 +31,8 @@ func ExampleMergeByKey() {
 	origins, _ := device.New[byte](dev, 5)
 	_ = algo.MergeByKey(dev, times, origins, a, iter.Constant[byte]('a', 2), b, iter.Constant[byte]('b', 3), ops.Less)
 	fmt.Println(times.ToSlice())
-	marks, _ := origins.ToSlice()
-	fmt.Println(string(marks))
+	labels, _ := origins.ToSlice()
+	fmt.Println(string(labels))
 	// Output:
 	// [10 10 20 30 40] <nil>
 	// abbab

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"math"
 	"testing"
 
@@ -68,14 +67,20 @@ func TestBoundsReachTheLimitOfTheirType(t *testing.T) {
 
 // comparing returns a call of each family that compares the elements of src and writes dst, which is as long.
 func comparing(dev *device.Device, dst, src *device.Vector[int], less func(a, b int) bool) map[string]func() error {
-	a, b, whole := src.Slice(0, src.Len()/2), src.Slice(src.Len()/2, src.Len()), []int{0, src.Len()}
+	a, b := src.Slice(0, src.Len()/2), src.Slice(src.Len()/2, src.Len())
 	return map[string]func() error{
 		"Merge":      func() error { return algo.Merge(dev, dst, a, b, less) },
 		"SetUnion":   func() error { return unionError(dev, dst, a, b, less) },
 		"LowerBound": func() error { return algo.LowerBound(dev, dst, a, src, less) },
 		"SegmentedSort": func() error {
-			offsets, err := device.FromSlice(dev, whole)
-			return cmp.Or(err, algo.Transform(dev, dst, src, same), algo.SegmentedSort(dev, dst, offsets, less))
+			offsets, err := device.FromSlice(dev, []int{0, src.Len()})
+			if err != nil {
+				return err
+			}
+			if err := algo.Transform(dev, dst, src, same); err != nil {
+				return err
+			}
+			return algo.SegmentedSort(dev, dst, offsets, less)
 		},
 	}
 }
@@ -84,7 +89,7 @@ func TestAComparatorsPanicFailsAMergeOrSearch(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		src, dst := rig.Vector(t, dev, 0, 1, 0, 1), rig.Zeros[int](t, dev, 4)
 		for name, call := range comparing(dev, dst, src, func(a, b int) bool { return reciprocal(a) > reciprocal(b) }) {
-			err := cmp.Or(call(), dev.Sync())
+			err := synced(dev, call())
 			assert.ErrorIs(t, err, ops.ErrPanic, name)
 			assert.ErrorContains(t, err, reciprocalPlace(), name)
 			assert.ErrorIs(t, readError(dst), ops.ErrPanic, name)
@@ -101,7 +106,7 @@ func TestEvenAnEmptyMergeOrSearchChecksItsComparator(t *testing.T) {
 	}
 }
 
-// Whatever has to be sorted is computed from src, so that the first kernel of each call depends on the producer.
+// The sorted inputs are computed lazily from src, so that the first kernel of each call depends on the producer.
 func TestMergesAndSearchesWaitForTheirProducer(t *testing.T) {
 	ascending := func(src *device.Vector[int32]) iter.Range[int32] {
 		return iter.Map(iter.Zip(iter.Counting[int32](0, src.Len()), src), func(p iter.Pair[int32, int32]) int32 {

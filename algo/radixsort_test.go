@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,18 +44,24 @@ func TestRadixSortFaults(t *testing.T) {
 		const n = 10_000
 		keys, values := rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
 		err := algo.RadixSortByKey(dev, iter.MapReadWrite(keys, reciprocal, same), values)
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 		assert.ErrorIs(t, readError(values), ops.ErrPanic)
 
 		keys, values = rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
 		err = algo.RadixSortByKey(dev, keys, iter.Permute(values, iter.Counting(1, n)))
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), device.ErrOutOfRange)
+		assert.ErrorIs(t, synced(dev, err), device.ErrOutOfRange)
 	})
 }
 
 func TestRadixSortWaitsForItsProducer(t *testing.T) {
 	waitsForProducer(t, func(dev *device.Device, dst, src *device.Vector[int32]) error {
-		return cmp.Or(algo.RadixSortDescending(dev, src), algo.Transform(dev, dst, src, same), algo.RadixSort(dev, dst))
+		if err := algo.RadixSortDescending(dev, src); err != nil {
+			return err
+		}
+		if err := algo.Transform(dev, dst, src, same); err != nil {
+			return err
+		}
+		return algo.RadixSort(dev, dst)
 	})
 }
 
@@ -72,7 +77,8 @@ func TestRadixSortPastUint32(t *testing.T) {
 func TestRadixSortOfBytesPastUint32(t *testing.T) {
 	dev := hugeGPU(t, force.Paths{})
 	keys := rig.Zeros[uint8](t, dev, pastUint32)
-	require.NoError(t, cmp.Or(keys.Set(0, 1), algo.RadixSort(dev, keys)))
+	require.NoError(t, keys.Set(0, 1))
+	require.NoError(t, algo.RadixSort(dev, keys))
 	requireEqual(t, dev, keys, func(i int) uint8 { return uint8(i / (pastUint32 - 1)) })
 }
 
@@ -80,7 +86,8 @@ func TestRadixSortOfBytesPastUint32(t *testing.T) {
 func TestRadixSortByKeyPastUint32(t *testing.T) {
 	dev := hugeGPU(t, force.Paths{})
 	keys, values := rig.Zeros[int8](t, dev, pastUint32), rig.Zeros[uint8](t, dev, pastUint32)
-	require.NoError(t, cmp.Or(keys.Set(0, 1), algo.Transform(dev, values, iter.Counting(0, pastUint32), byteAt)))
+	require.NoError(t, keys.Set(0, 1))
+	require.NoError(t, algo.Transform(dev, values, iter.Counting(0, pastUint32), byteAt))
 	require.NoError(t, algo.RadixSortByKey(dev, keys, values))
 	requireEqual(t, dev, values, func(i int) uint8 { return byteAt((i + 1) % pastUint32) })
 }

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"testing"
@@ -17,14 +16,9 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// What the property tests of the reductions, scans and selections leave out.
+// These tests cover what the property tests of the reductions, scans and selections leave out.
 
-func failureOf[T any](_ T, err error) error     { return err }
-func failureOf2[T any](_, _ T, err error) error { return err }
-
-func isPositive(x int) bool { return x > 0 }
-
-func TestPassesRefuseBadArguments(t *testing.T) {
+func TestReductionsScansAndSelectionsRefuseBadArguments(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		v, w, u := rig.Vector(t, dev, 3, 2, 1, 0), rig.Vector(t, dev, 0, 1, 2, 3), rig.Zeros[int](t, dev, 4)
 		short, closed := w.Slice(0, 3), rig.Zeros[int](t, dev, 3)
@@ -87,7 +81,7 @@ func TestAGPUCombinesUpTo2KiB(t *testing.T) {
 	assert.ErrorIs(t, algo.InclusiveScan(dev, v, v, later), device.ErrTooLarge)
 	assert.ErrorIs(t, failureOf(algo.Reduce(dev, v, block{}, later)), device.ErrTooLarge)
 
-	largest := rig.Zeros[[4096]int64](t, dev, 3) // Selecting has no such limit.
+	largest := rig.Zeros[[4096]int64](t, dev, 3) // Algorithms that only select elements have no such limit.
 	n, err := algo.RunLengthEncode(dev, iter.Discard[[4096]int64](3), iter.Discard[int](3), largest)
 	require.NoError(t, err)
 	assert.Equal(t, 1, n)
@@ -117,20 +111,20 @@ func TestACallThatWaitsReturnsItsOwnFault(t *testing.T) {
 		assert.Equal(t, []int{-1, 1}, rig.Read(t, v.Slice(0, kept)))
 		assert.ErrorIs(t, readError(v.Slice(kept, kept+1)), ops.ErrPanic, "only the results were overwritten")
 
-		err = cmp.Or(algo.InclusiveScan(dev, v, iter.Map(src, reciprocal), ops.Plus), dev.Sync())
+		err = synced(dev, algo.InclusiveScan(dev, v, iter.Map(src, reciprocal), ops.Plus))
 		assert.ErrorIs(t, err, ops.ErrPanic)
 	})
 }
 
-// eachPassPath runs a test on the CPU, and on the GPU with each way of reducing segments and each size of tile.
-func eachPassPath(t *testing.T, test func(t *testing.T, dev *device.Device)) {
+// eachTuning runs a test on the CPU, and on the GPU with each way of reducing segments and each size of tile.
+func eachTuning(t *testing.T, test func(t *testing.T, dev *device.Device)) {
 	t.Helper()
 	rig.Both(t, test)
 	t.Run("long tiles", func(t *testing.T) { test(t, rig.GPU(t, force.Paths{TuneAsForLength: 1 << 28, Method: 2})) })
 }
 
 func TestBadOffsetsFailASegmentedReduce(t *testing.T) {
-	eachPassPath(t, func(t *testing.T, dev *device.Device) {
+	eachTuning(t, func(t *testing.T, dev *device.Device) {
 		const n = 30_000
 		src := rig.Zeros[int](t, dev, n)
 		shuffled := rig.Zeros[int](t, dev, n)
@@ -140,7 +134,7 @@ func TestBadOffsetsFailASegmentedReduce(t *testing.T) {
 			{0, 9, 8, 9, n}, append(append([]int{0}, rig.Read(t, shuffled)...), n),
 		} {
 			dst := rig.Zeros[int](t, dev, len(offsets)-1)
-			err := cmp.Or(algo.SegmentedReduce(dev, dst, src, rig.Vector(t, dev, offsets...), 0, ops.Plus), dev.Sync())
+			err := synced(dev, algo.SegmentedReduce(dev, dst, src, rig.Vector(t, dev, offsets...), 0, ops.Plus))
 			assert.ErrorIs(t, err, device.ErrOutOfRange, "%v", offsets[:min(5, len(offsets))])
 		}
 	})
@@ -155,36 +149,38 @@ func TestARunLengthMustFit(t *testing.T) {
 	})
 }
 
-// stretch is the elements from lo up to hi. Its zero value, which padding would be, is no stretch.
-type stretch struct{ lo, hi int32 }
+// interval stands for the elements from lo up to hi. Its zero value is invalid, which catches a use of padding.
+type interval struct{ lo, hi int32 }
 
-func elementAt(i int) stretch { return stretch{int32(i + 1), int32(i + 2)} }
+func elementAt(i int) interval { return interval{int32(i + 1), int32(i + 2)} }
 
-func joinNeighbours(a, b stretch) stretch {
+func joinNeighbours(a, b interval) interval {
 	switch {
-	case a.lo < 0 && b.lo > 0: // An init, which stays in front.
+	case a.lo < 0 && b.lo > 0: // a is the initial value, which may precede any interval.
 	case a.hi != b.lo || a.lo >= a.hi || b.lo >= b.hi:
 		panic("these are not neighbours")
 	}
-	return stretch{a.lo, b.hi}
+	return interval{a.lo, b.hi}
 }
 
 func TestOnlyNeighboursAreCombined(t *testing.T) {
-	eachPassPath(t, func(t *testing.T, dev *device.Device) {
-		init := stretch{-1, 0}
+	eachTuning(t, func(t *testing.T, dev *device.Device) {
+		init := interval{-1, 0}
 		for _, n := range []int{1, 33, 1793, 70_001} {
-			src, dst := iter.Tabulate(n, elementAt), rig.Zeros[stretch](t, dev, n)
+			src, dst := iter.Tabulate(n, elementAt), rig.Zeros[interval](t, dev, n)
 			keys := iter.Tabulate(n, func(i int) int { return i * i >> 16 })
 			offsets := iter.Tabulate(101, ops.Bind(n, func(n, i int) int { return n * i * i / 10_000 }))
 			total, err := algo.Reduce(dev, src, init, joinNeighbours)
-			require.NoError(t, errors.Join(err,
-				algo.ExclusiveScan(dev, dst, src, init, joinNeighbours),
-				algo.ExclusiveScanByKey(dev, dst, keys, src, init, ops.Equal, joinNeighbours),
-				algo.SegmentedReduce(dev, iter.Discard[stretch](100), src, offsets, init, joinNeighbours),
-				failureOf(algo.ReduceByKey(dev, iter.Discard[int](n), dst, keys, src, ops.Equal, joinNeighbours)),
-				algo.InclusiveScan(dev, dst, src, joinNeighbours), dev.Sync()))
-			assert.Equal(t, stretch{-1, int32(n + 1)}, total)
-			assert.Equal(t, stretch{1, int32(n + 1)}, rig.Read(t, dst)[n-1])
+			require.NoError(t, err)
+			require.NoError(t, algo.ExclusiveScan(dev, dst, src, init, joinNeighbours))
+			require.NoError(t, algo.ExclusiveScanByKey(dev, dst, keys, src, init, ops.Equal, joinNeighbours))
+			require.NoError(t, algo.SegmentedReduce(dev, iter.Discard[interval](100), src, offsets, init, joinNeighbours))
+			_, err = algo.ReduceByKey(dev, iter.Discard[int](n), dst, keys, src, ops.Equal, joinNeighbours)
+			require.NoError(t, err)
+			require.NoError(t, algo.InclusiveScan(dev, dst, src, joinNeighbours))
+			require.NoError(t, dev.Sync())
+			assert.Equal(t, interval{-1, int32(n + 1)}, total)
+			assert.Equal(t, interval{1, int32(n + 1)}, rig.Read(t, dst)[n-1])
 		}
 	})
 }
@@ -230,7 +226,7 @@ func TestFloatsRoundTheSameWayEveryTime(t *testing.T) {
 	})
 }
 
-func TestPassesWaitForTheirProducer(t *testing.T) {
+func TestReductionsScansAndSelectionsWaitForTheirProducer(t *testing.T) {
 	type vector = *device.Vector[int32]
 	odd := func(x int32) bool { return x&1 == 1 }
 	// A call of one tile has no scratch to clear, so its own kernel follows the producer.
@@ -253,7 +249,10 @@ func TestPassesWaitForTheirProducer(t *testing.T) {
 			},
 			"Find": func(dev *device.Device, dst, src vector) error {
 				i, err := algo.Find(dev, src, odd)
-				return cmp.Or(err, dst.Set(0, int32(i+2)))
+				if err != nil {
+					return err
+				}
+				return dst.Set(0, int32(i+2))
 			},
 		} {
 			t.Run(name, func(t *testing.T) {
@@ -265,7 +264,7 @@ func TestPassesWaitForTheirProducer(t *testing.T) {
 	}
 }
 
-func TestPassesPastUint32(t *testing.T) {
+func TestReductionsScansAndSelectionsPastUint32(t *testing.T) {
 	dev := hugeGPU(t, force.Paths{})
 	const n, cycles, rest = pastUint32, pastUint32 / 251, pastUint32 % 251
 	src, dst := rig.Zeros[uint8](t, dev, n), rig.Zeros[uint8](t, dev, n)
@@ -299,7 +298,7 @@ func TestPassesPastUint32(t *testing.T) {
 	assert.Equal(t, []int{sumBelow(n-9) - sumBelow(3), sumBelow(n) - sumBelow(n-9)}, rig.Read(t, sums))
 }
 
-// With tiles of 32 elements, the top level of the tally is wider than a warp.
+// With tiles of 32 elements, the top level of the look-back tree is wider than a warp.
 func TestSplitOverVeryManyTiles(t *testing.T) {
 	dev := hugeGPU(t, force.Paths{Tile: force.Tile{Threads: 32, Items: 1, Resident: 1}})
 	const third = 12 << 25

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"errors"
 	"math"
 	"testing"
 
@@ -15,10 +14,6 @@ import (
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
-
-func same[T any](x T) T { return x }
-
-func lookUp(table device.Span[int], i int) int { return table.At(i) }
 
 func TestRefusalsChangeNothing(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
@@ -152,11 +147,10 @@ func TestASpanThatAPanickingOperatorOnlyReadsStaysReadable(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		in, out := rig.Vector(t, dev, 1, 2), rig.Zeros[int](t, dev, 3)
 		var from, to device.Span[int] = in.Span(), out.Span() //nolint:staticcheck // Package rig is not registered.
-		early := algo.ForEach(dev, iter.Counting(0, 3), func(i int) { to.Set(i, lookUp(from, i)) })
-		require.ErrorIs(t, errors.Join(early, dev.Sync()), ops.ErrPanic)
+		err := algo.ForEach(dev, iter.Counting(0, 3), func(i int) { to.Set(i, lookUp(from, i)) })
+		require.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 		assert.Equal(t, []int{1, 2}, rig.Read(t, in))
-		_, err := out.ToSlice()
-		assert.ErrorIs(t, err, ops.ErrPanic)
+		assert.ErrorIs(t, readError(out), ops.ErrPanic)
 	})
 }
 

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"errors"
 	"runtime"
 	"slices"
@@ -17,7 +16,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// allocatedBy returns the bytes that a call takes from Go, but for small objects such as a core's blocks.
+// allocatedBy returns the bytes that a call allocates, not counting small objects such as the buffers for blocks.
 func allocatedBy(call func()) int64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -30,13 +29,15 @@ func allocatedBy(call func()) int64 {
 	return int64(bytes)
 }
 
-// Each call is refused at each of its allocations in turn. What it takes from Go in the end must have been counted.
+// The memory limit is raised step by step, so that each call is refused at each of its allocations in turn and must
+// leave the data unchanged. Once it succeeds, the device must have counted what it allocated.
 func TestTheCPUCountsScratchAndTakesItBeforeWriting(t *testing.T) {
 	const n = 1 << 17
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // Each task's share is rounded up to a page.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // Go rounds each task's memory up to a page, so keep the tasks few.
 	var dev *device.Device
 	var a, b *device.Vector[int]
-	all, ones, less, equal := iter.Counting(0, n), iter.Constant(1, n), ops.Less[int], ops.Equal[int]
+	all, ones := iter.Counting(0, n), iter.Constant(1, n)
+	less, equal := ops.Less[int], ops.Equal[int]
 	for name, call := range map[string]func() error{
 		"MergeSort":      func() error { return algo.MergeSort(dev, iter.Reverse(a), less) },
 		"MergeSortCopy":  func() error { return algo.MergeSortCopy(dev, a, b, less) },
@@ -57,7 +58,8 @@ func TestTheCPUCountsScratchAndTakesItBeforeWriting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dev = rig.CPU(t)
 			a, b = rig.Zeros[int](t, dev, n), rig.Zeros[int](t, dev, n)
-			require.NoError(t, cmp.Or(algo.Copy(dev, a, iter.Shuffle(n, 1)), algo.Copy(dev, b, iter.Shuffle(n, 2))))
+			require.NoError(t, algo.Copy(dev, a, iter.Shuffle(n, 1)))
+			require.NoError(t, algo.Copy(dev, b, iter.Shuffle(n, 2)))
 			wantA, wantB := rig.Read(t, a), rig.Read(t, b)
 
 			const vectors = 2 * 8 * n
@@ -75,7 +77,7 @@ func TestTheCPUCountsScratchAndTakesItBeforeWriting(t *testing.T) {
 			}
 			require.NoError(t, err)
 			assert.GreaterOrEqual(t, counted, int64(n))
-			assert.InDelta(t, counted, taken, 4*n) // Half a vector, for the lists of tasks.
+			assert.InDelta(t, counted, taken, 4*n) // The margin of half a vector allows for the lists of tasks.
 			stats, err := dev.Memory()
 			require.NoError(t, err)
 			assert.Equal(t, [2]int64{vectors, vectors + counted}, [2]int64{stats.InUse, stats.Peak})

@@ -53,7 +53,8 @@ func segmentedSort[T any, I constraints.Integer](
 ) error {
 	k, o := ranges.Of(keys), ranges.Of(offsets)
 	call := ranges.Call{
-		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, NoAlias: ranges.Nodes{&o.Node}, Operators: [2]any{order.Func},
+		Dst: ranges.Nodes{&k.Node}, Src: ranges.Nodes{&k.Node}, NoAlias: ranges.Nodes{&o.Node},
+		Operators: [2]any{order.Func},
 	}
 	return run(name, ex, call,
 		func(p *plan.Plan) { p.SegmentedSort(&k.Node, &o.Node, order.Comparator) },

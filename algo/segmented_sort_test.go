@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"math"
 	"testing"
 
@@ -49,7 +48,7 @@ func TestBadOffsetsFailASegmentedSort(t *testing.T) {
 		sort := func(length int, offsets iter.Range[int], want error) {
 			t.Helper()
 			keys := rig.Zeros[int](t, dev, length)
-			assert.ErrorIs(t, cmp.Or(algo.SegmentedRadixSort(dev, keys, offsets), dev.Sync()), want)
+			assert.ErrorIs(t, synced(dev, algo.SegmentedRadixSort(dev, keys, offsets)), want)
 			if length > 0 {
 				assert.ErrorIs(t, readError(keys), want)
 			}
@@ -64,7 +63,7 @@ func TestBadOffsetsFailASegmentedSort(t *testing.T) {
 
 		huge := rig.Vector[uint64](t, dev, 0, math.MaxUint64)
 		err := algo.SegmentedRadixSort(dev, rig.Zeros[int](t, dev, 9), huge)
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), device.ErrOutOfRange)
+		assert.ErrorIs(t, synced(dev, err), device.ErrOutOfRange)
 	})
 }
 
@@ -77,7 +76,10 @@ func TestSegmentedSortWaitsForItsProducer(t *testing.T) {
 			}
 			return i<<10 | int(src.At(i))
 		}))
-		return cmp.Or(algo.SegmentedRadixSort(dev, src, offsets), algo.Transform(dev, dst, iter.Reverse(src), same))
+		if err := algo.SegmentedRadixSort(dev, src, offsets); err != nil {
+			return err
+		}
+		return algo.Transform(dev, dst, iter.Reverse(src), same)
 	})
 }
 

@@ -50,7 +50,8 @@ func setOperation[T any](
 	d, x, y := ranges.Of(dst), ranges.Of(a), ranges.Of(b)
 	call := ranges.Call{Dst: ranges.Nodes{&d.Node}, NoAlias: ranges.Nodes{&x.Node, &y.Node}, Operators: [2]any{order.Func}}
 	if x.Len() > math.MaxInt-y.Len() {
-		call.Refusal = fmt.Errorf("%w: the sources' lengths, %d and %d, overflow together", errs.TooLarge, x.Len(), y.Len())
+		call.Refusal = fmt.Errorf("%w: the sources' lengths, %d and %d, overflow together",
+			errs.TooLarge, x.Len(), y.Len())
 	}
 	return askLength(name, ex, call,
 		func(p *plan.Plan) { p.SetOperation(&d.Node, &x.Node, &y.Node, order.Comparator, keep) },

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"cmp"
 	"sync/atomic"
 	"testing"
 
@@ -39,12 +38,13 @@ func TestTopKRefusals(t *testing.T) {
 func TestTopKFaults(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		const n = 1 << 20
-		top, withZero := rig.Zeros[int](t, dev, 3), iter.Counting(-n/2, n)
+		top := rig.Zeros[int](t, dev, 3)
+		withZero := iter.Counting(-n/2, n)
 		err := algo.TopK(dev, top, withZero, func(a, b int) bool { return a+reciprocal(a) < b+reciprocal(b) })
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 		assert.ErrorIs(t, readError(top), ops.ErrPanic)
 		err = algo.TopK(dev, top, iter.Map(withZero, reciprocal), ops.Less)
-		assert.ErrorIs(t, cmp.Or(err, dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, synced(dev, err), ops.ErrPanic)
 	})
 }
 
