@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -27,6 +26,7 @@ func init() { ops.Register(source) }
 
 // doctor describes the machine, and reports whether it has a GPU and every device works.
 func doctor(w io.Writer) (healthy bool) {
+	// report prints a line with the finding, or else with the problem, and returns whether there was none.
 	report := func(subject string, finding any, problem error) bool {
 		if problem != nil {
 			finding = "PROBLEM: " + problem.Error()
@@ -36,7 +36,8 @@ func doctor(w io.Writer) (healthy bool) {
 	}
 	report("go", fmt.Sprint(runtime.Version(), " on ", runtime.GOOS, "/", runtime.GOARCH), nil)
 
-	major, gpus := nvrtc.Newest, 0
+	major := nvrtc.Newest
+	var gpus int
 	version, err := driver.Load()
 	if err == nil {
 		major = version.Major()
@@ -52,7 +53,7 @@ func doctor(w io.Writer) (healthy bool) {
 	report("nvrtc", found, err)
 
 	found, err = describeCache()
-	report("cache", found, err) // Without one, each process only starts more slowly.
+	report("cache", found, err) // A machine without a cache is still healthy: programs only start more slowly.
 
 	names := []string{"cpu"}
 	for ordinal := range gpus {
@@ -74,7 +75,10 @@ func describeCache() (string, error) {
 		return "", err
 	}
 	count, size, err := disk.Usage()
-	if err = cmp.Or(err, checkWritable(disk.Directory)); err != nil {
+	if err == nil {
+		err = checkWritable(disk.Directory)
+	}
+	if err != nil {
 		return "", fmt.Errorf("new kernels cannot be kept (%w): set WARPVEC_CACHE to a writable directory", err)
 	}
 	return fmt.Sprintf("%s; %d kernels in %.1f of %d MiB",
@@ -92,6 +96,7 @@ func checkWritable(directory string) error {
 	return errors.Join(file.Close(), os.Remove(file.Name()))
 }
 
+// examine opens a device, tests it and describes it.
 func examine(name string) (string, error) {
 	dev, err := device.Open(name)
 	if err != nil {
@@ -123,18 +128,31 @@ func selfTest(dev *device.Device) error {
 		return err
 	}
 	got := make([]int, len(want))
-	if err := cmp.Or(algo.Transform(dev, v, v, scramble), algo.MergeSort(dev, v, ops.Less), v.CopyTo(got)); err != nil {
+	if err := algo.Transform(dev, v, v, scramble); err != nil {
+		return err
+	}
+	if err := algo.MergeSort(dev, v, ops.Less); err != nil {
+		return err
+	}
+	if err := v.CopyTo(got); err != nil {
 		return err
 	}
 	for i, x := range want {
 		want[i] = scramble(x)
 	}
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		return errors.New("a Transform and a sort gave the wrong result")
 	}
-	err = cmp.Or(algo.Transform(dev, v, v, func(x int) int { return 1 / x }), dev.Sync())
-	if errors.Is(err, ops.ErrPanic) {
+	err = algo.Transform(dev, v, v, func(x int) int { return 1 / x })
+	if err == nil {
+		err = dev.Sync()
+	}
+	switch {
+	case err == nil:
+		return errors.New("a division by zero went unnoticed")
+	case errors.Is(err, ops.ErrPanic):
 		return nil
 	}
-	return cmp.Or(err, errors.New("a division by zero went unnoticed"))
+	return err
 }

@@ -33,7 +33,8 @@ var knownCases = []func(device.Executor) error{
 	greatestMagnitude,
 }
 
-// checkKnownCases compiles them side by side, and names each that gives a wrong result.
+// checkKnownCases runs knownCases, each on a stream of its own so that they compile in parallel. Its error names each
+// one that gives a wrong result.
 func checkKnownCases(dev *device.Device) error {
 	failures := make([]error, len(knownCases))
 	var group errgroup.Group
@@ -51,6 +52,7 @@ func checkKnownCases(dev *device.Device) error {
 	return errors.Join(append(failures, err)...)
 }
 
+// known returns a case that compares f of args on a device with the same call in Go. text describes f.
 func known[T ops.Number, R comparable](text string, args [3]T, f func(a, b, c T) R) func(device.Executor) error {
 	return func(ex device.Executor) error {
 		src, err := device.FromSlice(ex, args[:])
@@ -65,14 +67,18 @@ func known[T ops.Number, R comparable](text string, args [3]T, f func(a, b, c T)
 			return err
 		}
 		got, err := dst.Get(0)
-		if want := f(args[0], args[1], args[2]); err == nil && got != want {
+		if err != nil {
+			return err
+		}
+		if want := f(args[0], args[1], args[2]); got != want {
 			return fmt.Errorf("%s of %T %v is %v, but %v in Go", text, args[0], args, got, want)
 		}
-		return err
+		return nil
 	}
 }
 
-// greatestMagnitude has the three-way max form only where the reduction's operator meets the map's.
+// greatestMagnitude is a case whose three-way max appears only once the compiler has inlined the Map's operator into
+// the reduction's.
 func greatestMagnitude(ex device.Executor) error {
 	v, err := device.FromSlice(ex, []int32{-9, 1, 1, 1, 1, 1, 1, 1})
 	if err != nil {

@@ -27,7 +27,8 @@ func main() {
 			os.Exit(1)
 		}
 	case len(os.Args) >= 2 && os.Args[1] == "vet":
-		if os.Args = slices.Delete(os.Args, 1, 2); len(os.Args) == 1 {
+		os.Args = slices.Delete(os.Args, 1, 2) // The checker parses the command line itself.
+		if len(os.Args) == 1 {
 			os.Args = append(os.Args, ".")
 		}
 		singlechecker.Main(vet.Analyzer)

@@ -49,7 +49,8 @@ func sortColumn(ex device.Executor, column *array.Float64) (*array.Float64, erro
 	}
 	defer values.Close()
 	if nulls > 0 {
-		if values, err = withoutNulls(ex, values, column); err != nil {
+		values, err = withoutNulls(ex, values, column)
+		if err != nil {
 			return nil, err
 		}
 		defer values.Close()
@@ -58,7 +59,8 @@ func sortColumn(ex device.Executor, column *array.Float64) (*array.Float64, erro
 		return nil, err
 	}
 
-	data, validity := make([]float64, n), make([]byte, bitutil.BytesForBits(int64(n)))
+	data := make([]float64, n)
+	validity := make([]byte, bitutil.BytesForBits(int64(n)))
 	if err := values.CopyTo(data[:n-nulls]); err != nil {
 		return nil, err
 	}

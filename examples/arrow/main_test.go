@@ -23,7 +23,8 @@ func TestSortColumn(t *testing.T) {
 	defer dev.Close()
 	t.Log(dev)
 
-	random, builder := rand.New(rand.NewPCG(1, 1)), array.NewFloat64Builder(memory.DefaultAllocator)
+	random := rand.New(rand.NewPCG(1, 1))
+	builder := array.NewFloat64Builder(memory.DefaultAllocator)
 	for _, nullShare := range []float64{0, 0.3, 1} {
 		for _, n := range []int{0, 1, 10_000} {
 			const offset = 3 // A slice's bitmap starts within a byte.

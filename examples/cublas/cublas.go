@@ -55,7 +55,7 @@ func openBLAS(ex device.Executor) (*blas, error) {
 		return nil, errors.New("cannot load libcublas.so.13 or .12: add its directory to LD_LIBRARY_PATH")
 	}
 	b := &blas{ex: ex}
-	return b, device.Lend(ex, func(stream uintptr, _ []uintptr) error { // Here the GPU's context is current.
+	return b, device.Lend(ex, func(stream uintptr, _ []uintptr) error { // Lend makes the GPU's context current.
 		if err := check("cublasCreate", C.create(&b.handle)); err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -45,11 +44,16 @@ func run() error {
 		return err
 	}
 
-	matrix, matrixErr := device.New[float32](dev, documents*features)
-	scores, scoresErr := device.New[float32](dev, documents)
-	if err := cmp.Or(matrixErr, scoresErr); err != nil {
+	matrix, err := device.New[float32](dev, documents*features)
+	if err != nil {
 		return err
 	}
+	defer matrix.Close()
+	scores, err := device.New[float32](dev, documents)
+	if err != nil {
+		return err
+	}
+	defer scores.Close()
 	if err := algo.Transform(dev, matrix, iter.Counting(0, matrix.Len()), weight); err != nil {
 		return err
 	}
@@ -69,7 +73,8 @@ func run() error {
 	for i := range documents * features {
 		want[i/features] += weight(i) * weight(features+i%features)
 	}
-	if slices.Sort(want); !slices.Equal(ranked, want) {
+	slices.Sort(want)
+	if !slices.Equal(ranked, want) {
 		return errors.New("the result differs from plain Go's")
 	}
 	fmt.Printf("on %v\nscores from %v to %v, equal to plain Go's\n", dev, ranked[0], ranked[documents-1])

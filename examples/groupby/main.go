@@ -42,15 +42,17 @@ type table struct {
 // purchases returns n rows for up to n/10 customers, who follow Zipf's law and have arbitrary numbers.
 func purchases(n int) table {
 	t := table{make([]uint32, n), make([]int32, n)}
-	random, spread := rand.New(rand.NewPCG(1, 2)), math.Log(float64(n/10+2))
+	random := rand.New(rand.NewPCG(1, 2))
+	spread := math.Log(float64(n/10 + 2))
 	for i := range n {
 		rank := uint32(math.Exp(random.Float64() * spread))
-		t.customers[i], t.cents[i] = rank*0x9e3779b1, 1+random.Int32N(int32(1000+rank%7*3000))
+		t.customers[i] = rank * 0x9e3779b1
+		t.cents[i] = 1 + random.Int32N(int32(1000+rank%7*3000))
 	}
 	return t
 }
 
-// stats describes some purchases. In integers, it does not depend on the order in which they are combined.
+// stats describes some purchases. It holds only integers, so the order in which they are combined does not matter.
 type stats struct {
 	Count, Sum, Squares int64
 	Least, Most         int32
@@ -77,7 +79,7 @@ func spentMore(a, b group) bool {
 	return a.Second.Sum > b.Second.Sum || a.Second.Sum == b.Second.Sum && a.First < b.First
 }
 
-// groupOnDevice returns the k best customers, and the number of all.
+// groupOnDevice returns the k customers who spent the most, and how many customers there are.
 func groupOnDevice(dev *device.Device, t table, k int) ([]group, int, error) {
 	customers, err := device.FromSlice(dev, t.customers)
 	if err != nil {
@@ -93,20 +95,26 @@ func groupOnDevice(dev *device.Device, t table, k int) ([]group, int, error) {
 		return nil, 0, err
 	}
 
-	// Counting the groups first is cheaper than room for as many as there are rows.
+	// Counting the groups first is cheaper than allocating one for each row.
 	count, err := algo.Unique(dev, iter.Discard[uint32](customers.Len()), customers, ops.Equal)
 	if err != nil {
 		return nil, 0, err
 	}
-	distinct, err1 := device.NewUninitialized[uint32](dev, count)
-	totals, err2 := device.NewUninitialized[stats](dev, count)
-	best, err3 := device.NewUninitialized[group](dev, min(k, count))
-	defer distinct.Close()
-	defer totals.Close()
-	defer best.Close()
-	if err := errors.Join(err1, err2, err3); err != nil {
+	distinct, err := device.NewUninitialized[uint32](dev, count)
+	if err != nil {
 		return nil, 0, err
 	}
+	defer distinct.Close()
+	totals, err := device.NewUninitialized[stats](dev, count)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer totals.Close()
+	best, err := device.NewUninitialized[group](dev, min(k, count))
+	if err != nil {
+		return nil, 0, err
+	}
+	defer best.Close()
 	_, err = algo.ReduceByKey(dev, distinct, totals, customers, iter.Map(cents, single), ops.Equal, combine)
 	if err != nil {
 		return nil, 0, err
@@ -168,7 +176,10 @@ func main() {
 			*n = 100_000_000
 		}
 	}
-	if err := errors.Join(compare(os.Stdout, dev, purchases(*n), *top), dev.Close()); err != nil {
+	if err := compare(os.Stdout, dev, purchases(*n), *top); err != nil {
+		log.Fatal(err)
+	}
+	if err := dev.Close(); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -7,12 +7,14 @@ import (
 	"sync"
 )
 
-// groupInPlainGo has each core group its share of the rows in maps, one for each core that will then merge them.
+// groupInPlainGo divides the rows among the cores, and the customers too. Each core first groups its own rows, in a
+// table for each share of the customers. It then merges all the tables for its own share.
 func groupInPlainGo(t table, k int) (best []group, count int) {
-	n, cores := len(t.cents), runtime.GOMAXPROCS(0)
-	parts := make([][]tally, cores)
+	n := len(t.cents)
+	cores := runtime.GOMAXPROCS(0)
+	parts := make([][]groupTable, cores)
 	onEachCore(cores, func(core int) {
-		own := make([]tally, cores)
+		own := make([]groupTable, cores)
 		for i := n * core / cores; i < n*(core+1)/cores; i++ {
 			own[uint64(t.customers[i])*uint64(cores)>>32].add(t.customers[i], single(t.cents[i]))
 		}
@@ -35,13 +37,13 @@ func groupInPlainGo(t table, k int) (best []group, count int) {
 	return bestOf(slices.Concat(bests...), k), count
 }
 
-// tally keeps its groups outside the map, so that a row takes one look-up.
-type tally struct {
+// groupTable keeps its groups outside the map, so that a row takes one look-up.
+type groupTable struct {
 	index  map[uint32]int32
 	groups []group
 }
 
-func (t *tally) add(customer uint32, s stats) {
+func (t *groupTable) add(customer uint32, s stats) {
 	if i, ok := t.index[customer]; ok {
 		t.groups[i].Second = combine(t.groups[i].Second, s)
 		return
@@ -49,7 +51,8 @@ func (t *tally) add(customer uint32, s stats) {
 	if t.index == nil {
 		t.index = map[uint32]int32{}
 	}
-	t.index[customer], t.groups = int32(len(t.groups)), append(t.groups, group{First: customer, Second: s})
+	t.index[customer] = int32(len(t.groups))
+	t.groups = append(t.groups, group{First: customer, Second: s})
 }
 
 func bestOf(groups []group, k int) (best []group) {

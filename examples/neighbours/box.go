@@ -5,7 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// boxSize is where a coordinate wraps around. In integers, the box is periodic for free and distances are exact.
+// boxSize is where a coordinate wraps around. Coordinates are uint32, so overflow makes the box periodic and distances
+// are exact.
 const boxSize = 1 << 32
 
 type point struct{ X, Y, Z uint32 }
@@ -46,18 +47,19 @@ func (g grid) around(x uint32) [3]uint32 {
 	return cells
 }
 
-// stretch is the cells of a row from one coordinate up to another.
-type stretch struct{ from, to uint32 }
+// interval is the cells of a row from one coordinate up to another.
+type interval struct{ from, to uint32 }
 
-// stretchesAround is around for a row, whose particles are adjacent. The second is empty but at the box's faces.
-func (g grid) stretchesAround(x uint32) [2]stretch {
+// intervalsAround returns the same cells as around, as intervals, since the particles of adjacent cells in a row are
+// adjacent in memory. The second interval is empty unless the row wraps around.
+func (g grid) intervalsAround(x uint32) [2]interval {
 	switch x {
 	case 0:
-		return [2]stretch{{0, 2}, {g.side - 1, g.side}}
+		return [2]interval{{0, 2}, {g.side - 1, g.side}}
 	case g.side - 1:
-		return [2]stretch{{x - 1, x + 1}, {0, 1}}
+		return [2]interval{{x - 1, x + 1}, {0, 1}}
 	}
-	return [2]stretch{{x - 1, x + 2}, {0, 0}}
+	return [2]interval{{x - 1, x + 2}, {0, 0}}
 }
 
 // near returns 1 if two points are closer than the radius, and else 0.
@@ -93,7 +95,8 @@ func mostCells(grids []grid) (cells int) {
 
 // scatter returns particles at random places, which take about ten steps to cross a cell.
 func scatter(n int) []particle {
-	random, limit := rand.New(rand.NewPCG(1, 2)), uint32(radiusFor(n, 20)/5)
+	random := rand.New(rand.NewPCG(1, 2))
+	limit := uint32(radiusFor(n, 20) / 5)
 	speed := func() uint32 { return random.Uint32N(2*limit+1) - limit }
 	particles := make([]particle, n)
 	for i := range particles {

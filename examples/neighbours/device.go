@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/iter"
@@ -17,11 +15,12 @@ type cellList struct {
 }
 
 func countNeighbours(l cellList, p particle) int32 {
-	count, home := int32(-1), l.locate(p.Position) // It will meet itself.
+	count := int32(-1) // The loops count the particle itself too.
+	home := l.locate(p.Position)
 	for _, z := range l.around(home.Z) {
 		for _, y := range l.around(home.Y) {
 			row := l.number(point{0, y, z})
-			for _, s := range l.stretchesAround(home.X) {
+			for _, s := range l.intervalsAround(home.X) {
 				for i, end := l.starts.At(int(row+s.from)), l.starts.At(int(row+s.to)); i < end; i++ {
 					count += l.near(p.Position, l.particles.At(int(i)).Position)
 				}
@@ -35,27 +34,45 @@ func widen(x int32) int { return int(x) }
 
 // searchOnDevice calls stepped after each step. The grid is a bound value, so a new one compiles nothing.
 func searchOnDevice(dev *device.Device, start []particle, grids []grid, stepped func(step int)) (o outcome, _ error) {
-	particles, err1 := device.FromSlice(dev, start)
-	cells, err2 := device.NewUninitialized[uint32](dev, len(start))
-	starts, err3 := device.NewUninitialized[int32](dev, mostCells(grids)+1)
-	neighbours, err4 := device.NewUninitialized[int32](dev, len(start))
-	defer particles.Close()
-	defer cells.Close()
-	defer starts.Close()
-	defer neighbours.Close()
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+	particles, err := device.FromSlice(dev, start)
+	if err != nil {
 		return o, err
 	}
+	defer particles.Close()
+	cells, err := device.NewUninitialized[uint32](dev, len(start))
+	if err != nil {
+		return o, err
+	}
+	defer cells.Close()
+	starts, err := device.NewUninitialized[int32](dev, mostCells(grids)+1)
+	if err != nil {
+		return o, err
+	}
+	defer starts.Close()
+	neighbours, err := device.NewUninitialized[int32](dev, len(start))
+	if err != nil {
+		return o, err
+	}
+	defer neighbours.Close()
 
 	for step, g := range grids {
+		if err := algo.Transform(dev, particles, particles, move); err != nil {
+			return o, err
+		}
+
+		// Sort the particles by cell, and find where each cell starts.
+		if err := algo.Transform(dev, cells, particles, ops.Bind(g, grid.cellOf)); err != nil {
+			return o, err
+		}
+		if err := algo.RadixSortByKey(dev, cells, particles); err != nil {
+			return o, err
+		}
+		if err := algo.LowerBound(dev, starts, cells, iter.Counting[uint32](0, starts.Len()), ops.Less); err != nil {
+			return o, err
+		}
+
 		list := cellList{g, particles.Span(), starts.Span()}
-		if err := cmp.Or(
-			algo.Transform(dev, particles, particles, move),
-			algo.Transform(dev, cells, particles, ops.Bind(g, grid.cellOf)),
-			algo.RadixSortByKey(dev, cells, particles),
-			algo.LowerBound(dev, starts, cells, iter.Counting[uint32](0, starts.Len()), ops.Less),
-			algo.Transform(dev, neighbours, particles, ops.Bind(list, countNeighbours)),
-		); err != nil {
+		if err := algo.Transform(dev, neighbours, particles, ops.Bind(list, countNeighbours)); err != nil {
 			return o, err
 		}
 		sum, err := algo.Reduce(dev, iter.Map(neighbours, widen), 0, ops.Plus)
@@ -66,7 +83,10 @@ func searchOnDevice(dev *device.Device, start []particle, grids []grid, stepped 
 		stepped(step)
 	}
 
-	o.particles, err1 = particles.ToSlice()
-	o.neighbours, err2 = neighbours.ToSlice()
-	return o, cmp.Or(err1, err2)
+	o.particles, err = particles.ToSlice()
+	if err != nil {
+		return o, err
+	}
+	o.neighbours, err = neighbours.ToSlice()
+	return o, err
 }

@@ -31,9 +31,9 @@ func init() { ops.Register(source) }
 
 // outcome is what the two versions must agree on.
 type outcome struct {
-	pairs      []int      // Of neighbours, at each step.
+	pairs      []int      // The number of pairs of neighbours at each step.
 	particles  []particle // After the last step, in the order of their cells.
-	neighbours []int32    // Of each of those.
+	neighbours []int32    // How many neighbours each of those particles has.
 }
 
 func (o outcome) equal(other outcome) bool {
@@ -54,7 +54,7 @@ func compare(out io.Writer, dev *device.Device, n, steps int) error {
 	if err != nil {
 		return err
 	}
-	// Plain Go may take over a minute, so this is said at once.
+	// Plain Go may take over a minute, so this is printed before it starts.
 	if _, err := fmt.Fprintf(out, `device: %v
 warpvec: %v with transfers, of which the first step, with any compiling, took %v
 `, dev, time.Since(start).Round(time.Millisecond), firstStep.Round(time.Millisecond)); err != nil {
@@ -92,7 +92,10 @@ func main() {
 			*n = 10_000_000
 		}
 	}
-	if err := errors.Join(compare(os.Stdout, dev, *n, *steps), dev.Close()); err != nil {
+	if err := compare(os.Stdout, dev, *n, *steps); err != nil {
+		log.Fatal(err)
+	}
+	if err := dev.Close(); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -40,7 +40,8 @@ func TestLaterStepsCompileNothingAndTakeNoMoreMemory(t *testing.T) {
 	})
 	require.NoError(t, err)
 
-	// The log does show a new kernel. No other test uses this one, but a repeat of this test would find it loaded.
+	// An empty log proves nothing unless a new kernel would show in it. This is checked only once, because a repeat of
+	// this test would find the kernel already loaded.
 	showsNewKernels.Do(func() {
 		require.NoError(t, algo.Fill(dev, rig.Zeros[point](t, dev, 1), point{}))
 		require.Contains(t, logged.String(), "kernel=")

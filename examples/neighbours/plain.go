@@ -58,11 +58,12 @@ func sortByCell(order, starts []int32, cells []uint32) {
 }
 
 func neighboursOf(p point, g grid, particles []particle, starts []int32) int32 {
-	count, home := int32(-1), g.locate(p)
+	count := int32(-1)
+	home := g.locate(p)
 	for _, z := range g.around(home.Z) {
 		for _, y := range g.around(home.Y) {
 			row := g.number(point{0, y, z})
-			for _, s := range g.stretchesAround(home.X) {
+			for _, s := range g.intervalsAround(home.X) {
 				count += countNear(p, g, particles[starts[row+s.from]:starts[row+s.to]])
 			}
 		}
@@ -70,7 +71,7 @@ func neighboursOf(p point, g grid, particles []particle, starts []int32) int32 {
 	return count
 }
 
-// NoAlias from the loops around it, this one keeps its variables in registers.
+// countNear is not inlined, because apart from the loops around it this loop keeps its variables in registers.
 //
 //go:noinline
 func countNear(p point, g grid, others []particle) (count int32) {

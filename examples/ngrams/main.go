@@ -8,7 +8,6 @@ package main
 import (
 	"embed"
 	"encoding/binary"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -65,15 +64,21 @@ func longestRuns(dev *device.Device, grams *device.Vector[uint64], limit int) ([
 	if err != nil {
 		return nil, err
 	}
-	distinct, err1 := device.NewUninitialized[uint64](dev, count)
-	counts, err2 := device.NewUninitialized[int](dev, count)
-	longest, err3 := device.NewUninitialized[run](dev, min(limit, count))
-	defer distinct.Close()
-	defer counts.Close()
-	defer longest.Close()
-	if err := errors.Join(err1, err2, err3); err != nil {
+	distinct, err := device.NewUninitialized[uint64](dev, count)
+	if err != nil {
 		return nil, err
 	}
+	defer distinct.Close()
+	counts, err := device.NewUninitialized[int](dev, count)
+	if err != nil {
+		return nil, err
+	}
+	defer counts.Close()
+	longest, err := device.NewUninitialized[run](dev, min(limit, count))
+	if err != nil {
+		return nil, err
+	}
+	defer longest.Close()
 	if _, err := algo.RunLengthEncode(dev, distinct, counts, grams); err != nil {
 		return nil, err
 	}
@@ -109,7 +114,8 @@ func main() {
 		log.Print(usage)
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() != 1 || *top < 1 {
+	flag.Parse()
+	if flag.NArg() != 1 || *top < 1 {
 		log.Fatal(usage)
 	}
 	text, err := os.ReadFile(flag.Arg(0))

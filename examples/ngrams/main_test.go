@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,7 +19,10 @@ func countWithAMap(text string, top int) string {
 		counts[text[i:i+gramSize]]++
 	}
 	grams := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+		if counts[a] != counts[b] {
+			return counts[b] - counts[a]
+		}
+		return strings.Compare(a, b)
 	})
 	var out strings.Builder
 	for _, gram := range grams[:min(top, len(grams))] {

@@ -22,7 +22,8 @@ var source embed.FS
 
 func init() { ops.Register(source) }
 
-func parabola(x float32) float32 { return float32(2*x*x) + 1 } // The conversion forbids fusing on any CPU.
+// parabola converts its product so that no CPU fuses it with the sum, which would round differently from a GPU.
+func parabola(x float32) float32 { return float32(2*x*x) + 1 }
 
 func main() {
 	if err := run(); err != nil {

@@ -7,7 +7,6 @@
 package main
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"flag"
@@ -34,10 +33,11 @@ var source embed.FS
 
 func init() { ops.Register(source) }
 
+// firstDepth is how many bytes of each suffix the first round compares.
 const firstDepth = 7
 
-// firstKey orders suffixes by their first bytes. It ends in their number, so that a short suffix comes before one
-// that goes on with zeros.
+// firstKey orders suffixes by their first bytes. The key's last byte says how many those are, so that a short
+// suffix comes before one that goes on with zeros.
 func firstKey(text device.Span[byte], suffix int32) (key uint64) {
 	length := min(firstDepth, text.Len()-int(suffix))
 	for i := range length {
@@ -72,19 +72,31 @@ func sortSuffixes(dev *device.Device, text []byte) ([]int32, error) {
 	if n > math.MaxInt32 {
 		return nil, fmt.Errorf("the text has %d bytes, and the limit is %d", n, math.MaxInt32)
 	}
-	bytes, err1 := device.FromSlice(dev, text)
-	allKeys, err2 := device.NewUninitialized[uint64](dev, n)
-	allSuffixes, err3 := device.NewUninitialized[int32](dev, n)
-	allPlaces, err4 := device.NewUninitialized[int32](dev, n)
-	ranks, err5 := device.NewUninitialized[int32](dev, n)
-	defer bytes.Close()
-	defer allKeys.Close()
-	defer allSuffixes.Close()
-	defer allPlaces.Close()
-	defer ranks.Close()
-	if err := cmp.Or(err1, err2, err3, err4, err5); err != nil {
+	bytes, err := device.FromSlice(dev, text)
+	if err != nil {
 		return nil, err
 	}
+	defer bytes.Close()
+	allKeys, err := device.NewUninitialized[uint64](dev, n)
+	if err != nil {
+		return nil, err
+	}
+	defer allKeys.Close()
+	allSuffixes, err := device.NewUninitialized[int32](dev, n)
+	if err != nil {
+		return nil, err
+	}
+	defer allSuffixes.Close()
+	allPlaces, err := device.NewUninitialized[int32](dev, n)
+	if err != nil {
+		return nil, err
+	}
+	defer allPlaces.Close()
+	ranks, err := device.NewUninitialized[int32](dev, n)
+	if err != nil {
+		return nil, err
+	}
+	defer ranks.Close()
 	indices := iter.Counting[int32](0, n)
 	if err := algo.Copy(dev, iter.Zip(allSuffixes, allPlaces), iter.Zip(indices, indices)); err != nil {
 		return nil, err
@@ -94,15 +106,21 @@ func sortSuffixes(dev *device.Device, text []byte) ([]int32, error) {
 	for tied, depth := n, firstDepth; tied > 0; depth *= 2 {
 		// The suffixes that tie, and the places that they share out among them.
 		keys, suffixes, places := allKeys.Slice(0, tied), allSuffixes.Slice(0, tied), allPlaces.Slice(0, tied)
-		err := cmp.Or(
-			algo.Transform(dev, keys, suffixes, keyOf),
-			algo.SortByKey(dev, keys, suffixes),
-			algo.InclusiveScanByKey(dev, iter.Permute(ranks, suffixes), keys, places, ops.Equal, ops.Min))
+		if err := algo.Transform(dev, keys, suffixes, keyOf); err != nil {
+			return nil, err
+		}
+		if err := algo.SortByKey(dev, keys, suffixes); err != nil {
+			return nil, err
+		}
+		// Suffixes with equal keys all get the first of their places as their rank.
+		err = algo.InclusiveScanByKey(dev, iter.Permute(ranks, suffixes), keys, places, ops.Equal, ops.Min)
 		if err != nil {
 			return nil, err
 		}
-		both, stillTie := iter.Zip(suffixes, places), iter.Tabulate(tied, ops.Bind(keys.Span(), ties))
-		if tied, err = algo.SelectFlagged(dev, both, both, stillTie); err != nil {
+		both := iter.Zip(suffixes, places)
+		stillTie := iter.Tabulate(tied, ops.Bind(keys.Span(), ties))
+		tied, err = algo.SelectFlagged(dev, both, both, stillTie)
+		if err != nil {
 			return nil, err
 		}
 		keyOf = ops.Bind(ranking{ranks.Span(), depth}, nextKey)
@@ -114,7 +132,8 @@ func sortSuffixes(dev *device.Device, text []byte) ([]int32, error) {
 	return allSuffixes.ToSlice()
 }
 
-// agrees relies on Lookup's giving its matches in the order of the index's array, which it does not otherwise show.
+// agrees reports whether sorted is the index's array. The index does not expose that, but Lookup returns its matches
+// in the array's order.
 func agrees(sorted []int32, index *suffixarray.Index) bool {
 	for first := range 256 {
 		want := index.Lookup([]byte{byte(first)}, -1)
@@ -133,7 +152,8 @@ func compare(out io.Writer, dev *device.Device, text []byte) error {
 	for i := range onDevice {
 		var err error
 		start := time.Now()
-		if sorted[i], err = sortSuffixes(dev, text); err != nil {
+		sorted[i], err = sortSuffixes(dev, text)
+		if err != nil {
 			return err
 		}
 		onDevice[i] = time.Since(start).Round(time.Millisecond)
@@ -176,7 +196,8 @@ func run() error {
 	var text []byte
 	switch {
 	case flag.NArg() == 1:
-		if text, err = os.ReadFile(flag.Arg(0)); err != nil {
+		text, err = os.ReadFile(flag.Arg(0))
+		if err != nil {
 			return err
 		}
 	case strings.HasPrefix(dev.String(), "cuda"):
@@ -191,7 +212,8 @@ func main() {
 	log.SetFlags(0)
 	const usage = "usage: suffixarray [FILE]"
 	flag.Usage = func() { log.Print(usage) }
-	if flag.Parse(); flag.NArg() > 1 {
+	flag.Parse()
+	if flag.NArg() > 1 {
 		log.Fatal(usage)
 	}
 	if err := run(); err != nil {

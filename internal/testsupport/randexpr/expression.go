@@ -41,7 +41,7 @@ func (t number) limits() (least, greatest string) {
 }
 
 // generator writes expressions in the variables a, b and c. None is constant, can panic, or has a result that Go
-// leaves open.
+// leaves unspecified.
 type generator struct {
 	*rand.Rand
 	input number // The variables' type.
@@ -67,7 +67,7 @@ var (
 	conditionForms = []string{"(X==Y)", "(X==Y)", "(X!=Y)", "(X<Y)", "(X<=Y)", "(X>Y)", "(X>=Y)", "(X+X==Y)", "(X>=K)", "(X<K)"}
 )
 
-// expression returns one of type t, whose operations are nested at most so deep.
+// expression returns an expression of type t, with operations nested at most depth deep.
 func (g *generator) expression(t number, depth int) string {
 	switch {
 	case t == boolean:
@@ -141,7 +141,7 @@ func convert(e string, from, to number) string {
 	return to.name + "(" + e + ")"
 }
 
-// resultType is mostly that of the variables.
+// resultType returns a random type, which is most often that of the variables.
 func (g *generator) resultType() number {
 	if g.IntN(4) == 0 {
 		return g.anyNumber()

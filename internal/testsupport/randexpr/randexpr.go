@@ -1,6 +1,8 @@
 // Package randexpr writes the dense test: many short Go expressions, dozens to a kernel, whose results on a GPU are
 // compared with Go's. It looks for mistakes in NVIDIA's compiler, which lie in patterns of two or three instructions
 // that the long functions of package randfunc seldom keep intact.
+//
+// A form is the template of one operation, and a batch is one generated package of kernels.
 package randexpr
 
 import (
@@ -47,7 +49,7 @@ type batch struct {
 	expressions        int
 }
 
-// addKernels adds most of the kind that is quickest to compile.
+// addKernels fills the batch, mostly with Transforms because they are the quickest to compile.
 func (b *batch) addKernels() {
 	for _, kind := range []struct {
 		count int
@@ -97,7 +99,8 @@ func (b *batch) addTransform() {
 func (b *batch) addReduction() {
 	var expressions, values, totals []string
 	for i := range dense.Lanes {
-		value, op := b.next(b.input), b.associative()
+		value := b.next(b.input)
+		op := b.associative()
 		expressions = append(expressions, fmt.Sprintf("%s over %s", fmt.Sprintf(op, "x", "y"), value))
 		values = append(values, value)
 		totals = append(totals, fmt.Sprintf(op, fmt.Sprintf("x[%d]", i), fmt.Sprintf("y[%d]", i)))
@@ -136,7 +139,8 @@ func (b *batch) addScalarTransform() {
 }
 
 func (b *batch) addScalarReduction() {
-	value, op := b.next(b.input), fmt.Sprintf(b.associative(), "x", "y")
+	value := b.next(b.input)
+	op := fmt.Sprintf(b.associative(), "x", "y")
 	b.register("ScalarReduction", []string{op + " over " + value},
 		b.declare("(in [3]%s) %[1]s {\na, b, c := in[0], in[1], in[2]\n_, _, _ = a, b, c\nreturn %s\n}", b.input.name, value),
 		b.declare("(x, y %s) %[1]s { return %s }", b.input.name, op))

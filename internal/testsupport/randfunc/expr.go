@@ -14,7 +14,7 @@ func (g *generator) expr(t *goType, depth int) string {
 	if g.chance(12) {
 		return fmt.Sprintf("choose(%s, %s, %s)", sub(boolType), sub(t), sub(t))
 	}
-	switch t.class {
+	switch t.kind {
 	case boolean:
 		return g.condition(sub)
 	case signed, unsigned:
@@ -38,11 +38,11 @@ func (g *generator) leaf(t *goType) string {
 	return g.from(pick(g, "a", "b", "c"), t)
 }
 
-// place returns a variable, or a part of one, that is acceptable.
+// place returns a random place in scope that is acceptable, if there is one.
 func (g *generator) place(acceptable func(variable) bool) (variable, bool) {
 	var found []variable
 	for _, v := range g.scope {
-		for !acceptable(v) && v.class >= array {
+		for !acceptable(v) && v.kind >= array {
 			v = g.part(v)
 		}
 		if acceptable(v) {
@@ -57,14 +57,15 @@ func (g *generator) place(acceptable func(variable) bool) (variable, bool) {
 
 func (g *generator) part(v variable) variable {
 	part := pick(g, v.partsOf(v.name)...)
-	if v.class == array && g.chance(2) {
+	if v.kind == array && g.chance(2) {
 		part.name = v.name + "[" + g.index(v.length) + "]"
 	}
 	part.fixed = v.fixed
 	return part
 }
 
-// index returns an index that is seldom out of range, and often in range only by the narrowest of margins.
+// index returns an index that is seldom out of range but often just reaches the last element, to test which bounds
+// checks the translator leaves out.
 func (g *generator) index(length int) string {
 	x := pick(g, "a", "b", "c")
 	for _, v := range g.scope {
@@ -83,7 +84,7 @@ func (g *generator) index(length int) string {
 func (g *generator) binary(t *goType, sub func(*goType) string, operators ...string) string {
 	x, operator, y := sub(t), pick(g, operators...), sub(t)
 	switch {
-	case t.class >= array || t.class == boolean:
+	case t.kind >= array || t.kind == boolean:
 	case g.chance(4):
 		y = g.constant(t)
 	case t.isInteger() && (operator == "/" || operator == "%") && !g.chance(40):
@@ -91,7 +92,7 @@ func (g *generator) binary(t *goType, sub func(*goType) string, operators ...str
 	case g.chance(8):
 		x = g.constant(t)
 	}
-	if t.class == complexNumber && operator == "/" {
+	if t.kind == complexNumber && operator == "/" {
 		x, y = "plainNaNs("+t.name+"("+x+"))", "plainNaNs("+t.name+"("+y+"))"
 	}
 	return fmt.Sprintf("(%s %s %s)", x, operator, y)
@@ -112,7 +113,7 @@ func (g *generator) shiftCount(sub func(*goType) string) string {
 	switch {
 	case g.chance(3):
 		return fmt.Sprint(pick(g, 0, 1, 5, 7, 8, 16, 31, 32, 33, 63, 64, 200))
-	case t.class == unsigned && g.chance(2), g.chance(50):
+	case t.kind == unsigned && g.chance(2), g.chance(50):
 		return sub(t)
 	}
 	return fmt.Sprintf("(%s & %d)", sub(t), pick(g, 7, 15, 31, 63, 127))
@@ -130,8 +131,9 @@ func (g *generator) integer(t *goType, sub func(*goType) string) string {
 		func() string { return g.extreme(t, sub) },
 		func() string {
 			// Out of range, Go's result depends on the machine.
-			from, lowest := pick(g, float32Type, float64Type), 0
-			if t.class == signed {
+			from := pick(g, float32Type, float64Type)
+			lowest := 0
+			if t.kind == signed {
 				lowest = -1
 			}
 			return converted("within(%s, %d<<%d, 1<<%d)", sub(from), lowest, t.bits-1, t.bits+lowest)

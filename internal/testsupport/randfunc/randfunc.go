@@ -1,5 +1,7 @@
 // Package randfunc writes random, well-typed Go functions whose results the language fixes, to test the translator
-// against the Go compiler.
+// against the Go compiler. Each function returns a hash of all its variables, so that a mistake anywhere in it shows.
+//
+// A place is a variable, or an element or field of one. An aggregate is an array or a struct.
 package randfunc
 
 import (
@@ -84,7 +86,8 @@ func (g *generator) body(depth int, variables ...variable) {
 
 // chooser writes a function that only chooses what to return, as comparators do, and a helper that calls it.
 func (g *generator) chooser() {
-	name, f := g.fresh("chooser"), &function{g.fresh("helper"), g.anyType(), pick(g, scalars...)}
+	name := g.fresh("chooser")
+	f := &function{g.fresh("helper"), g.anyType(), pick(g, scalars...)}
 	g.scope = []variable{{name: "x", goType: f.param}}
 	g.line("func %s(a, b, c uint64, x %s) %s {", name, f.param.name, f.result.name)
 	for range 1 + g.IntN(2) {
@@ -109,6 +112,7 @@ func (g *generator) function(result *goType) *function {
 	return nil
 }
 
+// callBoth returns a call of f, which has two values. call keeps only the first.
 func (g *generator) callBoth(f *function, depth int) string {
 	return fmt.Sprintf("%s(%s, c, a, %s)", f.name, g.expr(uint64Type, depth), g.expr(f.param, depth))
 }
@@ -122,6 +126,7 @@ func (g *generator) anyType() *goType {
 	return pick(g, scalars...)
 }
 
+// fresh returns a name that has not been used.
 func (g *generator) fresh(stem string) string {
 	g.names++
 	return fmt.Sprint(stem, g.names, g.suffix)

@@ -36,10 +36,11 @@ func (g *generator) define() {
 		g.line("var %s %s", v.name, v.goType.name)
 	case 1:
 		if len(g.functions) > 0 {
-			callee, flag := pick(g, g.functions...), variable{name: g.fresh("v"), goType: uint64Type}
+			callee := pick(g, g.functions...)
+			hash := variable{name: g.fresh("v"), goType: uint64Type}
 			v.goType = callee.result
-			g.line("%s, %s := %s", v.name, flag.name, g.callBoth(callee, 1))
-			g.scope = append(g.scope, flag)
+			g.line("%s, %s := %s", v.name, hash.name, g.callBoth(callee, 1))
+			g.scope = append(g.scope, hash)
 			break
 		}
 		fallthrough
@@ -60,9 +61,9 @@ func (g *generator) shadow(depth int) {
 	g.line("}")
 }
 
-// target returns a place that may be assigned. There always is one, since a parameter is.
+// target returns a place that may be assigned. If it finds none that is acceptable, it returns a parameter.
 func (g *generator) target(acceptable func(variable) bool) variable {
-	v, ok := g.place(func(v variable) bool { return !v.fixed && acceptable(v) && (v.class < array || g.chance(2)) })
+	v, ok := g.place(func(v variable) bool { return !v.fixed && acceptable(v) && (v.kind < array || g.chance(2)) })
 	if !ok {
 		return variable{name: "a", goType: uint64Type}
 	}
@@ -77,7 +78,7 @@ func (g *generator) assign() {
 }
 
 func (g *generator) update() {
-	switch v := g.target(func(v variable) bool { return v.class > boolean && v.class < array }); {
+	switch v := g.target(func(v variable) bool { return v.kind > boolean && v.kind < array }); {
 	case g.chance(4):
 		g.line("%s%s", v.name, pick(g, "++", "--"))
 	case v.isInteger() && g.chance(4):
@@ -86,7 +87,7 @@ func (g *generator) update() {
 		g.line("%s %s= %s | 1", v.name, pick(g, "+", "-", "*", "/", "%", "&", "|", "^", "&^"), g.expr(v.goType, 2))
 	default:
 		operator := pick(g, "+", "-", "*", "/")
-		if v.class == complexNumber && operator == "/" { // See plainNaNs.
+		if v.kind == complexNumber && operator == "/" { // See plainNaNs.
 			operator = "*"
 		}
 		g.line("%s %s= %s", v.name, operator, g.expr(v.goType, 2))
@@ -109,7 +110,7 @@ func (g *generator) mutate() {
 	v := pick(g, g.scope...)
 	switch {
 	case v.fixed:
-	case v.class >= array:
+	case v.kind >= array:
 		g.line("{\nt := %s.set(%d) - %[1]s.set(%[3]d)\nh = mix(h, t)\n}", v.name, g.Uint32(), g.Uint32())
 	case v.isInteger() && g.chance(2):
 		g.line("if bump(&%s) < bump(&%[1]s)*3 %s bump(&%[1]s)&1 == 0 {\nh++\n}", v.name, pick(g, "&&", "||"))
@@ -121,11 +122,12 @@ func (g *generator) mutate() {
 }
 
 func (g *generator) useSlice() {
-	v, ok := g.place(func(v variable) bool { return v.class == array && !v.fixed })
+	v, ok := g.place(func(v variable) bool { return v.kind == array && !v.fixed })
 	if !ok {
 		return
 	}
-	s, element := g.fresh("s"), variable{name: g.fresh("e"), goType: v.parts[0]}
+	s := g.fresh("s")
+	element := variable{name: g.fresh("e"), goType: v.parts[0]}
 	g.line("%s := %s[%s:]", s, v.name, g.index(v.length+1))
 	g.line("h = mix(h, uint64(copy(%s, %s[:%s]) + cap(%[1]s[:len(%[1]s)/2])))", s, v.name, g.index(v.length+1))
 	g.line("for i, %s := range %s {\n%[2]s[len(%[2]s)-1-i] = %s\nh = mix(h, %s)\n}", element.name, s, g.expr(element.goType, 1), element.hash())
@@ -152,7 +154,7 @@ func (g *generator) ifStatement(depth int) {
 	g.line("}")
 }
 
-// maybeLeave ends a block with a return, a break or a continue, or not.
+// maybeLeave sometimes ends a block with a return, a break or a continue.
 func (g *generator) maybeLeave() {
 	switch {
 	case g.chance(12):
@@ -163,11 +165,12 @@ func (g *generator) maybeLeave() {
 }
 
 func (g *generator) loop(depth int) {
-	label, i := g.fresh("L"), variable{name: g.fresh("i"), goType: pick(g, integers...), fixed: true}
+	label := g.fresh("L")
+	i := variable{name: g.fresh("i"), goType: pick(g, integers...), fixed: true}
 	declared := []variable{i}
 	count := fmt.Sprintf("%s&3", g.leaf(i.goType))
 	g.line("%s:", label)
-	switch v, isArray := g.place(func(v variable) bool { return v.class == array }); {
+	switch v, isArray := g.place(func(v variable) bool { return v.kind == array }); {
 	case isArray && g.chance(2):
 		declared[0].goType = intType
 		declared = append(declared, variable{name: g.fresh("e"), goType: v.parts[0]})
@@ -187,7 +190,8 @@ func (g *generator) loop(depth int) {
 }
 
 func (g *generator) switchStatement(depth int) {
-	t, tagged := pick(g, integers...), g.chance(2)
+	t := pick(g, integers...)
+	tagged := g.chance(2)
 	if tagged {
 		g.line("switch %s & 3 {", g.expr(t, 2))
 	} else {
@@ -225,7 +229,8 @@ func (g *generator) jump(depth int) {
 
 // closure writes a literal that uses and changes the variables around it, and calls it directly and indirectly.
 func (g *generator) closure(depth int) {
-	name, param := g.fresh("f"), variable{name: g.fresh("v"), goType: g.anyType()}
+	name := g.fresh("f")
+	param := variable{name: g.fresh("v"), goType: g.anyType()}
 	loops := g.loops
 	g.loops = nil
 	g.line("%s := func(%s %s) {", name, param.name, param.goType.name)

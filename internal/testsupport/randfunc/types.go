@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
-type class int
+// kind is a category of types. The order matters: numbers lie between boolean and array, and aggregates from array on.
+type kind int
 
 const (
-	boolean class = iota
+	boolean kind = iota
 	signed
 	unsigned
 	float
@@ -22,7 +23,7 @@ const (
 // goType is a type that generated functions use.
 type goType struct {
 	name   string
-	class  class
+	kind   kind
 	bits   int
 	length int       // Of an array.
 	parts  []*goType // An array's element, a struct's fields, or the parts of a complex number.
@@ -30,32 +31,34 @@ type goType struct {
 
 var (
 	boolType    = &goType{name: "bool"}
-	intType     = &goType{name: "int", class: signed, bits: 64}
-	uint64Type  = &goType{name: "uint64", class: unsigned, bits: 64}
-	float32Type = &goType{name: "float32", class: float, bits: 32}
-	float64Type = &goType{name: "float64", class: float, bits: 64}
+	intType     = &goType{name: "int", kind: signed, bits: 64}
+	uint64Type  = &goType{name: "uint64", kind: unsigned, bits: 64}
+	float32Type = &goType{name: "float32", kind: float, bits: 32}
+	float64Type = &goType{name: "float64", kind: float, bits: 64}
 
 	integers = []*goType{
-		intType, uint64Type, {name: "int8", class: signed, bits: 8}, {name: "int16", class: signed, bits: 16},
-		{name: "int32", class: signed, bits: 32}, {name: "int64", class: signed, bits: 64}, {name: "small", class: signed, bits: 8},
-		{name: "uint8", class: unsigned, bits: 8}, {name: "uint16", class: unsigned, bits: 16}, {name: "uint32", class: unsigned, bits: 32},
+		intType, uint64Type, {name: "int8", kind: signed, bits: 8}, {name: "int16", kind: signed, bits: 16},
+		{name: "int32", kind: signed, bits: 32}, {name: "int64", kind: signed, bits: 64}, {name: "small", kind: signed, bits: 8},
+		{name: "uint8", kind: unsigned, bits: 8}, {name: "uint16", kind: unsigned, bits: 16}, {name: "uint32", kind: unsigned, bits: 32},
 	}
 	reals     = append([]*goType{float32Type, float64Type}, integers...)
 	complexes = []*goType{
-		{name: "complex64", class: complexNumber, parts: []*goType{float32Type}},
-		{name: "complex128", class: complexNumber, parts: []*goType{float64Type}},
+		{name: "complex64", kind: complexNumber, parts: []*goType{float32Type}},
+		{name: "complex128", kind: complexNumber, parts: []*goType{float64Type}},
 	}
 	scalars = append(append([]*goType{boolType, float32Type, float64Type}, complexes...), reals...)
 )
 
-func (t *goType) isInteger() bool { return t.class == signed || t.class == unsigned }
+func (t *goType) isInteger() bool { return t.kind == signed || t.kind == unsigned }
 
 // declareType adds an array or struct type, with a method that hashes it and one that changes it.
 func (g *generator) declareType() {
-	t := &goType{name: g.fresh("T"), class: array, length: 1 + g.IntN(5), parts: []*goType{g.anyType()}}
+	t := &goType{name: g.fresh("T"), kind: array, length: 1 + g.IntN(5), parts: []*goType{g.anyType()}}
 	definition := fmt.Sprintf("[%d]%s", t.length, t.parts[0].name)
 	if g.chance(2) {
-		t.class, t.length, definition = structure, 0, "struct {\n"
+		t.kind = structure
+		t.length = 0
+		definition = "struct {\n"
 		for range g.IntN(4) {
 			t.parts = append(t.parts, g.anyType())
 		}
@@ -91,7 +94,7 @@ func (t *goType) partsOf(name string) []variable {
 	for i := range t.length {
 		parts = append(parts, variable{name: fmt.Sprintf("%s[%d]", name, i), goType: t.parts[0]})
 	}
-	for i := 0; t.class == structure && i < len(t.parts); i++ {
+	for i := 0; t.kind == structure && i < len(t.parts); i++ {
 		parts = append(parts, variable{name: fmt.Sprintf("%s.f%d", name, i), goType: t.parts[i]})
 	}
 	return parts
@@ -99,7 +102,7 @@ func (t *goType) partsOf(name string) []variable {
 
 // hash returns an expression of type uint64 that depends on all of v.
 func (v variable) hash() string {
-	switch v.class {
+	switch v.kind {
 	case boolean:
 		return "fromBool(" + v.name + ")"
 	case signed, unsigned:
@@ -112,9 +115,9 @@ func (v variable) hash() string {
 	return v.name + ".hash()"
 }
 
-// from returns an expression of type t, which is not constant, made from one of type uint64.
+// from turns bits, an expression of type uint64, into one of type t that is not constant.
 func (g *generator) from(bits string, t *goType) string {
-	switch t.class {
+	switch t.kind {
 	case boolean:
 		return fmt.Sprintf("(%s&%d != 0)", bits, 1<<g.IntN(4))
 	case signed, unsigned:
@@ -140,15 +143,15 @@ func (g *generator) literal(t *goType, value func(*goType) string) string {
 // constant returns an untyped constant, not zero, that the numeric type t holds.
 func (g *generator) constant(t *goType) string {
 	switch {
-	case t.class == complexNumber:
+	case t.kind == complexNumber:
 		return fmt.Sprintf("(%s + %di)", g.constant(float32Type), g.IntN(4))
-	case t.class == float:
+	case t.kind == float:
 		return pick(g, "1", "2", "(-1)", "0.1", "1e-40", "3e38", "math.Pi", strconv.FormatFloat(g.Float64()*1000+1, 'g', -1, 64))
-	case t.class == signed && g.chance(3):
+	case t.kind == signed && g.chance(3):
 		return fmt.Sprintf("(%d)", pick(g, -1, -2, -7, int64(math.MinInt64)>>(64-t.bits)))
 	}
 	largest := uint64(math.MaxUint64) >> (64 - t.bits)
-	if t.class == signed {
+	if t.kind == signed {
 		largest >>= 1
 	}
 	return strconv.FormatUint(pick(g, 1, 2, 3, 7, 10, 64, largest, 1+g.Uint64N(largest)), 10)

@@ -26,13 +26,13 @@ var source string
 // Libraries is a directory that holds the stand-in, under the names of the driver and of NVRTC 12 and 13.
 type Libraries string
 
-// marker is set in a process that uses the stand-in, to the directory.
-const marker = "WARPVEC_STAND_IN"
+// directoryVariable names the variable that holds the directory in a process that uses the stand-in.
+const directoryVariable = "WARPVEC_STAND_IN"
 
 // Build compiles the stand-in, or skips the test if this build cannot load it.
 func Build(t *testing.T) Libraries {
 	t.Helper()
-	if directory := os.Getenv(marker); directory != "" {
+	if directory := os.Getenv(directoryVariable); directory != "" {
 		return Libraries(directory)
 	}
 	if _, err := dl.Open("libc.so.6"); err != nil {
@@ -66,7 +66,7 @@ var compiled = sync.OnceValues(func() ([]byte, error) {
 func (l Libraries) Environment() []string {
 	directory := string(l)
 	return []string{
-		marker + "=" + directory, "LD_LIBRARY_PATH=" + directory, "WARPVEC_NVRTC=" + directory,
+		directoryVariable + "=" + directory, "LD_LIBRARY_PATH=" + directory, "WARPVEC_NVRTC=" + directory,
 		"WARPVEC_CACHE=off", "WARPVEC_REQUIRE=cuda", "WARPVEC_DEVICE=",
 	}
 }
@@ -74,7 +74,7 @@ func (l Libraries) Environment() []string {
 // Run runs test as a subtest in a process of its own, which uses the stand-in and has the given variables too.
 func (l Libraries) Run(t *testing.T, name string, test func(*testing.T), variables ...string) {
 	t.Helper()
-	if os.Getenv(marker) != "" {
+	if os.Getenv(directoryVariable) != "" {
 		t.Run(name, test)
 		return
 	}
@@ -98,7 +98,8 @@ func control(name string) dl.Func {
 	return library.Lookup("standin_" + name)
 }
 
-// Fail makes one call return a CUresult: the one after skip more of those whose names start with prefix.
+// Fail makes one call of the driver return the CUresult result. Among the calls whose names start with prefix, skip
+// succeed first.
 func Fail(prefix string, skip, result int) {
 	text := append([]byte(prefix), 0)
 	control("fail").Call(uintptr(unsafe.Pointer(&text[0])), uintptr(skip), uintptr(result))
@@ -107,7 +108,7 @@ func Fail(prefix string, skip, result int) {
 // Disarm undoes Fail, and reports whether the call had failed by then.
 func Disarm() bool { return int32(control("disarm").Call()) != 0 }
 
-// Hold makes kernels run until release is called. Whoever waits for one blocks.
+// Hold keeps every kernel running until release is called, so whoever waits for one blocks.
 func Hold() (release func()) {
 	control("hold").Call(1)
 	return func() { control("hold").Call(0) }
@@ -116,7 +117,8 @@ func Hold() (release func()) {
 // Blocked returns the number of threads that wait for a held kernel.
 func Blocked() int { return int(int32(control("blocked").Call())) }
 
-// Stalls returns the number of calls that a driver would have held its lock for until the held kernels had ended.
+// Stalls returns the number of calls in which a real driver would have waited for the held kernels while holding its
+// lock, and so stalled every stream.
 func Stalls() int { return int(int32(control("stalls").Call())) }
 
 // Live returns the number of allocations, registrations, streams and graphs that have not been freed.

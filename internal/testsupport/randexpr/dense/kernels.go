@@ -3,7 +3,6 @@ package dense
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,7 +16,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// The operators' signatures have this package's types.
+// The source is registered because the generated operators use this package's types.
 //
 //go:embed *.go
 var source embed.FS
@@ -54,7 +53,7 @@ func ResultFields(name string) (fields []Field) {
 	return fields
 }
 
-// Kernel is some expressions that are compiled together.
+// Kernel is a group of expressions that are compiled together.
 type Kernel struct {
 	place       string // Such as "Transform of int16".
 	expressions []string
@@ -101,8 +100,9 @@ func Transform[T ops.Number](expressions string, f func(Arguments[T]) Results[T]
 // ScalarTransform returns the kernel that applies f to three vectors.
 func ScalarTransform[T ops.Number](expression string, f func(a, b, c T) T) Kernel {
 	return newKernel[T]("Transform3", expression, func(ex device.Executor, found mismatches) error {
-		const n = 1 << 18 // A shorter range goes one element a thread.
-		triples, columns := edgeTriples[T](), make([]T, 3*n)
+		const n = 1 << 18 // On a shorter range, each thread would take only one element.
+		triples := edgeTriples[T]()
+		columns := make([]T, 3*n)
 		for i := range columns {
 			columns[i] = triples[i%n%len(triples)][i/n]
 		}
@@ -154,7 +154,7 @@ func reduction[T ops.Number, R any](expressions string, f func([3]T) R, op func(
 	})
 }
 
-// Sort returns the kernel that sorts by less, for each value of which below Lanes.
+// Sort returns the kernel that sorts by less. Its argument which selects one of Lanes expressions as the key.
 func Sort[T ops.Number](expressions string, less func(which int, x, y [3]T) bool) Kernel {
 	return newKernel[T]("MergeSort", expressions, func(ex device.Executor, found mismatches) error {
 		triples := edgeTriples[T]()[:700] // They fit in one tile, so there is one kernel to compile.
@@ -181,13 +181,16 @@ func Sort[T ops.Number](expressions string, less func(which int, x, y [3]T) bool
 func compute[T, R any](
 	ex device.Executor, inputs []T, n int, call func(dst *device.Vector[R], src *device.Vector[T]) error,
 ) ([]R, error) {
-	src, srcErr := device.FromSlice(ex, inputs)
-	defer src.Close()
-	dst, dstErr := device.New[R](ex, n)
-	defer dst.Close()
-	if err := errors.Join(srcErr, dstErr); err != nil {
+	src, err := device.FromSlice(ex, inputs)
+	if err != nil {
 		return nil, err
 	}
+	defer src.Close()
+	dst, err := device.New[R](ex, n)
+	if err != nil {
+		return nil, err
+	}
+	defer dst.Close()
 	if err := call(dst, src); err != nil {
 		return nil, err
 	}

@@ -20,7 +20,8 @@ import (
 // Main is a command that runs batches of kernels on the device that its argument names. It prints each expression
 // whose result is not Go's, and each kernel that fails or hangs, and then exits with status 1.
 func Main(batches ...[]Kernel) {
-	part, parts := flag.Int("part", 0, "which part to check"), flag.Int("of", 1, "how many processes share the work")
+	part := flag.Int("part", 0, "which part to check")
+	parts := flag.Int("of", 1, "how many processes share the work")
 	limit := flag.Duration("limit", 2*time.Minute, "how long a kernel may take to compile and run")
 	flag.Parse()
 	dev, err := device.Open(flag.Arg(0))
@@ -52,7 +53,7 @@ func Main(batches ...[]Kernel) {
 			})
 		}
 	}
-	_ = group.Wait() // Failures are counted.
+	_ = group.Wait() // The goroutines count their failures, and return no error.
 	fmt.Printf("%d expressions ran on %v: %d were wrong, and %d kernels failed\n", expressions, dev, wrong, failed)
 	if wrong+failed > 0 {
 		os.Exit(1)
@@ -65,7 +66,8 @@ func (k Kernel) runWithin(dev *device.Device, limit time.Duration) (mismatches, 
 	if err != nil {
 		return nil, err
 	}
-	found, done := mismatches{}, make(chan error, 1)
+	found := mismatches{}
+	done := make(chan error, 1)
 	go func() {
 		defer stream.Close()
 		done <- k.run(stream, found)

@@ -72,7 +72,8 @@ func magnitude[T constraints.Float](x T) T { return T(math.Abs(float64(x))) }
 
 func before[T constraints.Float](x, y T) bool { return cmp.Less(x, y) }
 
-// within leaves out the greatest value, which a float may round up to.
+// within returns x if it lies in [least, greatest), and otherwise 0. greatest is left out because it may have been
+// rounded up, past the integer type's range.
 func within[T constraints.Float](x, least, greatest T) T {
 	return choose(least <= x && x < greatest, x, 0)
 }

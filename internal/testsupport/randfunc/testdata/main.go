@@ -29,7 +29,8 @@ type batch struct {
 const inputsPerFunction = 64
 
 func main() {
-	part, parts := flag.Int("part", 0, "which part to check"), flag.Int("of", 1, "how many processes share the work")
+	part := flag.Int("part", 0, "which part to check")
+	parts := flag.Int("of", 1, "how many processes share the work")
 	flag.Parse()
 	var cases []trial.Case
 	var functions int

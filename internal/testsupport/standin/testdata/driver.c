@@ -1,7 +1,12 @@
-// A stand-in for libcuda and libnvrtc: see package standin. It reads STAND_IN_DRIVER (13000 for CUDA 13.0),
-// STAND_IN_PTX (90 for a driver that knows PTX 9.0), STAND_IN_GPU (90 for sm_90), STAND_IN_STACK (the bytes that each
-// kernel needs), STAND_IN_INIT (what cuInit returns) and STAND_IN_HANG (text on which NVRTC never returns), and takes
-// NVRTC's version from the name of its file.
+// A stand-in for libcuda and libnvrtc: see package standin. It takes NVRTC's version from the name of its file, and
+// reads these variables:
+//
+//   STAND_IN_DRIVER  the driver's version: 13000 for CUDA 13.0
+//   STAND_IN_PTX     the newest PTX that the driver knows: 90 for PTX 9.0
+//   STAND_IN_GPU     the GPU's architecture: 90 for sm_90
+//   STAND_IN_STACK   the bytes of stack that each kernel needs
+//   STAND_IN_INIT    what cuInit returns
+//   STAND_IN_HANG    text in a source on which NVRTC never returns
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -14,9 +19,9 @@
 enum { kOutOfMemory = 2, kUnsupportedPTX = 222, kNotFound = 500, kCapacity = 256 << 20, kHeader = 16, kPoison = 0xCD };
 
 typedef struct Stream Stream;
-typedef struct { Stream* stream; size_t steps; } Event;
-typedef struct { enum { COPY, ZERO, FREE, FOLLOW, KERNEL } kind; char *to, *from; size_t size; Event event; } Step;
-struct Stream { Step* steps; size_t count, done; Stream* capture; };  // A graph is one too.
+typedef struct { Stream* stream; size_t steps; } Event;  // It has happened once the stream has done so many steps.
+typedef struct { enum { COPY, ZERO, FREE, WAIT_EVENT, KERNEL } kind; char *to, *from; size_t size; Event event; } Step;
+struct Stream { Step* steps; size_t count, done; Stream* capture; };  // A graph is a Stream too.
 typedef struct { unsigned shape[7]; Stream* stream; void* attributes; unsigned attribute_count; } Launch;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,37 +46,58 @@ static int run(Event until) {
     size_t place = s->done;
     Step step = s->steps[place];
     if (step.kind == KERNEL && held) {
-      blocked++, pthread_cond_wait(&released, &lock), blocked--;
+      blocked++;
+      pthread_cond_wait(&released, &lock);
+      blocked--;
       continue;
     }
-    if (step.kind == FOLLOW) run(step.event);
+    if (step.kind == WAIT_EVENT) run(step.event);
     if (step.kind == COPY) memcpy(step.to, step.from, step.size);
     if (step.kind == ZERO) memset(step.to, 0, step.size);
     if (step.kind == FREE) {
       size_t size = *(size_t*)(step.to - kHeader);
-      memset(step.to, kPoison, size), free(step.to - kHeader);
-      used -= size, live--;
+      memset(step.to, kPoison, size);
+      free(step.to - kHeader);
+      used -= size;
+      live--;
     }
-    if (s->done == place) s->done++, kernels -= step.kind == KERNEL;  // Another thread may have passed it meanwhile.
+    if (s->done == place) {  // Another thread may have done this step while this one waited.
+      s->done++;
+      kernels -= step.kind == KERNEL;
+    }
   }
   return 0;
 }
 
-// Stands for a wait for all kernels with the driver's lock held.
-static int stall() { return stalls += held && kernels, 0; }
+// Called where a real driver waits for all kernels while it holds its lock.
+static int stall() {
+  stalls += held && kernels;
+  return 0;
+}
 
 static int allocate(char** p, size_t size) {
-  if (size > kCapacity - used) return pooled = kCapacity, kOutOfMemory;
+  if (size > kCapacity - used) {
+    pooled = kCapacity;
+    return kOutOfMemory;
+  }
   *p = (char*)memset(malloc(size + kHeader), kPoison, size + kHeader) + kHeader;
   *(size_t*)(*p - kHeader) = size;
-  used += size, live++;
+  used += size;
+  live++;
   if (pooled < used) pooled = used;
   return 0;
 }
 
 static int attribute(int id) {
   int gpu = setting("STAND_IN_GPU", 90);
-  return id == 75 ? gpu / 10 : id == 76 ? gpu % 10 : id == 97 ? 227 << 10 : id == 16 ? 132 : id == 39 ? 2048 : 1;
+  switch (id) {
+    case 75: return gpu / 10;   // Compute capability, major.
+    case 76: return gpu % 10;   // Compute capability, minor.
+    case 97: return 227 << 10;  // Shared memory that a block may opt in to.
+    case 16: return 132;        // Multiprocessors.
+    case 39: return 2048;       // Threads on a multiprocessor.
+    default: return 1;
+  }
 }
 
 static int load(const char* image) {
@@ -81,8 +107,14 @@ static int load(const char* image) {
 }
 
 static int create_stream(Stream** s) {
-  if (++streams > most_streams) most_streams = streams, stall();
-  return *s = calloc(1, sizeof **s), live++, 0;
+  streams++;
+  if (streams > most_streams) {
+    most_streams = streams;
+    stall();
+  }
+  *s = calloc(1, sizeof **s);
+  live++;
+  return 0;
 }
 
 static int launch(Launch* config) {
@@ -95,10 +127,12 @@ static int replay(Stream* graph, Stream* s) {
   return 0;
 }
 
+// Returns the failure that standin_fail has set for this call, or 0.
 static int injected(const char* name) {
   if (!failure || strncmp(name, failing, strlen(failing)) || skips-- > 0) return 0;
   int result = failure;
-  return failure = 0, result;
+  failure = 0;
+  return result;
 }
 
 #define LOCKED(name, parameters, result) \
@@ -108,6 +142,8 @@ static int injected(const char* name) {
     pthread_mutex_unlock(&lock);         \
     return status;                       \
   }
+
+// Defines a function of the driver. Its body is a list of expressions, the last of which is its status.
 #define DRIVER(name, parameters, ...) LOCKED(name, parameters, injected(#name) ?: (__VA_ARGS__))
 
 LOCKED(standin_fail, (char* prefix, int n, int result), (strcpy(failing, prefix), skips = n, failure = result))
@@ -120,8 +156,8 @@ LOCKED(standin_dependent, (), dependent)
 
 int cuGetExportTable() { return kNotFound; }  // A real NVRTC calls this in any driver that it finds.
 int cuCtxSetCurrent() { return 0; }
-int cuGetErrorName(int result, const char** text) { return *text = "CUDA_ERROR", 0; }
-int cuGetErrorString(int result, const char** text) { return *text = "injected", 0; }
+int cuGetErrorName(int result, const char** text) { *text = "CUDA_ERROR"; return 0; }
+int cuGetErrorString(int result, const char** text) { *text = "injected"; return 0; }
 
 DRIVER(cuInit, (), setting("STAND_IN_INIT", 0))
 DRIVER(cuDriverGetVersion, (int* version), *version = setting("STAND_IN_DRIVER", 13000), 0)
@@ -150,7 +186,7 @@ DRIVER(cuLaunchKernelEx, (Launch* config), launch(config))
 DRIVER(cuStreamCreate, (Stream** s), create_stream(s))
 DRIVER(cuStreamDestroy, (), streams--, live--, 0)
 DRIVER(cuStreamSynchronize, (Stream* s), run((Event){s, s->count}))
-DRIVER(cuStreamWaitEvent, (Stream* s, Event* e), add(s, (Step){FOLLOW, .event = *e}))
+DRIVER(cuStreamWaitEvent, (Stream* s, Event* e), add(s, (Step){WAIT_EVENT, .event = *e}))
 DRIVER(cuEventCreate, (Event** e), *e = calloc(1, sizeof **e), 0)
 DRIVER(cuEventRecord, (Event* e, Stream* s), *e = (Event){s, s->count}, 0)
 DRIVER(cuEventSynchronize, (Event* e), run(*e))
@@ -164,26 +200,29 @@ DRIVER(cuOther, (), 0)
 
 static const char* own_file() {
   Dl_info self;
-  return dladdr(own_file, &self), self.dli_fname;
+  dladdr(own_file, &self);
+  return self.dli_fname;
 }
 
 int cuGetProcAddress_v2(const char* name, void** f) {
-  return *f = dlsym(dlopen(own_file(), RTLD_NOW), name) ?: cuOther, 0;
+  *f = dlsym(dlopen(own_file(), RTLD_NOW), name) ?: cuOther;
+  return 0;
 }
 
 // An image names the architecture that it was compiled for.
 typedef struct { char image[64]; } Program;
 
-int nvrtcVersion(int* major, int* minor) { return *major = atoi(strrchr(own_file(), '.') + 1), *minor = 0, 0; }
-int nvrtcGetNumSupportedArchs(int* count) { return *count = 3, 0; }
-int nvrtcGetSupportedArchs(int* all) { return all[0] = 75, all[1] = 80, all[2] = 90, 0; }
+int nvrtcVersion(int* major, int* minor) { *major = atoi(strrchr(own_file(), '.') + 1); *minor = 0; return 0; }
+int nvrtcGetNumSupportedArchs(int* count) { *count = 3; return 0; }
+int nvrtcGetSupportedArchs(int* all) { all[0] = 75; all[1] = 80; all[2] = 90; return 0; }
 int nvrtcCreateProgram(Program** p, char* source) {
   while (getenv("STAND_IN_HANG") && strstr(source, getenv("STAND_IN_HANG"))) pause();
-  return *p = calloc(1, sizeof **p), 0;
+  *p = calloc(1, sizeof **p);
+  return 0;
 }
-int nvrtcDestroyProgram(Program** p) { return free(*p), 0; }
-int nvrtcCompileProgram(Program* p, int count, char** options) { return strcpy(p->image, options[0]), 0; }
-int nvrtcGetPTXSize(Program* p, size_t* size) { return *size = sizeof *p, 0; }
-int nvrtcGetCUBINSize(Program* p, size_t* size) { return *size = sizeof *p, 0; }
-int nvrtcGetPTX(Program* p, Program* to) { return *to = *p, 0; }
-int nvrtcGetCUBIN(Program* p, Program* to) { return *to = *p, 0; }
+int nvrtcDestroyProgram(Program** p) { free(*p); return 0; }
+int nvrtcCompileProgram(Program* p, int count, char** options) { strcpy(p->image, options[0]); return 0; }
+int nvrtcGetPTXSize(Program* p, size_t* size) { *size = sizeof *p; return 0; }
+int nvrtcGetCUBINSize(Program* p, size_t* size) { *size = sizeof *p; return 0; }
+int nvrtcGetPTX(Program* p, Program* to) { *to = *p; return 0; }
+int nvrtcGetCUBIN(Program* p, Program* to) { *to = *p; return 0; }
