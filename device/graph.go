@@ -16,7 +16,7 @@ func (d *Device) Warm(calls func(ex Executor) error) error {
 	if calls == nil {
 		return errNilFunction
 	}
-	return queue.Of(d).Warm(d.rehearsing(calls))
+	return queue.Of(d).Warm(d.onExecutor(calls))
 }
 
 // Record returns a graph of the calls that calls gives to its executor. They are checked and compiled, and do not run.
@@ -34,7 +34,7 @@ func (d *Device) Record(calls func(ex Executor) error) (*Graph, error) {
 	if calls == nil {
 		return nil, errNilFunction
 	}
-	recorded, err := queue.Of(d).Record(d.rehearsing(calls))
+	recorded, err := queue.Of(d).Record(d.onExecutor(calls))
 	if err != nil {
 		return nil, err
 	}
@@ -43,11 +43,12 @@ func (d *Device) Record(calls func(ex Executor) error) (*Graph, error) {
 
 var errNilFunction = fmt.Errorf("%w: nil function", ErrArgument)
 
-// rehearsal is the executor of Warm and Record. It has a stream's methods, but for Close.
-type rehearsal struct{ Executor }
+// recordingExecutor is the executor of Warm and Record. It hides a stream's Close.
+type recordingExecutor struct{ Executor }
 
-func (d *Device) rehearsing(calls func(Executor) error) func(*queue.Queue) error {
-	return func(q *queue.Queue) error { return calls(rehearsal{&Stream{queue.NewHandle(q), d}}) }
+// onExecutor adapts the function that a user gives to Warm or Record.
+func (d *Device) onExecutor(calls func(Executor) error) func(*queue.Queue) error {
+	return func(q *queue.Queue) error { return calls(recordingExecutor{&Stream{queue.NewHandle(q), d}}) }
 }
 
 // Graph is a sequence of calls that can be replayed. On a GPU it is a CUDA graph, which the host queues as a whole.

@@ -59,7 +59,7 @@ func (p *Pinned[T]) Elements() (elements []T, err error) {
 	if view.Err != nil {
 		return nil, view.Err
 	}
-	err = p.work.Settled(view.Region, func() {
+	err = p.work.WhenIdle(view.Region, func() {
 		elements = memory.Elements[T](view.Region.Buffer)[view.Region.First:][:view.Len():view.Len()]
 	})
 	if err != nil || p.work.Recorder == nil {

@@ -5,17 +5,16 @@ import (
 	"unsafe"
 )
 
-// Buffer is one allocation, on the host or on a GPU. Its device's lock guards Err, the uses and the doubts.
+// Buffer is one allocation, on the host or on a GPU. Its device's lock guards Err.
 type Buffer struct {
-	Owner       *Account // Nil for the stand-in of an invalid span.
+	Owner       *Account // It identifies the device. It is nil in the buffer of an invalid span.
 	ElementSize int
 	Len         int
 	Address     uint64 // Where a GPU finds it.
 	Err         error  // Why it cannot be used, if it cannot.
-	Uses        *Uses  // A separate object, since it is needed after the buffer has been collected.
+	QueueState  any    // What package queue records about the buffer. No other package looks into it.
 
-	host   atomic.Pointer[byte] // Atomic because taking a Span does not lock.
-	doubts doubts
+	host atomic.Pointer[byte] // Its Go memory, if it has some. It is atomic because taking a Span takes no lock.
 }
 
 // Size returns the buffer's bytes.
@@ -24,14 +23,11 @@ func (b *Buffer) Size() int { return b.Len * b.ElementSize }
 // Whole returns the region of all the buffer's elements.
 func (b *Buffer) Whole() Region { return Region{b, Whole(b.Len)} }
 
-// Occupy makes host the buffer's memory.
+// Occupy makes host the buffer's Go memory.
 func (b *Buffer) Occupy(host []byte) { b.host.Store(unsafe.SliceData(host)) }
 
 // Vacate lets go of the buffer's Go memory.
-func (b *Buffer) Vacate() {
-	b.doubts = doubts{}
-	b.host.Store(nil)
-}
+func (b *Buffer) Vacate() { b.host.Store(nil) }
 
 // Elements returns all of an open buffer on the host.
 func Elements[T any](b *Buffer) []T { return unsafe.Slice((*T)(unsafe.Pointer(b.host.Load())), b.Len) }

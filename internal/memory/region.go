@@ -1,4 +1,9 @@
-// Package memory describes device memory, and remembers which parts of it hold the output of failed calls.
+// Package memory describes a device's memory, without allocating any.
+//
+//   - A [Buffer] is one allocation.
+//   - A [Window] is evenly spaced positions, as a slice with a step has. A [Region] is a window of a buffer.
+//   - A [Span] is a contiguous region as an operator sees it.
+//   - An [Account] counts the bytes that a device has allocated, and enforces its limit.
 package memory
 
 // Region is a set of evenly spaced elements of a buffer, in an order.
@@ -21,42 +26,50 @@ func (w Window) Narrow(inner Window) Window {
 	switch inner.Len {
 	case 0:
 		return Whole(0)
-	case 1: // Its step means nothing, and the product might overflow.
+	case 1: // The step of one position means nothing, and the product of the steps might overflow.
 		return Window{w.At(inner.First), 1, 1}
 	}
 	return Window{w.At(inner.First), w.Step * inner.Step, inner.Len}
 }
 
-func (w Window) last() int { return w.At(w.Len - 1) }
+// Last returns the window's last position.
+func (w Window) Last() int { return w.At(w.Len - 1) }
 
-func (w Window) ascending() Window {
+// Ascending returns the same positions in increasing order.
+func (w Window) Ascending() Window {
 	if w.Step < 0 {
-		return Window{w.last(), -w.Step, w.Len}
+		return Window{w.Last(), -w.Step, w.Len}
 	}
 	return w
 }
 
-// split divides an ascending window into its positions before, within and after the bounds of another.
-func (w Window) split(by Window) (before, within, after Window) {
+// Split divides an ascending window into its positions before, between and after the ends of another.
+func (w Window) Split(by Window) (before, within, after Window) {
 	below := func(limit int) int { return min(w.Len, (max(0, limit-w.First)+w.Step-1)/w.Step) }
-	lo, hi := below(by.First), below(by.last()+1)
+	lo, hi := below(by.First), below(by.Last()+1)
 	return w.Narrow(Window{0, 1, lo}), w.Narrow(Window{lo, 1, hi - lo}), w.Narrow(Window{hi, 1, w.Len - hi})
 }
 
 // Overlaps reports whether the regions share an element.
 func (r Region) Overlaps(other Region) bool {
-	if r.Buffer != other.Buffer || r.Len == 0 || other.Len == 0 {
+	return r.Buffer == other.Buffer && r.Intersects(other.Window)
+}
+
+// Intersects reports whether the windows share a position.
+func (w Window) Intersects(other Window) bool {
+	if w.Len == 0 || other.Len == 0 {
 		return false
 	}
-	if r.First == other.First {
+	if w.First == other.First {
 		return true
 	}
-	sparse, dense := r.ascending(), other.ascending()
+	sparse, dense := w.Ascending(), other.Ascending()
 	if sparse.Step < dense.Step {
 		sparse, dense = dense, sparse
 	}
-	// Remainders repeat after dense.Step tries, so this takes at most the square root of the buffer's length.
-	_, candidates, _ := sparse.split(dense)
+	// The sparse window's positions are tried in turn. Their remainders repeat after dense.Step of them, so the tries
+	// number at most the square root of the buffer's length.
+	_, candidates, _ := sparse.Split(dense)
 	for i := range min(candidates.Len, dense.Step) {
 		if (candidates.At(i)-dense.First)%dense.Step == 0 {
 			return true

@@ -8,13 +8,14 @@ import (
 
 	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/memory"
 )
 
 // A call may run a user's function: an operator on the CPU, or one that is lent memory. If that function waits for
 // calls on its own device, it may be waiting for itself. It may wait for another device, unless a function of that
-// device is in turn waiting for this one. Such functions have their device's label on the stack, and their waits form
-// a graph in which no cycle is allowed to close.
+// device is in turn waiting for this one.
+//
+// So this file keeps a wait-for graph of devices, and refuses the wait that would close a cycle. A goroutine learns
+// which devices are waiting for it from the labels on its stack, which a call puts there before it runs the function.
 
 var errDeadlock = fmt.Errorf("%w: an operator may not use a device that is waiting for it (give it a Span), nor may "+
 	"a function that is lent memory", errs.Argument)
@@ -23,7 +24,7 @@ var lastLabel atomic.Uint64
 
 func newLabel() callstack.Label { return callstack.Label(lastLabel.Add(1)) }
 
-// wait says that calls on some devices cannot end until calls on another have.
+// wait is some edges of the graph: calls on the devices in from cannot end until calls on another device have.
 type wait struct {
 	from []callstack.Label
 	to   callstack.Label
@@ -34,8 +35,8 @@ var waits struct {
 	all []*wait
 }
 
-// beginWait comes before any wait for the device's calls in progress, and refuses one that might never end. It returns
-// nil for a goroutine that no call is waiting for.
+// beginWait must be called before any wait for the device's calls in progress. It refuses one that might never end.
+// It returns nil, whose end does nothing, for a goroutine that no call is waiting for.
 func (d *device) beginWait() (*wait, error) {
 	labels := callstack.Labels()
 	if labels == nil {
@@ -76,7 +77,7 @@ func waitsForAny(device callstack.Label, others []callstack.Label) bool {
 	return false
 }
 
-// lock takes a lock whose holder may be a call or wait for one, unless it returns an error.
+// lock takes a lock that is held during calls, or while waiting for them. It returns an error instead of deadlocking.
 func (d *device) lock(mu *sync.Mutex) error {
 	if mu.TryLock() {
 		return nil
@@ -90,9 +91,9 @@ func (d *device) lock(mu *sync.Mutex) error {
 	return nil
 }
 
-// beginWaitFor is beginWait if any of the calls is in progress.
-func (d *device) beginWaitFor(calls []memory.Point) (*wait, error) {
-	if slices.ContainsFunc(calls, func(p memory.Point) bool { return !p.Queued() }) {
+// beginWaitFor is beginWait if any of the calls is in progress, and otherwise returns nil.
+func (d *device) beginWaitFor(calls []callID) (*wait, error) {
+	if slices.ContainsFunc(calls, func(id callID) bool { return !id.isQueued() }) {
 		return d.beginWait()
 	}
 	return nil, nil //nolint:nilnil // As in beginWait.

@@ -1,7 +1,18 @@
-// Package queue orders the calls on a device, and does for both backends what they have in common: it checks
-// arguments, makes streams wait for each other, tracks lifetimes, and keeps failed output from being read.
+// Package queue does what both backends have in common: it checks each call, orders it after conflicting calls on
+// other streams, frees memory once no call uses it, and keeps the output of failed calls from being read.
 //
-// A call holds its own stream's lock throughout. It holds the device's only to read and write the records: never
+// Its terms:
+//
+//   - A call is one algorithm, transfer or allocation. It is in progress while the goroutine that makes it is inside
+//     this package, queued once that goroutine has returned, and ended once its work on the device is over.
+//   - A stream runs its calls in order. A [Backend] does its work, and a [Queue] is a handle on it.
+//   - A use is a record, kept with a buffer, that a call read or wrote part of it. Uses order calls between streams.
+//   - A fault is an error that a kernel finds as it runs. It writes that to the fault slot of its call.
+//   - An outcome is whether a call succeeded. It is pending until the host has read the fault slot, and then resolved.
+//   - A taint is a record, kept with a buffer, that part of it was written by a call whose outcome is pending or a
+//     failure. A call that reads tainted elements taints its own output.
+//
+// A call holds its own stream's lock throughout. It holds the device's only to read and write those records: never
 // while it compiles, runs or waits. So it stalls another stream only if that needs the same elements.
 package queue
 
@@ -9,20 +20,20 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/warpvec/warpvec/internal/callstack"
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/memory"
-	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Queue is what executors and vectors hold of a stream, which closes when none does. It is safe for concurrent use.
+// Queue is the handle through which executors and vectors use a stream. The stream closes when its Queue is garbage.
+// It is safe for concurrent use.
 type Queue struct {
-	Backend  Backend
-	Recorder Recorder // If not nil, calls go to it, and Backend only says what kind of device this is.
+	Backend Backend
+	// Recorder is set on the queue of Warm or Record. Calls then go to it, and Backend only says what kind of device
+	// this is.
+	Recorder Recorder
 
-	device *device
-	stream *stream
-	script *script // In a rehearsal.
+	device    *device
+	stream    *stream
+	recording *recording // Set if Recorder is.
 }
 
 // Sealed is what only this module's executors implement.
@@ -48,118 +59,7 @@ var (
 	errNil          = fmt.Errorf("%w: nil or zero executor; use device.Open", errs.Argument)
 	errDeviceClosed = fmt.Errorf("%w of the device", errs.Closed)
 	errStreamClosed = fmt.Errorf("%w of the stream", errs.Closed)
-	errAbandoned    = fmt.Errorf("%w: a function given to the call did not return, as after runtime.Goexit", errs.Panic)
 )
-
-// failedOutput is the error for reading what a failed call wrote.
-func failedOutput(cause error) error {
-	return fmt.Errorf("the vector holds the output of a failed call (to clear that, overwrite the elements whole, "+
-		"as Fill or Copy does; Scatter and writes through a Permute or a Span do not): %w", cause)
-}
-
-// Effect is what a call did to its destination.
-type Effect int
-
-// The effects.
-const (
-	Untouched Effect = iota // The call was refused.
-	Written                 // Or, with an error, left half written.
-	MayFault                // Queued, and may yet report a fault in its slot.
-)
-
-// Work runs or queues a call, which reports faults in the given slot.
-type Work func(slot int) (Effect, error)
-
-// Do checks a call and has work run or queue it.
-func (q *Queue) Do(call *ranges.Call, work Work) error {
-	if call.Dst[0] == nil && call.Checked == nil { // It is made for its effects, and has no result to bear a failure.
-		return q.do(call, work, nil, 0)
-	}
-	return q.do(call, work, nil, defersSkipping)
-}
-
-// Ask is Do for a call with an answer, which it waits for. If the call succeeds, answer returns that.
-func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
-	return q.do(call, work, answer, 0)
-}
-
-// manner is a set of ways in which calls differ.
-type manner int
-
-const (
-	// defersSkipping leaves it to Sync to report an input that is known to have failed, as if the call had run before
-	// that was known. That does not go for a call that writes nothing, nor for a write to part of a failed destination,
-	// whose caller would take it for a repair.
-	defersSkipping manner = 1 << iota
-	// marksItsEnd lets other streams wait for the call alone, and not for those queued after it too.
-	marksItsEnd
-	// waitsItself says that the work has ended when it returns.
-	waitsItself
-)
-
-func (q *Queue) do(c *ranges.Call, work Work, answer func() []byte, how manner) error {
-	var room [8]ranges.Access
-	accesses, err := c.Check(room[:0])
-	switch {
-	case q != nil && q.script != nil:
-		return q.rehearse(accesses, err, work, answer != nil)
-	case err != nil:
-		return err
-	}
-	var call call
-	if err := call.begin(q, accesses); err != nil {
-		return err
-	}
-	defer call.end()
-	return call.carryOut(accesses, c.Prefix, work, answer, how)
-}
-
-// carryOut has work run or queue a call that has begun, and records what came of it.
-func (c *call) carryOut(accesses []ranges.Access, prefix bool, work Work, answer func() []byte, how manner) error {
-	if c.failure != nil { // No operator may see garbage.
-		return c.skip(accesses, how)
-	}
-	returned := false
-	defer func() {
-		if !returned { // The goroutine is panicking or exiting, and leaves the destination half written.
-			c.record(accesses, c.open(Written, errAbandoned, true))
-		}
-	}()
-	effect, err := c.device.perform(work, c.slot)
-	if returned = true; effect == Untouched {
-		return err
-	}
-	if err == nil && how&marksItsEnd != 0 {
-		err = c.stream.markEnd(c.Call)
-	}
-	c.waited = err == nil && how&waitsItself != 0
-	outcome := c.open(effect, err, answer != nil)
-	if err == nil && answer != nil {
-		err = c.await(outcome)
-	}
-	if err == nil && answer != nil {
-		if bytes := answer(); prefix {
-			for i := range accesses {
-				accesses[i] = accesses[i].Prefix(memory.As[int](bytes))
-			}
-		}
-	}
-	c.record(accesses, outcome)
-	return err
-}
-
-// perform calls work, and again with more room if it was refused for lack of memory.
-func (d *device) perform(work Work, slot int) (effect Effect, err error) {
-	err = d.withRoom(func() (retry bool, err error) {
-		if d.onHost {
-			callstack.With(d.label, func() { effect, err = work(slot) })
-		} else {
-			effect, err = work(slot)
-		}
-		return effect == Untouched, err
-	})
-	return effect, err
-}
 
 // Err returns why the queue cannot be used, if it cannot.
 func (q *Queue) Err() error {
@@ -168,10 +68,11 @@ func (q *Queue) Err() error {
 	}
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
-	return q.device.usable(q.stream)
+	return q.device.checkStream(q.stream)
 }
 
-// Surviving returns q or, once its stream has closed, the device's own queue.
+// Surviving returns q or, once its stream has closed, the device's own queue. A vector uses it for its own methods,
+// since a vector may outlive the stream that made it.
 func (q *Queue) Surviving() *Queue {
 	if q != nil && q.stream.closed.Load() {
 		return q.device.own

@@ -21,13 +21,14 @@ type pacer struct {
 	goal  int64 // The bytes in use from which the next collection is due.
 }
 
-// nextGoal lets the bytes in use double, but take no more than half of what is left.
+// nextGoal lets the bytes in use double, but take no more than half of what is left. It allows at least a 32nd of the
+// GPU, so that collections stay rare when it is nearly empty or nearly full.
 func (p *pacer) nextGoal(live int64) int64 {
 	return live + max(p.total/32, min(live, (p.total-live)/2))
 }
 
-// pace frees forgotten buffers if a collection is due. It comes before an allocation.
-func (d *device) pace() {
+// collectIfDue frees forgotten buffers if the pacer says so. It is called before an allocation.
+func (d *device) collectIfDue() {
 	if d.onHost {
 		return
 	}
@@ -38,7 +39,8 @@ func (d *device) pace() {
 		return
 	}
 	runtime.GC()
-	// Releasing may wait, so that is left to the cleanups. Only a lost device fails, which the allocation reports.
+	// Allocations that need a release are left to their cleanups, as releasing may wait. Only a lost device has an
+	// error, which the allocation then reports.
 	_ = d.freeAll(func(a allocation) bool { return a.isForgotten() && a.release == nil })
 	live, _, _ := d.account.Balance()
 	p.goal = p.nextGoal(live)
@@ -49,42 +51,59 @@ func (a allocation) isForgotten() bool { return a.buffer.Value() == nil }
 // reclaim frees forgotten buffers now, and returns all that is free to the system.
 func (d *device) reclaim() error {
 	runtime.GC()
-	err := d.freeAll(allocation.isForgotten)
-	return cmp.Or(err, d.trim())
+	freeErr := d.freeAll(allocation.isForgotten)
+	trimErr := d.trim()
+	return cmp.Or(freeErr, trimErr)
 }
 
-func (d *device) trim() (err error) {
+// trim returns free memory to the system. Memory is free only once the stream that frees it gets there, so it first
+// synchronizes them all. It returns the first error.
+func (d *device) trim() error {
 	d.mu.Lock()
-	streams := slices.Collect(maps.Values(d.streams))
+	streams := slices.Collect(maps.Keys(d.streams))
 	for _, s := range streams {
-		s.visitors.Add(1)
+		s.refs.Add(1)
 	}
 	d.mu.Unlock()
-	for _, s := range streams { // Memory is free only once the stream that frees it gets there.
-		err = cmp.Or(err, s.backend.Synchronize())
-		s.visitors.Done()
+	var failures []error
+	for _, s := range streams {
+		failures = append(failures, s.backend.Synchronize())
+		s.refs.Done()
 	}
-	return cmp.Or(err, d.own.Backend.Trim())
+	failures = append(failures, d.own.Backend.Trim())
+	return cmp.Or(failures...)
 }
 
-// withRoom calls attempt and, if that may be retried and lacked memory, reclaims some and calls it again. Other
-// goroutines may take what was reclaimed, so it goes on for a while if they keep leaving garbage.
-func (d *device) withRoom(attempt func() (retry bool, err error)) error {
-	const patience = 20
-	for round, collected := 0, -1; ; round++ {
-		retry, err := attempt()
-		if err == nil || !retry || !errors.Is(err, errs.OutOfMemory) {
+// retryOnOutOfMemory calls attempt. If that lacks memory and may be retried, it reclaims memory and calls it again.
+// Other goroutines may take what was reclaimed, so it goes on for a while if they keep leaving garbage.
+func (d *device) retryOnOutOfMemory(attempt func() (mayRetry bool, err error)) error {
+	const maxRetries = 20
+	collectedBefore := -1
+	for retries := 0; ; retries++ {
+		mayRetry, err := attempt()
+		if err == nil || !mayRetry || !errors.Is(err, errs.OutOfMemory) {
 			return err
 		}
-		before := collected
 		d.mu.Lock()
-		collected = d.collected
+		collected := d.collected
 		d.mu.Unlock()
-		if collected == before || round == patience || d.reclaim() != nil {
-			_ = d.trim() // A GPU's pool keeps all that the attempt could get, which may be the whole card.
-			return cmp.Or(d.own.Backend.Lost(), err)
+		if collected == collectedBefore || retries == maxRetries {
+			return d.giveUp(err)
 		}
+		if d.reclaim() != nil {
+			return d.giveUp(err)
+		}
+		collectedBefore = collected
 	}
+}
+
+// giveUp returns the error for an attempt that has lacked memory for the last time.
+func (d *device) giveUp(err error) error {
+	_ = d.trim() // A GPU's pool keeps all that the attempt could get, which may be the whole card.
+	if lost := d.own.Backend.Lost(); lost != nil {
+		return lost
+	}
+	return err
 }
 
 // Trim frees forgotten buffers, and returns the device's free memory to the system.

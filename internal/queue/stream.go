@@ -1,121 +1,81 @@
 package queue
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/warpvec/warpvec/internal/memory"
 )
 
-// stream is a backend with its records. It refers to neither its Queue nor its device, so that they can be collected.
+// stream is a backend with the records of its calls. It refers to neither its Queue nor its device, so that they can be
+// collected.
 type stream struct {
-	backend  Backend
-	ledger   *memory.Ledger
-	closed   atomic.Bool
-	visitors sync.WaitGroup // Those who use the backend without holding calling. It is not closed until they leave.
+	backend Backend
+	closed  atomic.Bool
+	// refs counts the goroutines that use the backend without holding calling. The backend stays open for them.
+	refs sync.WaitGroup
 
-	calling  sync.Mutex                // Held for a call.
-	followed map[*memory.Ledger]uint64 // The latest call of each other stream that this one waits for already.
+	calling sync.Mutex // Held for a whole call.
+	// Calls are numbered from 1. These are the latest that has been queued, and the latest that is known to have ended.
+	queued, ended atomic.Uint64
+	// waitsFor is the latest call of each other stream that this one has been made to wait for. calling guards it.
+	waitsFor map[*stream]uint64
 
-	settling sync.Mutex // Held to wait and read the fault slots.
-	// The device's lock guards these two, which serve the waits that can be canceled.
-	next       *settlement
-	hasSettler bool
+	synchronizing sync.Mutex // Held to wait for the stream and read its fault slots.
+	// The device's lock guards these three.
+	faults      faultLog
+	nextSync    *sharedSync // What the callers of Sync with a context wait for.
+	syncerAwake bool        // Whether a goroutine is serving them.
 
-	marking sync.Mutex
-	marks   [Events]uint64 // The call that each mark lies after.
+	recordingEvent sync.Mutex
+	events         [Events]uint64 // The call after which each event was last recorded.
 }
 
 func newStream(backend Backend) *stream {
-	return &stream{backend: backend, ledger: new(memory.Ledger), followed: map[*memory.Ledger]uint64{}}
+	return &stream{backend: backend, waitsFor: map[*stream]uint64{}}
 }
 
-// visit is a call that has been queued on a stream, which stays open until the visitor leaves.
-type visit struct {
-	*stream
-	call uint64
-}
-
-func leave(visits []visit) {
-	for _, v := range visits {
-		v.visitors.Done()
-	}
-}
-
-// markEnd sets a mark after the given call, which is the latest.
-func (s *stream) markEnd(call uint64) error {
-	s.marking.Lock()
-	defer s.marking.Unlock()
-	_, err := s.moveOldestMark(call)
-	return err
-}
-
-func (s *stream) moveOldestMark(call uint64) (mark int, err error) {
-	mark = slices.Index(s.marks[:], slices.Min(s.marks[:]))
-	if err = s.backend.RecordEvent(mark); err == nil {
-		s.marks[mark] = call
-	}
-	return mark, err
-}
-
-// mark returns the earliest mark after the visit's call. Events cost time, so one is set only when it is wanted.
-// Others may move it before it is used, but only to a later place.
-func (v visit) mark() (mark int, err error) {
-	v.marking.Lock()
-	defer v.marking.Unlock()
-	mark = -1
-	for i, call := range v.marks {
-		if call >= v.call && (mark < 0 || call < v.marks[mark]) {
-			mark = i
+// noteEnded records that the calls up to the given one have ended. It needs no lock.
+func (s *stream) noteEnded(number uint64) {
+	for {
+		known := s.ended.Load()
+		if known >= number || s.ended.CompareAndSwap(known, number) {
+			return
 		}
 	}
-	if mark < 0 {
-		return v.moveOldestMark(v.ledger.Queued.Load())
-	}
-	return mark, nil
 }
 
-// precede makes another stream's later work wait for the visit's call.
-func (v visit) precede(other *stream) error {
-	mark, err := v.mark()
-	if err != nil {
-		return err
-	}
-	return other.backend.WaitEvent(v.backend, mark)
+// callID names a call.
+type callID struct {
+	stream *stream
+	number uint64
 }
 
-// follow makes the stream's later work wait for the visits' calls, and leaves them. The caller holds s.calling.
-func (s *stream) follow(visits []visit) error {
-	defer leave(visits)
-	for _, v := range visits {
-		if s.followed[v.ledger] >= v.call {
-			continue
+func (id callID) isQueued() bool { return id.number <= id.stream.queued.Load() }
+func (id callID) isEnded() bool  { return id.number <= id.stream.ended.Load() }
+
+// callRef is a queued call, with a reference that keeps its stream's backend open until it is released.
+type callRef struct{ callID }
+
+// retainCalls waits until the calls have been queued, and returns references to those that may not have ended. The
+// caller holds d.mu, which is released while it waits.
+func (d *device) retainCalls(calls []callID) (refs []callRef) {
+	for _, id := range calls {
+		d.waiters.Add(1)
+		for !id.isQueued() {
+			d.callQueued.Wait()
 		}
-		if err := v.precede(s); err != nil {
-			return err
-		}
-		maps.DeleteFunc(s.followed, func(l *memory.Ledger, call uint64) bool {
-			return memory.Point{Ledger: l, Call: call}.Ended()
-		})
-		s.followed[v.ledger] = v.call
+		d.waiters.Add(-1)
 	}
-	return nil
+	for _, id := range calls {
+		if d.streams[id.stream] && !id.isEnded() {
+			id.stream.refs.Add(1)
+			refs = append(refs, callRef{id})
+		}
+	}
+	return refs
 }
 
-// waitFor returns once the visits' calls have ended, and leaves them.
-func waitFor(visits []visit) (err error) {
-	defer leave(visits)
-	for _, v := range visits {
-		mark, markErr := v.mark()
-		if err = cmp.Or(err, markErr); err == nil {
-			err = v.backend.SynchronizeEvent(mark)
-		}
-		if err == nil {
-			v.ledger.EndedUpTo(v.call)
-		}
+func releaseCalls(refs []callRef) {
+	for _, ref := range refs {
+		ref.stream.refs.Done()
 	}
-	return err
 }

@@ -8,20 +8,17 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Transfers take contiguous ranges.
+// The ranges that these methods take are contiguous.
 
 // Zero clears dst.
 func (q *Queue) Zero(dst *ranges.Node) error {
-	return q.move(dst, nil, 0, func() error { return q.Backend.Zero(dst.Region) })
+	return q.transfer(dst, nil, callOptions{}, func() error { return q.Backend.Zero(dst.Region) })
 }
 
-// Copy copies between equally long ranges. One may be pinned, and then the copy is worth waiting for by itself.
+// Copy copies between equally long ranges. If one is pinned memory, the host or another stream is likely to wait for
+// this copy alone, so an event is recorded after it.
 func (q *Queue) Copy(dst, src *ranges.Node, pinned bool) error {
-	var how manner
-	if pinned {
-		how = marksItsEnd
-	}
-	return q.move(dst, src, how, func() error {
+	return q.transfer(dst, src, callOptions{recordsEvent: pinned}, func() error {
 		if q.Recorder != nil {
 			return q.Recorder.Copy(dst.Region, src.Region)
 		}
@@ -31,62 +28,64 @@ func (q *Queue) Copy(dst, src *ranges.Node, pinned bool) error {
 
 // Upload copies from the host, and waits.
 func (q *Queue) Upload(dst *ranges.Node, src []byte) error {
-	if q.script == nil { // Waiting for other streams first keeps this one free meanwhile.
-		if err := q.device.awaitUsers(dst.Region, true, q.stream.ledger); err != nil {
+	if q.recording == nil { // Waiting for other streams before the call begins keeps this one free meanwhile.
+		if err := q.device.awaitConflicts(dst.Region, true, q.stream); err != nil {
 			return err
 		}
 	}
-	return q.move(dst, nil, waitsItself, func() error { return q.Backend.Upload(dst.Region, src) })
+	return q.transfer(dst, nil, callOptions{synchronous: true}, func() error { return q.Backend.Upload(dst.Region, src) })
 }
 
-func (q *Queue) move(dst, src *ranges.Node, how manner, transfer func() error) error {
+// transfer makes a call of move, which is left out if there is nothing to move or the queue is that of Warm.
+func (q *Queue) transfer(dst, src *ranges.Node, options callOptions, move func() error) error {
 	if dst.Len() == 0 {
-		how = 0
+		options = callOptions{}
 	}
+	options.defersSkipping = true
 	return q.do(&ranges.Call{Dst: ranges.Nodes{dst}, Src: ranges.Nodes{src}}, func(int) (Effect, error) {
-		if dst.Len() == 0 || q.script != nil && !q.script.recording {
+		if dst.Len() == 0 || q.recording != nil && !q.recording.keeps {
 			return Written, nil
 		}
-		return Written, transfer()
-	}, nil, how|defersSkipping)
+		return Written, move()
+	}, options)
 }
 
-// Download waits for a region's contents and copies them, unless they come from a failed call.
+// Download waits for a region's contents and copies them to the host, unless they come from a failed call.
 func (q *Queue) Download(dst []byte, src memory.Region) error {
-	if q.script != nil {
-		return q.script.needsNow("reading a vector waits")
+	if q.recording != nil {
+		return q.recording.unrecordable("reading a vector waits")
 	}
-	if err := q.device.awaitUsers(src, false, q.stream.ledger); err != nil {
+	if err := q.device.awaitConflicts(src, false, q.stream); err != nil { // As in Upload.
 		return err
 	}
-	var call call
-	if err := call.begin(q, []ranges.Access{{Region: src, Reads: true}}); err != nil {
+	var c call
+	if err := c.begin(q, []ranges.Access{{Region: src, Reads: true}}); err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(src.Buffer)
-	defer call.end()
-	if err := q.device.verdict(call.inputs); err != nil || src.Len == 0 {
+	defer c.end()
+	if err := q.device.awaitOutcomes(c.inputs); err != nil || src.Len == 0 {
 		return err
 	}
 	err := q.Backend.Download(dst, src)
-	call.waited = err == nil
+	c.hasEnded = err == nil
 	return err
 }
 
-// Settled waits until no call uses a region, and calls read with the device's lock held, unless the region holds the
-// output of a failed call. A warm-up does neither.
-func (q *Queue) Settled(r memory.Region, read func()) error {
-	if q.script != nil {
-		return q.script.needsNow("reading pinned memory waits")
+// WhenIdle waits until no call uses a region, and then calls read with the device's lock held. It returns an error
+// instead if the region holds the output of a failed call. On the queue of Warm it does nothing.
+func (q *Queue) WhenIdle(r memory.Region, read func()) error {
+	if q.recording != nil {
+		return q.recording.unrecordable("reading pinned memory waits")
 	}
 	d := q.device
-	if err := d.awaitUsers(r, true, nil); err != nil {
+	if err := d.awaitConflicts(r, true, nil); err != nil {
 		return err
 	}
 	d.mu.Lock()
-	doubts := r.AppendDoubts(nil)
+	outcomes := outcomesOf(r)
 	d.mu.Unlock()
-	if err := d.verdict(doubts); err != nil {
+	if err := d.awaitOutcomes(outcomes); err != nil {
 		return err
 	}
 	d.mu.Lock()
@@ -97,13 +96,14 @@ func (q *Queue) Settled(r memory.Region, read func()) error {
 	return r.Buffer.Err
 }
 
-// Lend runs use as a call with the given accesses. Its error fails what it may have written.
+// Lend runs a user's function as a call with the given accesses. If it returns an error, what it may have written
+// counts as the output of a failed call.
 func (q *Queue) Lend(accesses []ranges.Access, use func() error) error {
-	if q.script != nil {
-		return q.script.needsNow("another library's work is not known")
+	if q.recording != nil {
+		return q.recording.unrecordable("another library's work is not known")
 	}
 	return q.do(&ranges.Call{Checked: accesses}, func(int) (_ Effect, err error) {
 		callstack.With(q.device.label, func() { err = use() })
 		return Written, err
-	}, nil, 0)
+	}, callOptions{})
 }
