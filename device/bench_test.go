@@ -1,7 +1,6 @@
 package device_test
 
 import (
-	"cmp"
 	"fmt"
 	"testing"
 
@@ -41,23 +40,43 @@ func BenchmarkTransfer(b *testing.B) {
 	timed(b, "in/driver", n, func() error { return stream.Upload(address, slice) })
 	timed(b, "in/FromSlice", n, func() error {
 		v, err := device.FromSlice(dev, slice)
-		return cmp.Or(err, v.Close())
+		if err != nil {
+			return err
+		}
+		return v.Close()
 	})
-	timed(b, "in/Upload", n, func() error { return cmp.Or(device.Upload(dev, v, pinned), dev.Sync()) })
+	timed(b, "in/Upload", n, func() error {
+		if err := device.Upload(dev, v, pinned); err != nil {
+			return err
+		}
+		return dev.Sync()
+	})
 	timed(b, "out/driver", n, func() error { return stream.Download(slice, address) })
 	timed(b, "out/CopyTo", n, func() error { return v.CopyTo(slice) })
-	timed(b, "out/Download", n, func() error { return cmp.Or(device.Download(dev, pinned, v), dev.Sync()) })
+	timed(b, "out/Download", n, func() error {
+		if err := device.Download(dev, pinned, v); err != nil {
+			return err
+		}
+		return dev.Sync()
+	})
 
 	// Up, through a kernel and down again, in 16 pieces.
 	pipeline := func(executors ...device.Executor) func() error {
-		return func() (err error) {
+		return func() error {
 			for i := range 16 {
 				ex, lo, hi := executors[i%len(executors)], i*n/16, (i+1)*n/16
 				p, w := pinned.Slice(lo, hi), v.Slice(lo, hi)
-				err = cmp.Or(err, device.Upload(ex, w, p), algo.Transform(ex, w, w, func(x byte) byte { return x + 1 }),
-					device.Download(ex, p, w))
+				if err := device.Upload(ex, w, p); err != nil {
+					return err
+				}
+				if err := algo.Transform(ex, w, w, func(x byte) byte { return x + 1 }); err != nil {
+					return err
+				}
+				if err := device.Download(ex, p, w); err != nil {
+					return err
+				}
 			}
-			return cmp.Or(err, errorOf(pinned.Elements()))
+			return errorOf(pinned.Elements())
 		}
 	}
 	timed(b, "pipeline/1 stream", n, pipeline(dev))
@@ -69,16 +88,28 @@ func BenchmarkTransfer(b *testing.B) {
 func BenchmarkGraph(b *testing.B) {
 	dev := rig.GPU(b, force.Paths{})
 	v := rig.Zeros[float32](b, dev, 1<<16)
-	chain := func(ex device.Executor) (err error) {
+	chain := func(ex device.Executor) error {
 		for range 100 {
-			err = cmp.Or(err, algo.Transform(ex, v, v, func(x float32) float32 { return x/2 + 1 }))
+			if err := algo.Transform(ex, v, v, func(x float32) float32 { return x/2 + 1 }); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	}
 	g, err := dev.Record(chain)
 	require.NoError(b, err)
-	timed(b, "live", 0, func() error { return cmp.Or(chain(dev), dev.Sync()) })
-	timed(b, "replayed", 0, func() error { return cmp.Or(g.Run(dev), dev.Sync()) })
+	timed(b, "live", 0, func() error {
+		if err := chain(dev); err != nil {
+			return err
+		}
+		return dev.Sync()
+	})
+	timed(b, "replayed", 0, func() error {
+		if err := g.Run(dev); err != nil {
+			return err
+		}
+		return dev.Sync()
+	})
 }
 
 // BenchmarkSmallThings times what a service may do for each request.
@@ -87,16 +118,28 @@ func BenchmarkSmallThings(b *testing.B) {
 	v, other := rig.Zeros[int](b, dev, 1), rig.Stream(b, dev)
 	timed(b, "NewStream", 0, func() error {
 		s, err := dev.NewStream()
-		return cmp.Or(err, s.Close())
+		if err != nil {
+			return err
+		}
+		return s.Close()
 	})
 	timed(b, "New", 0, func() error {
 		v, err := device.NewUninitialized[int](dev, 1000)
-		return cmp.Or(err, v.Close())
+		if err != nil {
+			return err
+		}
+		return v.Close()
 	})
 	timed(b, "Get", 0, func() error { return errorOf(v.Get(0)) })
 	for name, second := range map[string]device.Executor{"two calls/1 stream": dev, "two calls/2 streams": other} {
 		timed(b, name, 0, func() error {
-			return cmp.Or(algo.Transform(dev, v, v, increment), algo.Transform(second, v, v, increment), second.Sync())
+			if err := algo.Transform(dev, v, v, increment); err != nil {
+				return err
+			}
+			if err := algo.Transform(second, v, v, increment); err != nil {
+				return err
+			}
+			return second.Sync()
 		})
 	}
 }
@@ -109,7 +152,13 @@ func BenchmarkContendedAtomics(b *testing.B) {
 	for _, n := range []int{1 << 14, 1 << 18, 1 << 20, 1 << 22} {
 		update := func(name string, body func(int)) {
 			timed(b, fmt.Sprint(name, "/", n), 0, func() error {
-				return cmp.Or(algo.Fill(dev, total, 0), algo.ForEach(dev, iter.Counting(0, n), body), dev.Sync())
+				if err := algo.Fill(dev, total, 0); err != nil {
+					return err
+				}
+				if err := algo.ForEach(dev, iter.Counting(0, n), body); err != nil {
+					return err
+				}
+				return dev.Sync()
 			})
 		}
 		update("tiny AtomicAdd", func(int) { device.AtomicAdd(span, 0, 0x1p-130) })

@@ -1,7 +1,6 @@
 package device_test
 
 import (
-	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -47,7 +46,8 @@ func logged(t *testing.T) *strings.Builder {
 func firstSort(t *testing.T) {
 	log, dev, start := logged(t), rig.GPU(t, force.Paths{}), time.Now()
 	v := rig.Zeros[int](t, dev, 1<<16)
-	require.NoError(t, cmp.Or(algo.MergeSortCopy(dev, v, iter.Reverse(iter.Counting(0, v.Len())), ops.Less), dev.Sync()))
+	require.NoError(t, algo.MergeSortCopy(dev, v, iter.Reverse(iter.Counting(0, v.Len())), ops.Less))
+	require.NoError(t, dev.Sync())
 	fmt.Print(log, "first sort after ", time.Since(start))
 	if !strings.Contains(dev.String(), "Stand-in") {
 		assert.Equal(t, []int{7, 8}, rig.Read(t, v.Slice(7, 9)))
@@ -122,7 +122,13 @@ func TestAKernelIsCompiledOnce(t *testing.T) {
 		log, dev := logged(t), rig.GPU(t, force.Paths{})
 		request := func(ex device.Executor) error {
 			v := rig.Zeros[int](t, ex, 1<<22)
-			return cmp.Or(algo.MergeSort(ex, v, ops.Less), errorOf(algo.Reduce(ex, v, 0, ops.Plus)), v.Close())
+			if err := algo.MergeSort(ex, v, ops.Less); err != nil {
+				return err
+			}
+			if _, err := algo.Reduce(ex, v, 0, ops.Plus); err != nil {
+				return err
+			}
+			return v.Close()
 		}
 		require.NoError(t, dev.Warm(request))
 		assert.Positive(t, compilations(log.String()))
@@ -150,8 +156,10 @@ func TestCompilingHoldsUpNoOtherStream(t *testing.T) {
 		go func() { done <- algo.Transform(dev, v, shared, reciprocal) }()
 		<-writer.entered
 		device.SetLogger(nil)
-		assert.NoError(t, cmp.Or(algo.Transform(s, w, shared, increment),
-			w.Close(), s.Sync(), rig.Stream(t, dev).Close()))
+		assert.NoError(t, algo.Transform(s, w, shared, increment))
+		assert.NoError(t, w.Close())
+		assert.NoError(t, s.Sync())
+		assert.NoError(t, rig.Stream(t, dev).Close())
 		close(writer.release)
 		assert.NoError(t, <-done)
 	})

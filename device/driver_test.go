@@ -34,7 +34,13 @@ func useEverything(dev *device.Device) error {
 	w, zerosErr := device.New[int](s, 1<<16)
 	p, pinnedErr := device.NewPinned[int](dev, 3)
 	g, graphErr := dev.Record(func(ex device.Executor) error {
-		return cmp.Or(algo.MergeSort(ex, w, ops.Less), algo.Transform(ex, w, w, reciprocal), device.Download(ex, p, v))
+		if err := algo.MergeSort(ex, w, ops.Less); err != nil {
+			return err
+		}
+		if err := algo.Transform(ex, w, w, reciprocal); err != nil {
+			return err
+		}
+		return device.Download(ex, p, v)
 	})
 	failures := []error{streamErr, vectorErr, zerosErr, pinnedErr, graphErr, algo.MergeSort(dev, w, ops.Less)}
 	runErr := g.Run(s)
@@ -113,7 +119,7 @@ func TestAFatalDriverErrorSticks(t *testing.T) {
 	}
 }
 
-// It ruins the GPU for its process, so it takes one of its own.
+// It makes the GPU unusable for its process, so it takes one of its own.
 func TestAKernelThatStraysLosesTheGPU(t *testing.T) {
 	if !inChild(t) {
 		rig.GPU(t, force.Paths{})
@@ -197,7 +203,10 @@ func TestGraphsHaveDependentLaunchFromCUDA123(t *testing.T) {
 			dev := rig.GPU(t, force.Paths{})
 			v := rig.Vector(t, dev, 1)
 			require.NoError(t, errorOf(dev.Record(func(ex device.Executor) error {
-				return cmp.Or(algo.Transform(ex, v, v, increment), algo.Transform(ex, v, v, increment))
+				if err := algo.Transform(ex, v, v, increment); err != nil {
+					return err
+				}
+				return algo.Transform(ex, v, v, increment)
 			})))
 			assert.Equal(t, dependent, standin.Dependent())
 		}, fmt.Sprint("STAND_IN_DRIVER=", version))
@@ -223,8 +232,10 @@ func TestQueuingAWarmTransformAllocatesNothing(t *testing.T) {
 	standin.Build(t).Run(t, "stand-in", func(t *testing.T) {
 		dev := rig.GPU(t, force.Paths{})
 		v, w := rig.Vector(t, dev, 1), rig.Vector(t, dev, 2)
-		var err error
-		assert.Zero(t, testing.AllocsPerRun(100, func() { err = cmp.Or(err, algo.Transform2(dev, v, v, w, ops.Plus)) }))
-		assert.NoError(t, err)
+		assert.Zero(t, testing.AllocsPerRun(100, func() {
+			if err := algo.Transform2(dev, v, v, w, ops.Plus); err != nil {
+				t.Error(err)
+			}
+		}))
 	})
 }

@@ -33,7 +33,16 @@ func TestLendingAndWrapping(t *testing.T) {
 		assert.ErrorIs(t, errorOf(device.Wrap[int](s, addresses[0], 1<<40)), device.ErrOutOfRange)
 		assert.ErrorIs(t, errorOf(device.Wrap[int](s, addresses[0]+8, 1)), device.ErrArgument)
 		assert.Zero(t, memoryOf(t, library).InUse)
-		return cmp.Or(algo.Transform(s, out, in, reciprocal), out.Close(), in.Close(), s.Close())
+		if err := algo.Transform(s, out, in, reciprocal); err != nil {
+			return err
+		}
+		if err := out.Close(); err != nil {
+			return err
+		}
+		if err := in.Close(); err != nil {
+			return err
+		}
+		return s.Close()
 	}, dst.ForWriting(), src.Slice(2, 4).ForReading()))
 	assert.Equal(t, []int{30, 20}, rig.Read(t, dst))
 

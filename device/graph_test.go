@@ -1,7 +1,6 @@
 package device_test
 
 import (
-	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -32,13 +31,23 @@ func TestAGraphReplaysOnNewData(t *testing.T) {
 		v, replays := rig.Zeros[int](t, dev, n), rig.Vector(t, dev, 0)
 		before := memoryOf(t, dev).InUse
 		g := record(t, dev, func(ex device.Executor) error {
-			return cmp.Or(
-				device.Upload(ex, v, in),
-				algo.MergeSort(ex, v, ops.Less),
-				algo.InclusiveScan(ex, v, v, ops.Plus),
-				algo.InclusiveScan(ex, v, v, ops.Plus), // It shares the first one's scratch.
-				algo.Transform(ex, replays, replays, increment),
-				device.Download(ex, out, v))
+			if err := device.Upload(ex, v, in); err != nil {
+				return err
+			}
+			if err := algo.MergeSort(ex, v, ops.Less); err != nil {
+				return err
+			}
+			if err := algo.InclusiveScan(ex, v, v, ops.Plus); err != nil {
+				return err
+			}
+			if err := algo.InclusiveScan(ex, v, v, ops.Plus); err != nil {
+				return err
+			}
+			if err := // It shares the first one's scratch.
+				algo.Transform(ex, replays, replays, increment); err != nil {
+				return err
+			}
+			return device.Download(ex, out, v)
 		})
 		assert.Equal(t, []int{0}, rig.Read(t, replays), "recording runs nothing")
 
@@ -48,7 +57,8 @@ func TestAGraphReplaysOnNewData(t *testing.T) {
 				want[i] = random.IntN(1000)
 			}
 			copy(rig.Elements(t, in), want)
-			require.NoError(t, cmp.Or(g.Run(dev), g.Run(ex)))
+			require.NoError(t, g.Run(dev))
+			require.NoError(t, g.Run(ex))
 			slices.Sort(want)
 			for range 2 {
 				for i := 1; i < n; i++ {
@@ -57,7 +67,9 @@ func TestAGraphReplaysOnNewData(t *testing.T) {
 			}
 			require.True(t, slices.Equal(want, rig.Elements(t, out)))
 		}
-		require.NoError(t, cmp.Or(g.Run(dev), g.Close(), g.Close()))
+		require.NoError(t, g.Run(dev))
+		require.NoError(t, g.Close())
+		require.NoError(t, g.Close())
 		assert.Equal(t, []int{7}, rig.Read(t, replays))
 		assert.Equal(t, before, memoryOf(t, dev).InUse)
 	})
@@ -67,16 +79,20 @@ func TestAFailedReplayDoesNotSpoilTheNext(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		in, between, out := rig.Vector(t, dev, 0, 1), rig.Zeros[int](t, dev, 2), rig.Zeros[int](t, dev, 1)
 		g := record(t, dev, func(ex device.Executor) error {
-			return cmp.Or(algo.Transform(ex, between, in, reciprocal),
-				algo.Transform(ex, out, iter.Permute(between, between.Slice(0, 1)), increment))
+			if err := algo.Transform(ex, between, in, reciprocal); err != nil {
+				return err
+			}
+			return algo.Transform(ex, out, iter.Permute(between, between.Slice(0, 1)), increment)
 		})
-		assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, thenSync(dev, g.Run(dev)), ops.ErrPanic)
 		assert.ErrorIs(t, errorOf(out.ToSlice()), ops.ErrPanic)
 
 		require.NoError(t, in.CopyFrom([]int{1, 1}))
-		assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), device.ErrOutOfRange)
+		assert.ErrorIs(t, thenSync(dev, g.Run(dev)), device.ErrOutOfRange)
 
-		require.NoError(t, cmp.Or(in.CopyFrom([]int{60, 2}), g.Run(dev), dev.Sync()))
+		require.NoError(t, in.CopyFrom([]int{60, 2}))
+		require.NoError(t, g.Run(dev))
+		require.NoError(t, dev.Sync())
 		assert.Equal(t, []int{31}, rig.Read(t, out))
 	})
 }
@@ -90,12 +106,19 @@ func TestAReplayRecoversATemporaryWrittenInPieces(t *testing.T) {
 				computed, filled = iter.Stride(tmp, 2), iter.Stride(tmp.Slice(1, 4), 2)
 			}
 			g := record(t, dev, func(ex device.Executor) error {
-				return cmp.Or(algo.Transform(ex, computed, in, reciprocal), algo.Fill(ex, filled, 1),
-					algo.InclusiveScan(ex, tmp, tmp, ops.Max))
+				if err := algo.Transform(ex, computed, in, reciprocal); err != nil {
+					return err
+				}
+				if err := algo.Fill(ex, filled, 1); err != nil {
+					return err
+				}
+				return algo.InclusiveScan(ex, tmp, tmp, ops.Max)
 			})
-			assert.ErrorIs(t, cmp.Or(g.Run(dev), dev.Sync()), ops.ErrPanic)
+			assert.ErrorIs(t, thenSync(dev, g.Run(dev)), ops.ErrPanic)
 			assert.ErrorIs(t, errorOf(tmp.ToSlice()), ops.ErrPanic)
-			require.NoError(t, cmp.Or(in.CopyFrom([]int{2, 3}), g.Run(dev), dev.Sync()))
+			require.NoError(t, in.CopyFrom([]int{2, 3}))
+			require.NoError(t, g.Run(dev))
+			require.NoError(t, dev.Sync())
 			assert.Equal(t, []int{30, 30, 30, 30}, rig.Read(t, tmp))
 		}
 	})
@@ -105,28 +128,35 @@ func TestWhatAGraphDoesNotOverwriteIsAnInput(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
 		v, out := rig.Zeros[int](t, dev, 3), rig.Zeros[int](t, dev, 3)
 		g := record(t, dev, func(ex device.Executor) error {
-			return cmp.Or(algo.Fill(ex, v.Slice(0, 1), 1), algo.Fill(ex, v.Slice(2, 3), 3), algo.Copy(ex, out, v))
+			if err := algo.Fill(ex, v.Slice(0, 1), 1); err != nil {
+				return err
+			}
+			if err := algo.Fill(ex, v.Slice(2, 3), 3); err != nil {
+				return err
+			}
+			return algo.Copy(ex, out, v)
 		})
-		assert.ErrorIs(t, cmp.Or(algo.Transform(dev, v, v, reciprocal), dev.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, thenSync(dev, algo.Transform(dev, v, v, reciprocal)), ops.ErrPanic)
 		require.NoError(t, g.Run(dev))
 		for _, err := range []error{errorOf(out.ToSlice()), errorOf(algo.Reduce(dev, out, 0, ops.Plus))} {
 			assert.ErrorIs(t, err, ops.ErrPanic)
 			assert.ErrorContains(t, err, "overwrite the elements whole")
 		}
-		require.NoError(t, cmp.Or(v.Set(1, 2), g.Run(dev)))
+		require.NoError(t, v.Set(1, 2))
+		require.NoError(t, g.Run(dev))
 		assert.Equal(t, []int{1, 2, 3}, rig.Read(t, out))
 	})
 }
 
 func TestPinnedMemoryMadeWhileWarmingUpHoldsZeros(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
-		var phantom *device.Pinned[int]
+		var placeholder *device.Pinned[int]
 		require.NoError(t, dev.Warm(func(ex device.Executor) error {
-			phantom = rig.Pinned(t, ex, 1, 2, 3)
-			assert.Equal(t, []int{0, 0}, rig.Elements(t, phantom.Slice(1, 3)))
-			return device.Upload(ex, rig.Zeros[int](t, ex, 3), phantom)
+			placeholder = rig.Pinned(t, ex, 1, 2, 3)
+			assert.Equal(t, []int{0, 0}, rig.Elements(t, placeholder.Slice(1, 3)))
+			return device.Upload(ex, rig.Zeros[int](t, ex, 3), placeholder)
 		}))
-		assert.ErrorIs(t, errorOf(phantom.Elements()), device.ErrClosed)
+		assert.ErrorIs(t, errorOf(placeholder.Elements()), device.ErrClosed)
 	})
 }
 
@@ -167,11 +197,15 @@ func TestBadGraphs(t *testing.T) {
 		good, closed := record(t, dev, incrementing(v)), record(t, dev, incrementing(v))
 		stale := record(t, dev, incrementing(gone))
 		unequal := func(ex device.Executor) error { return algo.Copy(ex, v, v.Slice(0, 1)) }
-		require.NoError(t, cmp.Or(closed.Close(), gone.Close()))
+		require.NoError(t, closed.Close())
+		require.NoError(t, gone.Close())
 		assert.Panics(t, func() { _, _ = dev.Record(func(device.Executor) error { panic(own) }) })
 		brief := rig.Vector(t, dev, 1)
 		_, err := dev.Record(func(ex device.Executor) error {
-			return cmp.Or(device.Download(ex, rig.Pinned(t, dev, 0), brief), brief.Close())
+			if err := device.Download(ex, rig.Pinned(t, dev, 0), brief); err != nil {
+				return err
+			}
+			return brief.Close()
 		})
 		assert.ErrorIs(t, err, device.ErrClosed, "the driver must not be given an address that has been freed")
 		for want, errs := range map[error][]error{
@@ -243,8 +277,11 @@ func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
 			g := record(t, dev, func(ex device.Executor) error { return call(ex, replayed) })
 			for round := range uint64(2) {
 				data := rand.New(rand.NewPCG(round, 1)).Perm(2 * n)[:n]
-				require.NoError(t, cmp.Or(src.CopyFrom(data), live.CopyFrom(data), replayed.CopyFrom(data),
-					call(dev, live), g.Run(dev)))
+				require.NoError(t, src.CopyFrom(data))
+				require.NoError(t, live.CopyFrom(data))
+				require.NoError(t, replayed.CopyFrom(data))
+				require.NoError(t, call(dev, live))
+				require.NoError(t, g.Run(dev))
 				assert.True(t, slices.Equal(rig.Read(t, live), rig.Read(t, replayed)), name)
 			}
 		}
@@ -254,18 +291,35 @@ func TestAlgorithmsReplayAsTheyRun(t *testing.T) {
 func TestWarmingUpRunsNothingAndTakesNoMemory(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
 		v := rig.Vector(t, dev, 1, 2)
-		var phantom *device.Vector[int]
+		var placeholder *device.Vector[int]
 		require.NoError(t, dev.Warm(func(ex device.Executor) error {
-			phantom = rig.Zeros[int](t, ex, 1<<36)
+			placeholder = rig.Zeros[int](t, ex, 1<<36)
 			sum, err := algo.Reduce(ex, v, 5, ops.Plus)
 			assert.Zero(t, sum)
-			return cmp.Or(err, algo.Transform(ex, v, v, increment), algo.InclusiveScan(ex, phantom, phantom, ops.Plus),
-				phantom.Set(0, 1), errorOf(phantom.Get(0)), errorOf(phantom.Clone()), ex.Sync())
+			if err != nil {
+				return err
+			}
+			if err := algo.Transform(ex, v, v, increment); err != nil {
+				return err
+			}
+			if err := algo.InclusiveScan(ex, placeholder, placeholder, ops.Plus); err != nil {
+				return err
+			}
+			if err := placeholder.Set(0, 1); err != nil {
+				return err
+			}
+			if _, err := placeholder.Get(0); err != nil {
+				return err
+			}
+			if _, err := placeholder.Clone(); err != nil {
+				return err
+			}
+			return ex.Sync()
 		}))
 		assert.Equal(t, []int{1, 2}, rig.Read(t, v))
 		assert.EqualValues(t, 16, memoryOf(t, dev).Peak)
-		assert.ErrorIs(t, errorOf(phantom.Get(0)), device.ErrClosed)
-		assert.ErrorIs(t, algo.Transform(dev, phantom, phantom, increment), device.ErrClosed)
-		assert.NoError(t, phantom.Close())
+		assert.ErrorIs(t, errorOf(placeholder.Get(0)), device.ErrClosed)
+		assert.ErrorIs(t, algo.Transform(dev, placeholder, placeholder, increment), device.ErrClosed)
+		assert.NoError(t, placeholder.Close())
 	})
 }

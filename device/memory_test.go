@@ -1,7 +1,6 @@
 package device_test
 
 import (
-	"cmp"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -51,7 +50,8 @@ func TestOutOfMemoryHasTheSizes(t *testing.T) {
 		stats := memoryOf(t, dev)
 		assert.Equal(t, [3]int64{24, 100, 100}, [3]int64{stats.InUse, stats.Peak, stats.Limit})
 		assert.ErrorIs(t, dev.SetMemoryLimit(-1), device.ErrArgument)
-		require.NoError(t, cmp.Or(dev.SetMemoryLimit(0), v.Resize(20)))
+		require.NoError(t, dev.SetMemoryLimit(0))
+		require.NoError(t, v.Resize(20))
 	})
 }
 
@@ -59,7 +59,8 @@ func TestScratchCountsTowardsTheLimit(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
 		const n = 1 << 16
 		v := rig.Zeros[int](t, dev, n)
-		require.NoError(t, cmp.Or(v.Set(0, 1), dev.SetMemoryLimit(12*n)))
+		require.NoError(t, v.Set(0, 1))
+		require.NoError(t, dev.SetMemoryLimit(12*n))
 		sorting := func(ex device.Executor) error { return algo.MergeSort(ex, v, ops.Less) }
 		g, err := dev.Record(sorting)
 		if err == nil { // The CPU's graphs keep no scratch.
@@ -70,7 +71,9 @@ func TestScratchCountsTowardsTheLimit(t *testing.T) {
 			assert.EqualValues(t, 8*n, requested)
 		}
 		assert.Equal(t, []int{1, 0}, rig.Read(t, v.Slice(0, 2)))
-		require.NoError(t, cmp.Or(dev.SetMemoryLimit(20*n), sorting(dev), sorting(dev)))
+		require.NoError(t, dev.SetMemoryLimit(20*n))
+		require.NoError(t, sorting(dev))
+		require.NoError(t, sorting(dev))
 		assert.EqualValues(t, 8*n, memoryOf(t, dev).InUse)
 		runtime.KeepAlive(v)
 	})
@@ -80,9 +83,14 @@ func TestALaterPartOfAReplayMakesRoomOnTheCPU(t *testing.T) {
 	dev := rig.CPU(t)
 	v := rig.Vector(t, dev, 1, 2, 3)
 	g, err := dev.Record(func(ex device.Executor) error {
-		return cmp.Or(algo.Transform(ex, v, v, ops.Negate), algo.MergeSort(ex, v, ops.Less))
+		if err := algo.Transform(ex, v, v, ops.Negate); err != nil {
+			return err
+		}
+		return algo.MergeSort(ex, v, ops.Less)
 	})
-	require.NoError(t, cmp.Or(err, dev.SetMemoryLimit(48), errorOf(device.New[int](dev, 3))))
+	require.NoError(t, err)
+	require.NoError(t, dev.SetMemoryLimit(48))
+	require.NoError(t, errorOf(device.New[int](dev, 3)))
 	require.NoError(t, g.Run(dev))
 	assert.Equal(t, []int{-3, -2, -1}, rig.Read(t, v))
 

@@ -16,18 +16,18 @@ import (
 // Pinning is slow, and unpinning may wait for the whole GPU, so make a few and reuse them.
 type Pinned[T any] struct {
 	view  *ranges.View[T]
-	work  *queue.Queue
+	queue *queue.Queue
 	owner bool // False for a slice.
 }
 
 // NewPinned returns n zero elements of pinned memory, for use with the vectors of ex's device.
 func NewPinned[T any](ex Executor, n int) (*Pinned[T], error) {
-	work := queue.Of(ex)
-	buffer, err := work.Attach(reflect.TypeFor[T](), n, queue.Backend.Pin)
+	q := queue.Of(ex)
+	buffer, err := q.Attach(reflect.TypeFor[T](), n, queue.Backend.Pin)
 	if err != nil {
 		return nil, err
 	}
-	return &Pinned[T]{prefix[T](buffer, n), work, true}, nil
+	return &Pinned[T]{prefix[T](buffer, n), q, true}, nil
 }
 
 func (p *Pinned[T]) elements() *ranges.View[T] {
@@ -46,7 +46,7 @@ func (p *Pinned[T]) Slice(lo, hi int) *Pinned[T] {
 	if view.Err != nil {
 		return &Pinned[T]{view: view}
 	}
-	return &Pinned[T]{view: view, work: p.work}
+	return &Pinned[T]{view: view, queue: p.queue}
 }
 
 // Elements waits for the copies from and to p, and returns its memory, to read or to write. Touching that during a
@@ -59,10 +59,10 @@ func (p *Pinned[T]) Elements() (elements []T, err error) {
 	if view.Err != nil {
 		return nil, view.Err
 	}
-	err = p.work.WhenIdle(view.Region, func() {
+	err = p.queue.WhenIdle(view.Region, func() {
 		elements = memory.Elements[T](view.Region.Buffer)[view.Region.First:][:view.Len():view.Len()]
 	})
-	if err != nil || p.work.Recorder == nil {
+	if err != nil || p.queue.Recorder == nil {
 		return elements, err
 	}
 	return host.Make[T](view.Len())
@@ -73,7 +73,7 @@ func (p *Pinned[T]) Close() error {
 	if p == nil || !p.owner {
 		return nil
 	}
-	return p.work.Free(p.view.Region.Buffer, errPinnedClosed)
+	return p.queue.Free(p.view.Region.Buffer, errPinnedClosed)
 }
 
 var errPinnedClosed = fmt.Errorf("%w of pinned memory", ErrClosed)

@@ -1,7 +1,6 @@
 package device_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,7 +92,10 @@ func ExampleDevice_Record() {
 	v, _ := device.New[int](dev, 3)
 
 	graph, _ := dev.Record(func(ex device.Executor) error {
-		return cmp.Or(algo.MergeSort(ex, v, ops.Less), algo.InclusiveScan(ex, v, v, ops.Plus))
+		if err := algo.MergeSort(ex, v, ops.Less); err != nil {
+			return err
+		}
+		return algo.InclusiveScan(ex, v, v, ops.Plus)
 	})
 	defer graph.Close()
 	for _, request := range [][]int{{3, 1, 2}, {10, 30, 20}} {
@@ -119,7 +121,10 @@ func ExampleDevice_Warm() {
 
 	fmt.Println(dev.Warm(func(ex device.Executor) error {
 		keys, err := device.New[float32](ex, 100_000_000) // It takes no memory, and nothing runs.
-		return cmp.Or(err, algo.MergeSort(ex, keys, ops.Less))
+		if err != nil {
+			return err
+		}
+		return algo.MergeSort(ex, keys, ops.Less)
 	}))
 	// Output: <nil>
 }
@@ -153,30 +158,13 @@ func ExampleDevice_Memory() {
 }
 
 func ExampleSetLogger() {
-	device.SetLogger(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
-}
+	device.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	defer device.SetLogger(nil)
 
-// The module's examples/cublas is a whole program.
-func ExampleLend() {
-	var scale func(stream, x uintptr, n int) error // It queues a kernel of another library, through cgo.
-
-	dev, _ := device.Open("cuda")
+	dev, _ := device.Open("auto") // If this falls back to the CPU, the log says why.
 	defer dev.Close()
-	v, _ := device.FromSlice(dev, []float32{1, 2, 3})
-	_ = device.Lend(dev, func(stream uintptr, addresses []uintptr) error {
-		return scale(stream, addresses[0], v.Len())
-	}, v.ForWriting())
+	v, _ := device.FromSlice(dev, []int{1, 2, 3})
+	_ = algo.Transform(dev, v, v, ops.Negate) // If this compiles a kernel, the log says how long that took.
 	fmt.Println(v.ToSlice())
-}
-
-func ExampleWrap() {
-	var stream, address uintptr // Another library has queued work on the stream that writes 1000 floats at the address.
-
-	dev, _ := device.Open("cuda")
-	defer dev.Close()
-	s, _ := dev.WrapStream(stream)
-	defer s.Close()
-	v, _ := device.Wrap[float32](s, address, 1000)
-	defer v.Close()
-	_ = algo.MergeSort(s, v, ops.Less)
+	// Output: [-1 -2 -3] <nil>
 }

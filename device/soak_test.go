@@ -58,7 +58,13 @@ func (s *soak) sort(ex device.Executor, random *rand.Rand) error {
 	if random.IntN(2) == 0 { // Or else it is forgotten.
 		defer v.Close()
 	}
-	err = cmp.Or(algo.MergeSort(ex, v, ops.Less), algo.Transform(s.stream.Load(), v, v, increment), v.CopyTo(keys))
+	if err := algo.MergeSort(ex, v, ops.Less); err != nil {
+		return err
+	}
+	if err := algo.Transform(s.stream.Load(), v, v, increment); err != nil {
+		return err
+	}
+	err = v.CopyTo(keys)
 	return expect(slices.IsSorted(keys) && keys[0] == 1 && len(slices.Compact(keys)) == soakLength, err)
 }
 
@@ -95,15 +101,25 @@ func (s *soak) replay(ex device.Executor, random *rand.Rand) error {
 		return err
 	}
 	g, err := s.dev.Record(func(ex device.Executor) error {
-		return cmp.Or(algo.Transform(ex, v, v, increment), algo.MergeSort(ex, v, ops.Less), device.Download(ex, p, v))
+		if err := algo.Transform(ex, v, v, increment); err != nil {
+			return err
+		}
+		if err := algo.MergeSort(ex, v, ops.Less); err != nil {
+			return err
+		}
+		return device.Download(ex, p, v)
 	})
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(g.Run(ex), g.Run(s.dev))
+	for _, on := range []device.Executor{ex, s.dev} {
+		if err := g.Run(on); err != nil {
+			return err
+		}
+	}
 	values, readErr := p.Elements()
 	if random.IntN(2) == 0 {
-		err = cmp.Or(err, g.Close(), p.Close())
+		err = errors.Join(g.Close(), p.Close())
 	}
 	return expect(len(values) > 0 && values[0] >= 2 && len(slices.Compact(values)) == 1, cmp.Or(err, readErr))
 }
@@ -117,12 +133,15 @@ func (s *soak) fail(_ device.Executor, random *rand.Rand) error {
 	}
 	first := random.IntN(2) // With 0 it panics.
 	v, err := device.New[int](own, 100)
+	if err != nil {
+		return err
+	}
 	early := algo.Transform(own, v, iter.Counting(first, 100), reciprocal)
-	if err := cmp.Or(err, algo.Transform(other, v, v, increment)); err != nil {
+	if err := algo.Transform(other, v, v, increment); err != nil {
 		return err // The streams are forgotten.
 	}
 	_, readErr := algo.Reduce(s.dev, v, 0, ops.Plus)
-	for _, err := range []error{readErr, cmp.Or(early, own.Close()), other.Close()} {
+	for _, err := range []error{readErr, errors.Join(early, own.Close()), other.Close()} {
 		if errors.Is(err, device.ErrClosed) {
 			return err
 		}
@@ -163,7 +182,8 @@ func (s *soak) run(ctx context.Context, t *testing.T) int64 {
 					return
 				}
 			}
-			if err = cmp.Or(err, own.Close()); err != nil {
+			closeErr := own.Close()
+			if err := cmp.Or(err, closeErr); err != nil {
 				assert.ErrorIs(t, err, device.ErrClosed)
 			}
 		})

@@ -71,7 +71,8 @@ func TestStreamsOrderThemselves(t *testing.T) {
 				require.NoError(t, v.CopyFrom(vModel))
 			case choice == 3: // The old one is freed while streams still use it.
 				clone, err := vectors[j].Clone()
-				require.NoError(t, cmp.Or(err, vectors[j].Close()))
+				require.NoError(t, err)
+				require.NoError(t, vectors[j].Close())
 				vectors[j] = clone
 			case choice == 4:
 				old := executors[1].(*device.Stream)
@@ -97,8 +98,10 @@ func TestFreeingWaitsForEveryStream(t *testing.T) {
 		a, b, p := rig.Stream(t, dev), rig.Stream(t, dev), rig.Pinned(t, dev, 0, 0)
 		for i := range 20 { // Trim waits for the streams in no fixed order.
 			v := rig.Vector(t, dev, i)
-			require.NoError(t, cmp.Or(device.Download(a, p.Slice(0, 1), v), device.Download(b, p.Slice(1, 2), v)))
-			require.NoError(t, cmp.Or(v.Close(), dev.Trim()))
+			require.NoError(t, device.Download(a, p.Slice(0, 1), v))
+			require.NoError(t, device.Download(b, p.Slice(1, 2), v))
+			require.NoError(t, v.Close())
+			require.NoError(t, dev.Trim())
 			require.Equal(t, []int{i, i}, rig.Elements(t, p))
 		}
 	})
@@ -133,7 +136,7 @@ func TestAFailureCrossesStreamsAndIsReportedByEach(t *testing.T) {
 		assert.ErrorIs(t, errorOf(derived.ToSlice()), ops.ErrPanic)
 		assert.ErrorIs(t, errorOf(pinned.Elements()), ops.ErrPanic)
 		assert.ErrorIs(t, dev.Sync(), ops.ErrPanic)
-		assert.ErrorIs(t, cmp.Or(early, a.Sync()), ops.ErrPanic)
+		assert.ErrorIs(t, errors.Join(early, a.Sync()), ops.ErrPanic)
 
 		good := rig.Vector(t, dev, 5)
 		for range queue.FaultSlots + 1 { // The slot that held the fault comes round again.
@@ -143,7 +146,7 @@ func TestAFailureCrossesStreamsAndIsReportedByEach(t *testing.T) {
 		assert.Equal(t, []int{12}, rig.Elements(t, pinned))
 
 		early = algo.Transform(b, bad, iter.Counting(0, 1), reciprocal)
-		assert.ErrorIs(t, cmp.Or(early, dev.Close()), ops.ErrPanic, "closing the device reports for its streams")
+		assert.ErrorIs(t, errors.Join(early, dev.Close()), ops.ErrPanic, "closing the device reports for its streams")
 	})
 }
 
@@ -192,7 +195,9 @@ func TestBadStreamsAndPinnedMemory(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
 		v, p, closed := rig.Vector(t, dev, 1, 2), rig.Pinned(t, dev, 3, 4), rig.Pinned(t, dev, 5, 6)
 		kept, other := rig.Elements(t, closed), rig.CPU(t)
-		require.NoError(t, cmp.Or(closed.Close(), closed.Close(), p.Slice(0, 1).Close()))
+		require.NoError(t, closed.Close())
+		require.NoError(t, closed.Close())
+		require.NoError(t, p.Slice(0, 1).Close())
 		assert.Equal(t, []int{5, 6}, kept, "it is still Go's memory")
 		var noContext context.Context
 		for want, errs := range map[error][]error{
@@ -277,7 +282,8 @@ func TestWaiting(t *testing.T) {
 		for _, ex := range []device.Executor{dev, b} {
 			v := rig.Vector(t, ex, 2)
 			assert.Equal(t, []int{2}, rig.Read(t, v))
-			assert.NoError(t, cmp.Or(v.Close(), ex.Sync()))
+			assert.NoError(t, v.Close())
+			assert.NoError(t, ex.Sync())
 		}
 		assert.NoError(t, algo.Transform(a, slow, slow, increment), "nor a call on its own")
 		release()
@@ -312,7 +318,10 @@ func TestWaiting(t *testing.T) {
 			require.NoError(t, err)
 			v, p := rig.Vector(t, s, 1), rig.Pinned(t, s, 1)
 			g, err := dev.Record(func(ex device.Executor) error { return algo.Transform(ex, v, v, increment) })
-			require.NoError(t, cmp.Or(err, g.Run(s), algo.Transform(dev, v, v, increment), device.Download(s, p, v)))
+			require.NoError(t, err)
+			require.NoError(t, g.Run(s))
+			require.NoError(t, algo.Transform(dev, v, v, increment))
+			require.NoError(t, device.Download(s, p, v))
 		}()
 		eventually(t, func() bool {
 			runtime.GC()
@@ -328,6 +337,6 @@ func TestACanceledWaitLeavesFailuresForTheNext(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
 		assert.ErrorIs(t, dev.SyncContext(ctx), context.Canceled)
-		assert.ErrorIs(t, cmp.Or(early, dev.SyncContext(t.Context())), ops.ErrPanic)
+		assert.ErrorIs(t, errors.Join(early, dev.SyncContext(t.Context())), ops.ErrPanic)
 	})
 }

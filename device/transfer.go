@@ -16,7 +16,7 @@ func (v *Vector[T]) CopyFrom(src []T) error {
 	if err != nil {
 		return err
 	}
-	return v.work.Surviving().Upload(&dst.Node, memory.Bytes(src))
+	return v.queue.Surviving().Upload(&dst.Node, memory.Bytes(src))
 }
 
 // CopyTo waits for v's elements and copies them to dst, which must be as long.
@@ -28,7 +28,7 @@ func (v *Vector[T]) CopyTo(dst []T) error {
 	if err != nil {
 		return err
 	}
-	return v.work.Surviving().Download(memory.Bytes(dst), src.Region)
+	return v.queue.Surviving().Download(memory.Bytes(dst), src.Region)
 }
 
 // ToSlice is [Vector.CopyTo] a new slice. If the host has no room for that, it fails with [ErrOutOfMemory].
@@ -88,7 +88,7 @@ func (v *Vector[T]) snapshot() *Vector[T] {
 	if v == nil {
 		return nil
 	}
-	return wrap(v.work, ranges.Of[T](v))
+	return wrap(v.queue, ranges.Of[T](v))
 }
 
 func (v *Vector[T]) element(i int) *Vector[T] {
@@ -106,8 +106,8 @@ func (v *Vector[T]) matching(s []T) (*ranges.View[T], error) {
 	return view, view.Err
 }
 
-func (v *Vector[T]) zero() error { return v.work.Surviving().Zero(&ranges.Of[T](v).Node) }
+func (v *Vector[T]) zero() error { return v.queue.Surviving().Zero(&ranges.Of[T](v).Node) }
 
 func (v *Vector[T]) copyRange(src *ranges.View[T]) error {
-	return v.work.Surviving().Copy(&ranges.Of[T](v).Node, &src.Node, false)
+	return v.queue.Surviving().Copy(&ranges.Of[T](v).Node, &src.Node, false)
 }

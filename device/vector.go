@@ -22,7 +22,7 @@ type rangeHandle[T any] = ranges.Handle[T]
 // the Device.
 type Vector[T any] struct {
 	rangeHandle[T]
-	work *queue.Queue
+	queue *queue.Queue
 
 	mu       sync.Mutex       // Held to change the length or the memory.
 	owner    bool             // False for a slice.
@@ -52,25 +52,25 @@ func (v *Vector[T]) Clone() (*Vector[T], error) {
 	if src.Err != nil {
 		return nil, src.Err
 	}
-	return allocateWith(v.work.Surviving(), src.Len(), func(clone *Vector[T]) error { return clone.copyRange(src) })
+	return allocateWith(v.queue.Surviving(), src.Len(), func(clone *Vector[T]) error { return clone.copyRange(src) })
 }
 
-func allocate[T any](work *queue.Queue, n int, zeroed bool) (*Vector[T], error) {
-	buffer, err := work.Allocate(reflect.TypeFor[T](), n, zeroed)
+func allocate[T any](q *queue.Queue, n int, zeroed bool) (*Vector[T], error) {
+	buffer, err := q.Allocate(reflect.TypeFor[T](), n, zeroed)
 	if err != nil {
 		return nil, err
 	}
-	return own[T](work, buffer), nil
+	return own[T](q, buffer), nil
 }
 
-func own[T any](work *queue.Queue, buffer *memory.Buffer) *Vector[T] {
-	v := wrap(work, prefix[T](buffer, buffer.Len))
+func own[T any](q *queue.Queue, buffer *memory.Buffer) *Vector[T] {
+	v := wrap(q, prefix[T](buffer, buffer.Len))
 	v.owner = true
 	return v
 }
 
-func allocateWith[T any](work *queue.Queue, n int, fill func(*Vector[T]) error) (*Vector[T], error) {
-	v, err := allocate[T](work, n, false)
+func allocateWith[T any](q *queue.Queue, n int, fill func(*Vector[T]) error) (*Vector[T], error) {
+	v, err := allocate[T](q, n, false)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +84,8 @@ func prefix[T any](buffer *memory.Buffer, n int) *ranges.View[T] {
 	return ranges.Store[T](memory.Region{Buffer: buffer, Window: memory.Whole(n)})
 }
 
-func wrap[T any](work *queue.Queue, view *ranges.View[T]) *Vector[T] {
-	v := &Vector[T]{work: work}
+func wrap[T any](q *queue.Queue, view *ranges.View[T]) *Vector[T] {
+	v := &Vector[T]{queue: q}
 	ranges.Replace(&v.rangeHandle, view)
 	return v
 }
@@ -100,7 +100,7 @@ func (v *Vector[T]) Slice(lo, hi int) *Vector[T] {
 	if view.Err != nil {
 		return wrap(nil, view)
 	}
-	return wrap(v.work, view)
+	return wrap(v.queue, view)
 }
 
 // Span returns v's present elements, for use inside operators.
@@ -128,7 +128,8 @@ func (v *Vector[T]) Append(values ...T) error {
 	})
 }
 
-// resize changes v only if it succeeds. fill sets the new elements.
+// resize gives v the length that newLength makes of its old one, and has fill set the new elements. It changes v only
+// if it succeeds.
 func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T]) error) error {
 	if err := ranges.Of[T](v).Err; err != nil {
 		return err
@@ -146,9 +147,9 @@ func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T
 	switch {
 	case n <= old.Len():
 		resized = v.Slice(0, n)
-		err = fill(v.Slice(n, n)) // Nothing to fill, but it finds a closed vector.
+		err = fill(v.Slice(n, n)) // There is nothing to fill, but this fails if v is closed.
 	case v.owner && n <= buffer.Len:
-		resized = wrap(v.work, prefix[T](buffer, n))
+		resized = wrap(v.queue, prefix[T](buffer, n))
 		err = fill(resized.Slice(old.Len(), n))
 	default:
 		move := func(to *Vector[T]) error {
@@ -157,9 +158,10 @@ func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T
 			}
 			return fill(to.Slice(old.Len(), n))
 		}
-		roomy := max(n, old.Len()+old.Len()/2)
-		if resized, err = allocateWith(v.work.Surviving(), roomy, move); roomy > n && errors.Is(err, ErrOutOfMemory) {
-			resized, err = allocateWith(v.work.Surviving(), n, move)
+		capacity := max(n, old.Len()+old.Len()/2)
+		resized, err = allocateWith(v.queue.Surviving(), capacity, move)
+		if capacity > n && errors.Is(err, ErrOutOfMemory) {
+			resized, err = allocateWith(v.queue.Surviving(), n, move)
 		}
 	}
 	if err != nil {
@@ -185,9 +187,10 @@ func (v *Vector[T]) Close() error {
 	if !v.owner {
 		return nil
 	}
-	err := v.work.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
+	err := v.queue.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
 	for _, old := range v.outgrown {
-		err = cmp.Or(err, v.work.FreeOutgrown(old, errVectorClosed))
+		oldErr := v.queue.FreeOutgrown(old, errVectorClosed)
+		err = cmp.Or(err, oldErr)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package device_test
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -15,6 +16,9 @@ import (
 )
 
 func errorOf[T any](_ T, err error) error { return err }
+
+// thenSync adds to the error of a call what the next Sync returns. The CPU reports a fault in the first, a GPU in the second.
+func thenSync(ex device.Executor, err error) error { return errors.Join(err, ex.Sync()) }
 
 func TestTransfers(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
