@@ -9,25 +9,26 @@ import (
 var (
 	searchTreeTemplate = template("SearchTree")
 
-	buildSearchTreeKernel = kernelKind{"bounds.cuh", template("BuildSearchTree")}
-	boundsKernel          = kernelKind{"bounds.cuh", template("Bounds")}
+	buildSearchTreeKernel = kernelTemplate{"device/bounds.cuh", template("BuildSearchTree")}
+	boundsKernel          = kernelTemplate{"device/bounds.cuh", template("Bounds")}
 )
 
-// Bounds plans a binary search of sorted for each needle: for its lower bound, or else its upper one.
+// Bounds plans a binary search of sorted for each needle's lower bound or, if upper is set, its upper bound.
 func (p *Plan) Bounds(dst, sorted, needles *ranges.Node, less ranges.Comparator, upper bool) {
 	tree := p.buildSearchTree(sorted, needles.Len())
 	l := p.add(boundsKernel)
-	l.nest(dst, writing, nil)
+	l.output("out", dst)
 	l.element(dst.Element)
-	l.nest(needles, reading, nil)
-	l.operator(less.Func)
+	l.input("needles", needles)
+	l.operator("less", less.Func)
 	tree.addTo(l)
 	l.constants(oneIf(upper))
-	l.words(needles.Len(), sorted.Len())
+	l.index("needle_count", needles.Len())
+	l.index("n", sorted.Len())
 	l.finish(divideUp(needles.Len(), boundsThreads), block{threads: boundsThreads})
 }
 
-// searchTree is SearchTree in bounds.cuh, with its range.
+// searchTree is SearchTree in device/bounds.cuh, with the range that it samples.
 type searchTree struct {
 	sorted             *ranges.Node
 	nodeBits, leafBits int
@@ -39,25 +40,30 @@ func (t searchTree) leaves() int { return t.sorted.Len() >> t.leafBits }
 
 // addTo adds the members sorted, tree and faults.
 func (t searchTree) addTo(l *Launch) {
-	l.nest(t.sorted, reading, nil)
-	l.open(searchTreeTemplate)
+	l.input("sorted", t.sorted)
+	l.begin("tree", searchTreeTemplate)
 	l.element(t.sorted.Element)
 	l.constants(t.nodeBits)
-	l.close()
-	l.address(t.address)
-	l.words(t.nodes, t.levels, t.leafBits, t.leaves())
-	l.address(l.plan.faults)
+	l.pointer("nodes", t.address)
+	l.index("node_count", t.nodes)
+	l.index("levels", t.levels)
+	l.index("leaf_bits", t.leafBits)
+	l.index("leaves", t.leaves())
+	l.end()
+	l.faults()
 }
 
-// buildSearchTree returns a tree with no levels unless one pays for so many needles.
+// buildSearchTree plans a tree if there are enough needles to pay for it. Otherwise it returns one with no levels.
 func (p *Plan) buildSearchTree(sorted *ranges.Node, needles int) searchTree {
 	t := searchTree{sorted: sorted}
-	if t.nodeBits, t.leafBits = p.tuneSearchTree(sorted, needles); t.nodeBits == 0 {
+	t.nodeBits, t.leafBits = p.tuneSearchTree(sorted, needles)
+	if t.nodeBits == 0 {
 		t.leafBits = bits.Len(uint(sorted.Len()))
 		return t
 	}
 	for samples := t.leaves(); samples > 0; samples >>= t.nodeBits {
-		t.nodes, t.levels = t.nodes+samples>>t.nodeBits+1, t.levels+1
+		t.nodes += searchTreeNodes(samples, t.nodeBits)
+		t.levels++
 	}
 	t.address = p.reserve(t.nodes * sorted.Size() << t.nodeBits)
 

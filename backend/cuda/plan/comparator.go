@@ -7,39 +7,54 @@ var (
 	naturalTemplate    = template("Natural")
 	onFirstTemplate    = template("OnFirst")
 	threeWayTemplate   = template("ThreeWay")
-	throughTemplate    = template("Through")
+	indirectTemplate   = template("Indirect")
 )
 
-// comparator is an operator with the adapters of order.cuh.
+// comparator is the user's comparator, with what the adapters of range/comparator.cuh need. A nil Func means cmp.Less.
 type comparator struct {
 	ranges.Comparator
-	through *ranges.Node // If set, the sorted elements are indices into this.
+	through *ranges.Node // If set, the sorted elements are indices into this range.
 }
 
-func (l *Launch) comparator(c comparator) {
+// comparator adds a Comparator. In C++ that derives from its outermost adapter, and so has that adapter's members.
+func (l *Launch) comparator(name string, c comparator) {
 	l.open(comparatorTemplate)
-	if c.through != nil {
-		l.open(throughTemplate)
-		l.nest(c.through, reading, nil)
-	}
-	adapter := [...]token{ranges.ThreeWay: threeWayTemplate, ranges.LessOnFirst: onFirstTemplate}[c.Form]
-	if c.Form != ranges.Less {
-		l.open(adapter)
-	}
-	total := true
-	if c.Func == nil {
-		l.open(naturalTemplate)
-		l.words(0)
-		l.close()
+	total := false
+	if c.through == nil {
+		total = l.lessThan(name, c.Comparator)
 	} else {
-		total = l.operator(c.Func).Total
+		l.begin(name, indirectTemplate)
+		l.input("range", c.through)
+		l.lessThan("less", c.Comparator)
+		l.end()
 	}
-	if c.Form != ranges.Less {
-		l.close()
-	}
-	if c.through != nil {
-		l.close()
-	}
-	l.constants(oneIf(total && c.through == nil))
+	l.constants(oneIf(total))
 	l.close()
+}
+
+// lessThan adds c, adapted to be a less-than on whole elements. It reports whether c is total: whether it can neither
+// fault nor hang nor touch memory.
+func (l *Launch) lessThan(name string, c ranges.Comparator) (total bool) {
+	switch c.Form {
+	case ranges.ThreeWay:
+		l.begin(name, threeWayTemplate)
+		total = l.comparison("compare", c.Func)
+		l.end()
+	case ranges.LessOnFirst:
+		l.begin(name, onFirstTemplate)
+		total = l.comparison("less", c.Func)
+		l.end()
+	default:
+		total = l.comparison(name, c.Func)
+	}
+	return total
+}
+
+// comparison adds the operator f, or cmp.Less if f is nil, and reports whether it is total.
+func (l *Launch) comparison(name string, f any) (total bool) {
+	if f == nil {
+		l.placeholder(name, naturalTemplate)
+		return true
+	}
+	return l.operator(name, f).Total
 }

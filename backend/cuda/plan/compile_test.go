@@ -85,8 +85,8 @@ func everyKindOfRange() func(*Plan) {
 	})
 }
 
-// compileCase is a call, with the names of its kernels in alphabetical order, Clear aside. `copying` lists those
-// that must use the newest engine that a generation of GPU has; no other may copy asynchronously.
+// compileCase is a call, with the names of its kernels other than Clear, in alphabetical order. `copying` lists those
+// that must use the newest load method that a generation of GPU has. No other may copy asynchronously.
 type compileCase struct {
 	name             string
 	forced           force.Paths
@@ -94,21 +94,23 @@ type compileCase struct {
 	kernels, copying string
 }
 
-func TestTransformAndSortKernelsCompile(t *testing.T) {
+func transformAndSortCases() []compileCase {
 	newest, direct := force.Paths{LoadMethod: force.BulkCopy}, force.Paths{SortByIndex: force.Off}
 	const long = 1 << 28
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"staged transform", newest, transforming(vector[int8](99), vector[int8](99), ops.Negate), "Transform", "Transform"},
 		{"vector transform", force.Paths{LoadMethod: force.Loads},
 			transforming(vector[float64](99), vector[rgb](99), func(c rgb) float64 { return float64(c.R) }), "Transform", ""},
 		{"wide transform", newest,
 			transforming(vector[wide](99), vector[wide](99), func(w wide) wide { return w }), "Transform", "Transform"},
 		{"nested transform", newest, everyKindOfRange(), "Transform", "Transform"},
+		{"bound value", force.Paths{LoadMethod: force.Loads}, // Its operator holds less than a word.
+			transforming(vector[int8](99), vector[int8](99), ops.Bind(int8(3), ops.Plus[int8])), "Transform", ""},
 		{"for", newest, func(p *Plan) { p.Transform(nil, func(int) {}, node(vector[int](9))) }, "Transform", ""},
 		{"long sort", force.Paths{}, sorting(vector[int32](long), ranges.Less, lessInt32),
-			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
+			"FindPartitions MergeMany SortTiles", "MergeMany SortTiles"},
 		{"long packed sort", force.Paths{}, sorting(vector[int8](long), ranges.Less, ops.Less[int8]),
-			"FindCuts MergeMany SortTiles", "MergeMany SortTiles"},
+			"FindPartitions MergeMany SortTiles", "MergeMany SortTiles"},
 		{"packed sort", force.Paths{}, sorting(vector[int16](1<<20), ranges.Less, ops.Less[int16]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"short sort", force.Paths{}, sorting(vector[rgb](1<<17), ranges.Less, lessRGB),
@@ -117,12 +119,62 @@ func TestTransformAndSortKernelsCompile(t *testing.T) {
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"sort by key", force.Paths{ManyWay: true},
 			sorting(iter.Zip(iter.Reverse(vector[int32](4000)), iter.Stride(vector[int8](8000), 2)), ranges.LessOnFirst, lessInt32),
-			"FindCuts MergeMany SortTiles", ""},
+			"FindPartitions MergeMany SortTiles", ""},
 		{"sort by index", force.Paths{}, sorting(vector[wide](1<<17), ranges.Less, lessWide),
 			"MergeTwo MoveRows SortTiles", "MergeTwo"},
 		{"wide sort", direct, sorting(vector[wide](999), ranges.Less, lessWide), "MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"virtual tiles", direct, sorting(vector[huge](999), ranges.Less, lessHuge), "MergeTwo SortTiles", ""},
-	})
+	}
+}
+
+// families lists the compile cases of each family of algorithms.
+var families = map[string]func() []compileCase{
+	"Copy":             copyCases,
+	"Histogram":        histogramCases,
+	"Merge":            mergeCases,
+	"Pass":             passCases,
+	"RadixSort":        radixSortCases,
+	"SegmentedSort":    segmentedSortCases,
+	"TopK":             topKCases,
+	"TransformAndSort": transformAndSortCases,
+}
+
+func TestKernelsCompile(t *testing.T) {
+	for name, cases := range families {
+		t.Run(name, func(t *testing.T) { checkKernels(t, cases()) })
+	}
+}
+
+// kernelClass matches a class of the headers that has a run function, and so is a kernel.
+var kernelClass = regexp.MustCompile(`(?m)^struct (\w+).*\{\n(?:[^}\n].*\n|\n)*?  DEVICE void run\(\)`)
+
+// A template's members are checked only when a launch that uses it is compiled.
+func TestEveryTemplateHasACompileCase(t *testing.T) {
+	used := map[string]bool{}
+	for _, cases := range families {
+		for _, call := range cases() {
+			p, _ := planned(t, hopper, call.forced, call.build)
+			for _, l := range p.launches {
+				for _, part := range l.tokens {
+					if part.kind() == openToken {
+						used[part.name()] = true
+					}
+				}
+			}
+		}
+	}
+	for _, name := range templateNames {
+		assert.True(t, used[name], "no case uses the template %s", name)
+	}
+
+	var defined []string
+	for _, text := range kernels.Headers() {
+		for _, match := range kernelClass.FindAllStringSubmatch(text, -1) {
+			defined = append(defined, match[1])
+			assert.True(t, used[match[1]], "no case launches the kernel %s", match[1])
+		}
+	}
+	assert.Subset(t, defined, []string{"Clear", "Transform", "MergeTwo"}, "the pattern misses kernels")
 }
 
 // checkKernels compiles the calls' kernels for every generation of GPU.
@@ -141,10 +193,11 @@ func checkKernels(t *testing.T, calls []compileCase) {
 				names, compiled := map[string]bool{}, map[string]bool{}
 				for _, l := range p.launches {
 					assert.False(t, l.Grid.Dependent && on.Architecture < 90, "an early start without a wait")
-					if names[l.template.name()] = true; compiled[l.String()] {
+					names[l.template.name()] = true
+					if compiled[l.typeName()] {
 						continue
 					}
-					compiled[l.String()] = true
+					compiled[l.typeName()] = true
 					output, err := compiler.Compile(l.Source(), kernels.Headers(), on.Target)
 					require.NoError(t, err)
 					assert.NotContains(t, string(output.Image), "__cuda_syscall", "the driver reserves gigabytes for such a call")
@@ -161,9 +214,10 @@ func checkKernels(t *testing.T, calls []compileCase) {
 	}
 }
 
-// Whatever may touch global memory. A load or store with no state space is generic, and so counts.
+// globalAccess matches whatever may touch global memory. A load or store with no state space is generic, and so counts.
 var globalAccess = regexp.MustCompile(`(?m)^\s*(@\S+\s+)?((ld|st)(\.volatile|\.(relaxed|acquire|release)\.gpu)?\.(global|[busfv]\d)|atom\.|red\.|cp\.async)`)
 
+// checkWait checks that a kernel waits for its predecessor from sm_90, and touches no global memory before that.
 func checkWait(t *testing.T, ptx string, architecture int) {
 	t.Helper()
 	assert.NotContains(t, ptx, "ld.global.nc", "such a load may move above the wait")
@@ -175,6 +229,6 @@ func checkWait(t *testing.T, ptx string, architecture int) {
 	if waits {
 		assert.NotRegexp(t, globalAccess, before)
 		assert.NotContains(t, before, "bra", "the wait must be unconditional")
-		assert.Equal(t, strings.Contains(after, ".global"), globalAccess.MatchString(after), "the pattern is blind")
+		assert.Equal(t, strings.Contains(after, ".global"), globalAccess.MatchString(after), "the pattern misses accesses")
 	}
 }

@@ -10,7 +10,7 @@ var (
 	repeatedTemplate = template("Repeated")
 	cycleTemplate    = template("Cycle")
 
-	uploadKernel = kernelKind{"upload.cuh", template("Upload")}
+	uploadKernel = kernelTemplate{"device/upload.cuh", template("Upload")}
 )
 
 // Copy plans dst[i] = src[i]. If both are contiguous, they may overlap in any way.
@@ -25,7 +25,8 @@ func (p *Plan) Copy(dst, src *ranges.Node) {
 		return
 	}
 
-	// Parts go in the order that reads each byte before it is overwritten, through scratch if they overlap too.
+	// Parts go in the order that reads each byte before it is overwritten. A part that overlaps its own destination
+	// goes through scratch.
 	distance := int(max(to, from) - min(to, from))
 	if distance == 0 {
 		return
@@ -36,7 +37,8 @@ func (p *Plan) Copy(dst, src *ranges.Node) {
 		scratch = p.reserve(part)
 	}
 	for done := 0; done < size; done += part {
-		at, bytes := uint64(done), min(part, size-done)
+		at := uint64(done)
+		bytes := min(part, size-done)
 		if to > from {
 			at = uint64(size - done - bytes)
 		}
@@ -49,7 +51,8 @@ func (p *Plan) Copy(dst, src *ranges.Node) {
 	}
 }
 
-// copyBytes is one kernel for elements of every type, whose accesses coalesce however large those are.
+// copyBytes copies elements of any type as bytes. So all types share one kernel, and accesses coalesce however large
+// the elements are.
 func (p *Plan) copyBytes(to, from uint64, size int) {
 	byteType := reflect.TypeFor[byte]()
 	p.Transform(array(byteType, size, to), nil, array(byteType, size, from))
@@ -66,20 +69,20 @@ func (p *Plan) Fill(dst *ranges.Node, value []byte) {
 			dst = array(word, dst.Region.Size()/int(word.Size()), dst.Region.Address())
 		}
 	}
-	l, s := p.addTransform()
-	l.nest(dst, writing, s)
+	l, leaves := p.addTransform()
+	l.addRange("dst", dst, writing, leaves)
 	if inParameter {
-		l.open(repeatedTemplate)
+		l.begin("src", repeatedTemplate)
 		l.element(dst.Element)
-		l.padded(value, roundUp(len(value), 8))
+		l.bytes("value", value, len(value))
 	} else {
-		l.open(cycleTemplate)
+		l.begin("src", cycleTemplate)
 		l.element(dst.Element)
 		l.constants(len(value) / dst.Size())
-		l.address(address)
+		l.pointer("values.cells", address)
 	}
-	l.close()
-	p.finishTransform(l, dst.Len(), p.tuneTransform(s, dst.Size()))
+	l.end()
+	p.finishTransform(l, dst.Len(), p.tuneTransform(leaves, dst.Size()))
 }
 
 // wordFor returns the largest type, up to a chunk, in which every element of a size can be accessed.
@@ -87,7 +90,7 @@ func wordFor(size int) reflect.Type {
 	return reflect.ArrayOf(alignmentFor(size), reflect.TypeFor[byte]())
 }
 
-// uploaded returns the address of scratch memory that holds data.
+// uploaded plans copying data to scratch memory, and returns its address there.
 func (p *Plan) uploaded(data []byte) uint64 {
 	address := p.reserve(len(data))
 	for at := 0; at < len(data); at += uploadBytes {
@@ -95,15 +98,10 @@ func (p *Plan) uploaded(data []byte) uint64 {
 		words := divideUp(len(part), 4)
 		l := p.add(uploadKernel)
 		l.constants(uploadBytes)
-		l.address(address + uint64(at))
-		l.words(words)
-		l.padded(part, uploadBytes)
+		l.pointer("to", address+uint64(at))
+		l.index("count", words)
+		l.bytes("words", part, uploadBytes)
 		l.finish(divideUp(words, uploadThreads), block{threads: uploadThreads, releasesEarly: true})
 	}
 	return address
-}
-
-// padded adds a member of the given size that starts with data.
-func (l *Launch) padded(data []byte, size int) {
-	l.Parameter = append(append(l.Parameter, data...), make([]byte, size-len(data))...)
 }

@@ -1,19 +1,17 @@
 package plan
 
 import (
-	"testing"
-
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
 
-func TestCopyKernelsCompile(t *testing.T) {
+func copyCases() []compileCase {
 	const n = 1 << 20
 	bytes, numbers, colours := node(vector[int8](n)), node(vector[int32](n)), node(iter.Reverse(vector[rgb](n)))
 	const expanding = "Expand MeasureBatches SumBatches"
 	tuned := force.Paths{}
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"fill", tuned, func(p *Plan) { p.Fill(node(vector[rgb](n)), make([]byte, 3)) }, "Transform", ""},
 		{"wide fill", tuned, func(p *Plan) { p.Fill(node(vector[wide](n)), make([]byte, 256)) },
 			"Transform Upload", ""},
@@ -22,5 +20,5 @@ func TestCopyKernelsCompile(t *testing.T) {
 		{"copy chunks", tuned, func(p *Plan) { p.CopyRanges(bytes, bytes, numbers, numbers, numbers) }, expanding, ""},
 		{"copy elements", tuned, func(p *Plan) { p.CopyRanges(colours, colours, bytes, bytes, bytes) }, expanding, ""},
 		{"decode", tuned, func(p *Plan) { p.RunLengthDecode(numbers, numbers, bytes) }, expanding, ""},
-	})
+	}
 }

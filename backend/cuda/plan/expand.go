@@ -16,50 +16,50 @@ var (
 
 	measureBatchesTemplate = template("MeasureBatches")
 	expandTemplate         = template("Expand")
-	sumBatchesKernel       = kernelKind{"expand.cuh", template("SumBatches")}
+	sumBatchesKernel       = kernelTemplate{"device/expand.cuh", template("SumBatches")}
 )
 
-// expansion is pieces of work whose sizes only the GPU knows: see expand.cuh.
+// expansion describes pieces of work whose sizes only the GPU knows. device/expand.cuh explains how they are balanced.
 type expansion struct {
-	header   string
-	addJob   func(*Launch)
+	header   string        // The one that defines the job.
+	addJob   func(*Launch) // It adds the member `job`.
 	shape    expandShape
 	pieces   int
-	expected int    // About the most units that there can be. It only sizes the grid.
-	limit    int    // The units to work on at most.
-	total    uint64 // Where to write how many there are, if not 0.
+	expected int    // An estimate of the most units that there can be. It only sizes the grid.
+	limit    int    // The most units to work on.
+	total    uint64 // If not 0, the address at which to write the number of units.
 }
 
 func (p *Plan) expand(e expansion) {
-	batches := divideUp(e.pieces, e.shape.slots())
-	counts := p.reserve(8 * batches)
-	start := func(kernel token) *Launch {
-		l := p.add(kernelKind{e.header, kernel})
+	batches := divideUp(e.pieces, e.shape.length())
+	counts := p.reserve(batches * indexBytes)
+	start := func(kernel token, countsName string) *Launch {
+		l := p.add(kernelTemplate{e.header, kernel})
 		e.addJob(l)
 		l.constants(e.shape.threads, e.shape.items)
-		l.words(e.pieces)
-		l.address(counts)
-		l.address(p.faults)
+		l.index("pieces", e.pieces)
+		l.pointer(countsName, counts)
+		l.faults()
 		return l
 	}
-	start(measureBatchesTemplate).finish(batches,
-		block{threads: e.shape.threads, releasesEarly: batches <= p.target.Multiprocessors})
+	l := start(measureBatchesTemplate, "counts")
+	l.finish(batches, block{threads: e.shape.threads, releasesEarly: batches <= p.target.Multiprocessors})
 
 	if batches > 1 || e.total != 0 {
 		shape := tuneSumBatches(batches)
 		l := p.add(sumBatchesKernel)
 		l.constants(shape.threads, shape.items)
-		l.words(batches)
-		l.address(counts)
-		l.address(p.faults)
-		l.address(e.total)
+		l.index("batches", batches)
+		l.pointer("counts", counts)
+		l.faults()
+		l.pointer("total", e.total)
 		l.finish(1, block{threads: shape.threads, releasesEarly: true})
 	}
 
-	l := start(expandTemplate)
+	l = start(expandTemplate, "batch_ends")
 	l.constants(e.shape.minShare, maxExpandShare)
-	l.words(e.limit)
-	blocks := divideUp(e.expected, e.shape.minShare) + divideUp(batches*e.shape.slots(), e.shape.minShare)
+	l.word("limit", uint64(e.limit))
+	blocks := divideUp(e.expected, e.shape.minShare) + divideUp(batches*e.shape.length(), e.shape.minShare)
 	if batches == 0 {
 		blocks = 0
 	}
@@ -79,12 +79,15 @@ func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 	if n == 0 {
 		return
 	}
-	// They are pieces of one range: all of memory.
+	// Treat them as pieces of one range, which is all of memory.
 	word := wordFor(dsts[0].Buffer.ElementSize)
-	size, words := uint64(word.Size()), 0
+	size := uint64(word.Size())
+	words := 0
 	table := make([]uint64, 3*n)
 	for i, dst := range dsts {
-		table[i], table[n+i], table[2*n+i] = dst.Address()/size, srcs[i].Address()/size, uint64(dst.Size())/size
+		table[i] = dst.Address() / size
+		table[n+i] = srcs[i].Address() / size
+		table[2*n+i] = uint64(dst.Size()) / size
 		words += int(table[2*n+i])
 	}
 	address := p.uploaded(memory.Bytes(table))
@@ -96,35 +99,35 @@ func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 	p.copyPieces(all, all, columns, words)
 }
 
-// copyPieces takes the columns of a PieceTable, and about the most elements that they can name.
+// copyPieces plans the copies that the columns of a PieceTable list. elements estimates the most that they can cover.
 func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elements int) {
 	plain := dst.Contiguous() && src.Contiguous()
-	e := expansion{header: "copy_ranges.cuh", pieces: columns[0].Len(), expected: elements, limit: math.MaxInt}
+	e := expansion{header: "device/copy_ranges.cuh", pieces: columns[0].Len(), expected: elements, limit: math.MaxInt}
 	e.shape = p.tuneCopyPieces(dst.Size(), plain)
 	if plain {
 		e.expected = elements * dst.Size() / chunk
 	}
 	e.addJob = func(l *Launch) {
 		if plain {
-			l.open(copyChunksTemplate)
+			l.begin("job", copyChunksTemplate)
 			l.constants(dst.Size())
-			l.address(dst.Region.Address())
-			l.address(src.Region.Address())
+			l.word("dst", dst.Region.Address())
+			l.word("src", src.Region.Address())
 		} else {
-			l.open(copyElementsTemplate)
-			l.nest(dst, writing, nil)
-			l.nest(src, reading, nil)
+			l.begin("job", copyElementsTemplate)
+			l.output("dst", dst)
+			l.input("src", src)
 		}
-		l.open(pieceTableTemplate)
-		for _, column := range columns {
-			l.nest(column, reading, nil)
-		}
-		l.words(dst.Len(), src.Len())
-		l.close()
-		if l.constants(e.shape.rounds); plain {
+		l.begin("table", pieceTableTemplate)
+		l.columns("columns", columns[:], reading, nil)
+		l.word("dst_length", uint64(dst.Len()))
+		l.word("src_length", uint64(src.Len()))
+		l.end()
+		l.constants(e.shape.rounds)
+		if plain {
 			l.constants(shortPieceChunks)
 		}
-		l.close()
+		l.end()
 	}
 	p.expand(e)
 }
@@ -132,14 +135,14 @@ func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elemen
 // RunLengthDecode plans the writing of each key as often as its count says. The answer is the sum of the counts.
 func (p *Plan) RunLengthDecode(dst, keys, counts *ranges.Node) {
 	p.expand(expansion{
-		header: "decode.cuh", shape: p.tuneDecode(), pieces: keys.Len(),
+		header: "device/decode.cuh", shape: p.tuneDecode(), pieces: keys.Len(),
 		expected: dst.Len(), limit: dst.Len(), total: p.answer,
 		addJob: func(l *Launch) {
-			l.open(repeatKeysTemplate)
-			l.nest(dst, writing, nil)
-			l.nest(keys, reading, nil)
-			l.nest(counts, reading, nil)
-			l.close()
+			l.begin("job", repeatKeysTemplate)
+			l.output("dst", dst)
+			l.input("keys", keys)
+			l.input("counts", counts)
+			l.end()
 		},
 	})
 	p.canFault = true

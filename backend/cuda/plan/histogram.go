@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"math"
 	"math/bits"
+	"reflect"
 
 	"github.com/warpvec/warpvec/internal/bins"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -15,28 +15,42 @@ var (
 )
 
 var (
-	plantEdgesKernel   = kernelKind{"histogram.cuh", template("PlantEdges")}
-	countSamplesKernel = kernelKind{"histogram.cuh", template("CountSamples")}
-	writeCountsKernel  = kernelKind{"histogram.cuh", template("WriteCounts")}
+	buildEdgeTreeKernel = kernelTemplate{"device/histogram.cuh", template("BuildEdgeTree")}
+	countSamplesKernel  = kernelTemplate{"device/histogram.cuh", template("CountSamples")}
+	writeCountsKernel   = kernelTemplate{"device/histogram.cuh", template("WriteCounts")}
 )
-
-// binning is one of those in histogram.cuh.
-type binning struct {
-	template  token
-	constants []int
-	members   []uint64
-}
 
 // HistogramEven plans counting src in bins of equal width.
 func (p *Plan) HistogramEven(counts, src *ranges.Node, even bins.Even) {
-	if b := even.Integers; !even.Floating {
-		members := []uint64{b.Lo, b.Width, b.Whole, b.FractionHigh, b.FractionLow}
-		p.histogram(counts, src, binning{evenIntegersTemplate, nil, members})
-		return
-	}
-	b, word := even.Floats, math.Float64bits
-	members := []uint64{word(b.Lo), word(b.Hi), word(b.Shrink), word(b.Origin), word(b.Scale)}
-	p.histogram(counts, src, binning{evenFloatsTemplate, nil, members})
+	p.histogram(counts, src, func(l *Launch) {
+		if even.Floating {
+			l.evenFloats(src.Element, even.Floats)
+		} else {
+			l.evenIntegers(src.Element, even.Integers)
+		}
+	})
+}
+
+func (l *Launch) evenIntegers(sample reflect.Type, b bins.Integers) {
+	l.begin("binning", evenIntegersTemplate)
+	l.element(sample)
+	l.word("lo", b.Lo)
+	l.word("width", b.Width)
+	l.word("whole", b.Whole)
+	l.word("fraction_high", b.FractionHigh)
+	l.word("fraction_low", b.FractionLow)
+	l.end()
+}
+
+func (l *Launch) evenFloats(sample reflect.Type, b bins.Floats) {
+	l.begin("binning", evenFloatsTemplate)
+	l.element(sample)
+	l.double("lo", b.Lo)
+	l.double("hi", b.Hi)
+	l.double("shrink", b.Shrink)
+	l.double("origin", b.Origin)
+	l.double("scale", b.Scale)
+	l.end()
 }
 
 // HistogramRange plans counting src in the bins between edges.
@@ -44,55 +58,61 @@ func (p *Plan) HistogramRange(counts, src, edges *ranges.Node) {
 	levels := bits.Len(uint(max(0, counts.Len()-1)))
 	leaves := 1 << levels
 	nodes := p.reserve((leaves + 1) * edges.Size())
-	l := p.add(plantEdgesKernel)
-	l.nest(edges, reading, nil)
-	l.address(p.faults)
-	l.words(counts.Len(), leaves)
-	l.address(nodes)
+	l := p.add(buildEdgeTreeKernel)
+	l.input("edges", edges)
+	l.faults()
+	l.index("bins", counts.Len())
+	l.index("leaves", leaves)
+	l.pointer("nodes", nodes)
 	l.finish(divideUp(leaves+1, binThreads), block{threads: binThreads, releasesEarly: true})
 	p.canFault = true
 
-	p.histogram(counts, src, binning{edgeTreeTemplate, []int{levels}, []uint64{nodes}})
+	p.histogram(counts, src, func(l *Launch) {
+		l.begin("binning", edgeTreeTemplate)
+		l.element(src.Element)
+		l.constants(levels)
+		l.pointer("nodes", nodes)
+		l.end()
+	})
 }
 
-func (p *Plan) histogram(counts, src *ranges.Node, b binning) {
+// histogram plans the counting. addBinning adds the member that maps samples to bins.
+func (p *Plan) histogram(counts, src *ranges.Node, addBinning func(*Launch)) {
 	n, count := src.Len(), counts.Len()
-	t := p.tuneHistogram(n, src.Size(), count+1) // With the spare bin.
+	t := p.tuneHistogram(n, src.Size(), count+1) // One more bin takes the samples that lie in none.
 	mayOverflow := bits.Len(uint(max(n, p.force.TuneAsForLength))) >= counts.Element.Bits()
 	inPlace := counts.Contiguous() && counts.Size() >= t.totalBytes && !mayOverflow
 	var totals uint64
 	if inPlace {
-		totals, t.totalBytes = counts.Region.Address(), counts.Size()
+		totals = counts.Region.Address()
+		t.totalBytes = counts.Size()
 		p.clear(totals, count, t.totalBytes)
 	} else {
 		totals = p.zeroed(count * t.totalBytes)
 	}
 
 	l := p.add(countSamplesKernel)
-	l.nest(src, reading, nil)
-	l.open(b.template)
-	l.element(src.Element)
-	l.constants(b.constants...)
-	l.close()
-	for _, member := range b.members {
-		l.address(member)
-	}
+	l.input("src", src)
+	addBinning(l)
 	l.constants(t.totalBytes, t.threads, t.sharedBytes, int(t.counted))
-	l.address(p.faults)
-	l.words(n, t.share, count, t.copies)
-	l.address(totals)
+	l.faults()
+	l.index("shares.n", n)
+	l.index("shares.length", t.share)
+	l.index("bins", count)
+	l.index("copies", t.copies)
+	l.pointer("totals", totals)
 	l.finish(divideUp(n, t.share)*min(1, count), t.block)
 	if inPlace {
 		return
 	}
 
 	l = p.add(writeCountsKernel)
-	l.nest(counts, writing, nil)
+	l.output("dst", counts)
 	l.element(counts.Element)
 	l.constants(t.totalBytes)
-	l.address(p.faults)
-	l.words(count)
-	l.address(totals)
+	l.faults()
+	l.index("bins", count)
+	l.pointer("totals", totals)
 	l.finish(divideUp(count, binThreads), block{threads: binThreads})
 	p.canFault = p.canFault || mayOverflow
 }

@@ -1,15 +1,13 @@
 package plan
 
 import (
-	"testing"
-
 	"github.com/warpvec/warpvec/internal/bins"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
 )
 
-func TestHistogramKernelsCompile(t *testing.T) {
-	checkKernels(t, []compileCase{
+func histogramCases() []compileCase {
+	return []compileCase{
 		{"few bins", force.Paths{}, func(p *Plan) {
 			p.HistogramEven(node(vector[int32](256)), node(vector[int64](1<<33)), bins.Even{})
 		}, "CountSamples WriteCounts", ""},
@@ -18,6 +16,6 @@ func TestHistogramKernelsCompile(t *testing.T) {
 		}, "CountSamples WriteCounts", ""},
 		{"edges", force.Paths{}, func(p *Plan) {
 			p.HistogramRange(node(vector[int](9999)), node(iter.Reverse(vector[int8](99))), node(vector[int8](10_000)))
-		}, "CountSamples PlantEdges", ""},
-	})
+		}, "BuildEdgeTree CountSamples", ""},
+	}
 }

@@ -3,43 +3,45 @@ package plan
 import "github.com/warpvec/warpvec/internal/ranges"
 
 var (
-	cutMergeKernel = kernelKind{"merge.cuh", template("CutMerge")}
-	mergeKernel    = kernelKind{"merge.cuh", template("Merge")}
+	partitionMergeKernel = kernelTemplate{"device/merge.cuh", template("PartitionMerge")}
+	mergeKernel          = kernelTemplate{"device/merge.cuh", template("Merge")}
 )
 
-// Merge plans a stable merge of a and b into dst, which is as long as both, by the comparator f.
+// Merge plans a stable merge of a and b into dst, which is as long as both together.
 func (p *Plan) Merge(dst, a, b *ranges.Node, less ranges.Comparator) {
 	n := dst.Len()
 	if !p.admitToSort(n) {
 		return
 	}
-	t := tiler{Plan: p, less: comparator{Comparator: less}, out: dst, in: a, chained: b}
-	shape, precut := p.tuneMerge(dst.Size(), n, t.less)
+	t := tileLauncher{Plan: p, less: comparator{Comparator: less}, out: dst, in: a, chained: b}
+	shape, prepartitioned := p.tuneMerge(dst.Size(), n, t.less)
 	t.reserveVirtualTiles(n, shape)
 
-	length := (shape.threads - 1) * shape.items // What a MergeTree holds.
-	if length > 16*32 {
-		length &^= 31 // So that stores stay aligned.
+	length := shape.mergeCapacity(2)
+	if length > 16*warpSize {
+		length &^= warpSize - 1 // So that stores stay aligned.
 	}
-	tiles, cuts := divideUp(n, length), uint64(0)
-	if precut {
-		cuts = t.cutInTiles(cutMergeKernel, tiles, length)
+	tiles := divideUp(n, length)
+	var partitions uint64
+	if prepartitioned {
+		partitions = t.findPartitions(partitionMergeKernel, tiles, length)
 	}
 	t.launchTiles(mergeKernel, shape, tiles, func(l *Launch) {
-		l.constants(length, oneIf(precut))
-		l.address(cuts)
+		l.constants(length, oneIf(prepartitioned))
+		l.pointer("partitions", partitions)
 	})
 }
 
-// cutInTiles adds a CutMerge, or a kernel derived from it. It returns the cuts' address.
-func (t *tiler) cutInTiles(kind kernelKind, tiles, tileLength int) uint64 {
+// findPartitions adds a PartitionMerge, or a kernel derived from it, and returns the partitions' address.
+func (t *tileLauncher) findPartitions(kernel kernelTemplate, tiles, tileLength int) uint64 {
 	count := tiles + 1
-	cuts, lanes := t.reserve(count*16), t.cutLanes(count)
-	l := t.add(kind)
+	partitions := t.reserve(count * twoWayPartitionBytes)
+	lanes := t.partitionLanes(count)
+	l := t.add(kernel)
 	t.addInput(l)
 	l.constants(tileLength, lanes)
-	l.address(cuts)
-	l.words(tiles)
-	l.finish(divideUp(count*lanes, findCutsThreads), block{threads: findCutsThreads})
-	return cuts
+	l.pointer("partitions", partitions)
+	l.index("tiles", tiles)
+	l.finish(divideUp(count*lanes, partitionThreads), block{threads: partitionThreads})
+	return partitions
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"testing"
-
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -26,29 +24,29 @@ func sortingSegments[T any](keys iter.Range[T], form ranges.Form, less any) func
 	}
 }
 
-func TestMergeKernelsCompile(t *testing.T) {
+func mergeCases() []compileCase {
 	const long = 1 << 27
 	pairs := iter.Zip(iter.Reverse(vector[int32](99)), vector[rgb](99))
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"long", force.Paths{}, merging(vector[int32](long), vector[int32](long), ranges.Less, lessInt32),
-			"CutMerge Merge", "Merge"},
+			"Merge PartitionMerge", "Merge"},
 		{"by key", force.Paths{}, merging(pairs, vector[iter.Pair[int32, rgb]](9), ranges.LessOnFirst, lessInt32),
 			"Merge", ""},
-		{"sets", force.Paths{}, intersecting(vector[int32](999), lessInt32), "CutSets SetOperation", "SetOperation"},
-		{"wide sets", force.Paths{}, intersecting(vector[huge](999), lessHuge), "CutSets SetOperation", ""},
+		{"sets", force.Paths{}, intersecting(vector[int32](999), lessInt32), "PartitionSets SetOperation", "SetOperation"},
+		{"wide sets", force.Paths{}, intersecting(vector[huge](999), lessHuge), "PartitionSets SetOperation", ""},
 		{"bounds", force.Paths{}, func(p *Plan) {
 			p.Bounds(node(vector[int32](long)), node(vector[rgb](long)), node(vector[rgb](long)), ranges.Comparator{Func: lessRGB}, true)
 		}, "Bounds BuildSearchTree", ""},
-	})
+	}
 }
 
-func TestSegmentedSortKernelsCompile(t *testing.T) {
+func segmentedSortCases() []compileCase {
 	const two = "MergeSegments SortSegmentTiles"
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"short", force.Paths{}, sortingSegments(vector[rgb](1<<16), ranges.Less, lessRGB), "MapSegments " + two, two},
-		{"cut beforehand", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
-			"CutSegments MapSegments " + two, two},
+		{"prepartitioned", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
+			"MapSegments MergeSegments PartitionSegments SortSegmentTiles", two},
 		{"virtual tiles", force.Paths{SortByIndex: force.Off}, sortingSegments(vector[huge](999), ranges.Less, lessHuge),
 			"MapSegments " + two, ""},
-	})
+	}
 }

@@ -6,50 +6,53 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// The kernels of merge_sort.cuh, which explains how they fit together.
+// The kernels of device/merge_sort.cuh, which explains how they fit together.
 var (
-	sortTilesKernel = kernelKind{"merge_sort.cuh", template("SortTiles")}
-	findCutsKernel  = kernelKind{"merge_sort.cuh", template("FindCuts")}
-	mergeManyKernel = kernelKind{"merge_sort.cuh", template("MergeMany")}
-	mergeTwoKernel  = kernelKind{"merge_sort.cuh", template("MergeTwo")}
+	sortTilesKernel      = kernelTemplate{"device/merge_sort.cuh", template("SortTiles")}
+	findPartitionsKernel = kernelTemplate{"device/merge_sort.cuh", template("FindPartitions")}
+	mergeManyKernel      = kernelTemplate{"device/merge_sort.cuh", template("MergeMany")}
+	mergeTwoKernel       = kernelTemplate{"device/merge_sort.cuh", template("MergeTwo")}
 )
 
-// MergeSort plans a stable sort of src into dst by the comparator f or, if that is nil, by cmp.Less.
+// MergeSort plans a stable sort of src into dst.
 func (p *Plan) MergeSort(dst, src *ranges.Node, less ranges.Comparator) {
-	switch less := (comparator{Comparator: less}); {
-	case !p.admitToSort(dst.Len()):
-	case p.sortsByIndex(dst, src):
-		p.sortByIndex(dst, src, less, p.sort)
-	default:
-		p.sort(dst, src, less, func() *ranges.Node { return p.scratchLike(dst) })
+	if !p.admitToSort(dst.Len()) {
+		return
+	}
+	direct := comparator{Comparator: less}
+	if p.sortsByIndex(dst, src) {
+		p.sortByIndex(dst, src, direct, p.sort)
+	} else {
+		p.sort(dst, src, direct, func() *ranges.Node { return p.scratchLike(dst) })
 	}
 }
 
 // sorter plans one sort.
 type sorter struct {
-	tiler
+	tileLauncher
 	sortTuning
-	n         int
-	runLength int // Of the runs in `in`.
-	cuts      uint64
-	cutsRoom  int
+	n              int
+	runLength      int    // The length of the sorted runs in `in`.
+	partitions     uint64 // Scratch that the passes share.
+	partitionsRoom int    // How many counts that holds.
 }
 
-// sort plans a sort. newSpare returns scratch of dst's length and element type.
+// sort is the sortFunc that moves the elements themselves.
 func (p *Plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ranges.Node) {
-	s := sorter{tiler: tiler{Plan: p, less: less, in: src}, sortTuning: p.tuneSort(src, less), n: src.Len()}
-	s.runLength = s.sorting.slots()
+	s := sorter{tileLauncher: tileLauncher{Plan: p, less: less, in: src}, sortTuning: p.tuneSort(src, less), n: src.Len()}
+	s.runLength = s.sorting.length()
 	levels := bits.Len(uint(max(0, s.n-1) / s.runLength)) // How often the runs must double.
 	passes := divideUp(levels, int(s.merge))
-	relay := newRelay(dst, passes, newSpare)
+	buffers := newPingPong(dst, passes, newSpare)
 	s.reserveVirtualTiles(s.n, s.sorting, s.merging)
 
-	s.out = relay.before(passes)
-	s.launchTiles(sortTilesKernel, s.sorting, divideUp(s.n, s.runLength), func(l *Launch) { l.words(s.n, s.runLength) })
+	s.out = buffers.before(passes)
+	s.sortTiles(s.sorting, s.runLength)
 	for ; passes > 0; passes-- {
-		s.in, s.out = s.out, relay.before(passes-1)
-		share := divideUp(levels, passes) // Spread evenly: two 8-way passes beat a 16-way and a 4-way.
-		if pass := s.divide(1 << share); s.merge == manyWay {
+		s.in, s.out = s.out, buffers.before(passes-1)
+		share := divideUp(levels, passes) // Spread the levels evenly: two 8-way passes beat a 16-way and a 4-way.
+		pass := s.divide(1 << share)
+		if s.merge == manyWay {
 			s.mergeMany(pass)
 		} else {
 			s.launchTiles(mergeTwoKernel, s.merging, pass.tiles, pass.addTo)
@@ -59,39 +62,57 @@ func (p *Plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ran
 	}
 }
 
-// pass is Pass in merge_sort.cuh.
-type pass struct{ n, runLength, fanIn, tileLength, tilesPerGroup, tiles int }
-
-func (p pass) addTo(l *Launch) {
-	l.words(p.n, p.runLength, p.fanIn, p.tileLength, p.tilesPerGroup, p.tiles)
+// sortTiles adds a launch that sorts each tile of `in`, and writes its first `kept` elements to `out`.
+func (t *tileLauncher) sortTiles(shape tileShape, kept int) {
+	n := t.in.Len()
+	t.launchTiles(sortTilesKernel, shape, divideUp(n, shape.length()), func(l *Launch) {
+		l.index("n", n)
+		l.index("kept", kept)
+	})
 }
 
-// divide cuts each group of fanIn runs into equal tiles.
-func (s *sorter) divide(fanIn int) pass {
-	capacity := (s.merging.threads - fanIn/2) * s.merging.items
-	grain := 32 // So that stores stay aligned.
+// mergePass is MergePass in device/merge_sort.cuh.
+type mergePass struct{ n, runLength, fanIn, tileLength, tilesPerGroup, tiles int }
+
+func (p mergePass) addTo(l *Launch) {
+	l.enter("pass")
+	l.index("n", p.n)
+	l.index("run_length", p.runLength)
+	l.index("fan_in", p.fanIn)
+	l.index("tile_length", p.tileLength)
+	l.index("tiles_per_group", p.tilesPerGroup)
+	l.index("tiles", p.tiles)
+	l.leave()
+}
+
+// divide returns the pass that merges groups of fanIn runs. It divides each group into tiles of equal length.
+func (s *sorter) divide(fanIn int) mergePass {
+	capacity := s.merging.mergeCapacity(fanIn)
+	grain := warpSize // So that stores stay aligned.
 	if capacity < 16*grain {
 		grain = 1
 	}
 	group := min(s.runLength*fanIn, s.n)
 	length := roundUp(divideUp(group, divideUp(group, capacity/grain*grain)), grain)
 	perGroup := divideUp(group, length)
-	return pass{s.n, s.runLength, fanIn, length, perGroup, s.n/group*perGroup + divideUp(s.n%group, length)}
+	tiles := s.n/group*perGroup + divideUp(s.n%group, length)
+	return mergePass{s.n, s.runLength, fanIn, length, perGroup, tiles}
 }
 
-func (s *sorter) mergeMany(pass pass) {
-	if count := pass.tiles * pass.fanIn; count > s.cutsRoom {
-		s.cuts, s.cutsRoom = s.reserve(count*8), count
+func (s *sorter) mergeMany(pass mergePass) {
+	if count := pass.tiles * pass.fanIn; count > s.partitionsRoom {
+		s.partitions = s.reserve(count * indexBytes)
+		s.partitionsRoom = count
 	}
-	l := s.add(findCutsKernel)
+	l := s.add(findPartitionsKernel)
 	s.addInput(l)
 	l.constants(pass.fanIn)
 	pass.addTo(l)
-	l.address(s.cuts)
-	l.finish(divideUp(pass.tiles*pass.fanIn, findCutsThreads), block{threads: findCutsThreads})
+	l.pointer("partitions", s.partitions)
+	l.finish(divideUp(pass.tiles*pass.fanIn, partitionThreads), block{threads: partitionThreads})
 
 	s.launchTiles(mergeManyKernel, s.merging, pass.tiles, func(l *Launch) {
 		pass.addTo(l)
-		l.address(s.cuts)
+		l.pointer("partitions", s.partitions)
 	})
 }

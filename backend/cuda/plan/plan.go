@@ -1,41 +1,57 @@
-// Package plan turns a call of an algorithm into a list of kernel launches, and tunes them. It needs no GPU.
+// Package plan turns a call of an algorithm into a list of kernel launches. It needs no GPU. docs/kernels.md describes
+// the kernels, and how a launch names and checks their arguments.
+//
+// A plan is the launches that make up one call. A launch is one kernel with its arguments, which are the members of the
+// kernel's C++ class. A tile is the elements that one block works on, and a shape is the threads, items and other
+// constants for which a kernel is compiled. A load method is how a kernel brings its input from global memory.
+// Scratch is device memory that lasts for one call. A call's answer is the value that it returns to the host. A leaf of
+// a range is a node that is stored in memory, and is not computed from other ranges.
+//
+// Each family of algorithms has a file that plans its launches. Every choice that affects only speed is in a tuning
+// file beside that.
 //
 // It is not for direct use: see packages device and algo.
 package plan
 
 import (
 	"cmp"
+	"reflect"
 
 	"github.com/warpvec/warpvec/internal/force"
-	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// Plan is the launches that make up one call. Building it touches no GPU, but for allocate. Errors stick, so
-// that the builders read straight through.
+// Plan is the launches that make up one call. Building it touches no GPU, except to allocate scratch. It keeps the
+// first error, so the code that builds it need not check for one at each step.
 type Plan struct {
 	target   Target
 	force    force.Paths
-	faults   uint64 // The address of the call's slot.
-	answer   uint64 // Where a call that waits puts what it returns: host memory, for one element.
+	faults   uint64 // The address of the call's fault slot.
+	answer   uint64 // The address of the host memory for the call's answer.
 	allocate func(size int) (uint64, error)
 
 	launches []*Launch
 	canFault bool
 	err      error
-	streams  streams // Room for a launch that has some.
+	leaves   vectorizedLeaves // Those of the Transform that is being built. It is kept here so that it is allocated once.
 }
 
-// New returns an empty plan, which can be built any number of times.
+// New returns an empty plan, which can be built any number of times. Kernels write a call's answer at the given
+// address, and allocate provides scratch.
 func New(answer uint64, allocate func(size int) (uint64, error)) *Plan {
 	return &Plan{answer: answer, allocate: allocate}
 }
 
 // Build replaces the plan by what build adds to it, for a call that reports its faults at the given address.
 func (p *Plan) Build(target Target, forced *force.Paths, faults uint64, build func(*Plan)) error {
-	p.target, p.force, p.faults = target, *forced, faults
-	p.launches, p.canFault, p.err = p.launches[:0], false, nil
+	p.target = target
+	p.force = *forced
+	p.faults = faults
+	p.launches = p.launches[:0]
+	p.canFault = false
+	p.err = nil
 	build(p)
-	clear(p.streams.leaves[:cap(p.streams.leaves)]) // They would keep forgotten vectors from being collected.
+	clear(p.leaves.nodes[:cap(p.leaves.nodes)]) // They would keep unreachable vectors from being collected.
 	return p.err
 }
 
@@ -47,33 +63,10 @@ func (p *Plan) CanFault() bool { return p.canFault }
 
 func (p *Plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 
-// reserve returns scratch memory that lasts for the call.
-func (p *Plan) reserve(size int) uint64 {
-	if p.err != nil || size == 0 {
-		return 0
-	}
-	address, err := p.allocate(size)
-	if err != nil {
-		p.fail(err)
-		return 0
-	}
-	return address
-}
-
-// engine returns the forced or else the tuned engine or, if the target lacks that, the newest that it has.
-func (p *Plan) engine(tuned force.LoadMethod) force.LoadMethod {
-	newest := force.Loads
-	switch {
-	case p.target.Architecture >= 90 && p.target.Target != nvrtc.Target{Architecture: 90, Portable: true}:
-		// That PTX may run on sm_120, where its bulk copy would take gigabytes: see async_copy.cuh.
-		newest = force.BulkCopy
-	case p.target.Architecture >= 80:
-		newest = force.AsyncCopy
-	}
-	return min(cmp.Or(p.force.LoadMethod, tuned), newest)
-}
+// Answer returns the range of one element that is the call's answer.
+func (p *Plan) Answer(element reflect.Type) *ranges.Node { return array(element, 1, p.answer) }
 
 func divideUp(a, b int) int { return a/b + min(a%b, 1) }
 
-// roundUp takes a power of two.
+// roundUp rounds n up to a multiple of a power of two.
 func roundUp(n, to int) int { return (n + to - 1) &^ (to - 1) }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/nvrtc"
@@ -35,12 +36,12 @@ func TestScratchIsOneCopyAndATwentieth(t *testing.T) {
 }
 
 func TestValuesDoNotChangeTheKernel(t *testing.T) {
-	class := func(lo, hi int, factor float32) string {
+	source := func(lo, hi int, factor float32) string {
 		v := iter.Slice(vector[float32](1<<20), lo, hi)
 		p, _ := planned(t, hopper, force.Paths{}, transforming(v, v, ops.Bind(factor, ops.Multiplies[float32])))
-		return p.launches[0].String()
+		return p.launches[0].Source()
 	}
-	assert.Equal(t, class(0, 1<<20, 2), class(3, 77, 5))
+	assert.Equal(t, source(0, 1<<20, 2), source(3, 77, 5))
 }
 
 func TestDependentLaunchCanBeTurnedOff(t *testing.T) {
@@ -94,5 +95,26 @@ func TestShortenedTilesKeepAnOddStride(t *testing.T) {
 
 func TestPTXForLaterGPUsHasNoBulkCopy(t *testing.T) {
 	p := Plan{target: Target{Target: nvrtc.Target{Architecture: 90, Portable: true}}}
-	assert.Equal(t, force.AsyncCopy, p.engine(force.BulkCopy))
+	assert.Equal(t, force.AsyncCopy, p.loadMethod(force.BulkCopy))
+}
+
+func warmTransform() func() error {
+	v := vector[float32](1 << 20)
+	build := transforming(v, v, ops.Negate[float32])
+	p := New(1<<31, nil)
+	return func() error { return p.Build(hopper, &force.Paths{}, 1<<30, build) }
+}
+
+func TestAWarmTransformIsPlannedWithoutAllocating(t *testing.T) {
+	build := warmTransform()
+	require.NoError(t, build())
+	assert.Zero(t, testing.AllocsPerRun(100, func() { _ = build() }))
+}
+
+func BenchmarkBuildTransform(b *testing.B) {
+	build := warmTransform()
+	require.NoError(b, build())
+	for b.Loop() {
+		_ = build()
+	}
 }

@@ -16,21 +16,16 @@ var (
 	digitSplitTemplate = template("DigitSplit")
 )
 
-// The kernels of radix_sort.cuh, which explains how they fit together.
+// The kernels of device/radix_sort.cuh, which explains how they fit together.
 var (
-	countDigitsKernel = kernelKind{"radix_sort.cuh", template("CountDigits")}
-	sweepDigitsKernel = kernelKind{"radix_sort.cuh", template("SweepDigits")}
-	sortTiesKernel    = kernelKind{"radix_sort.cuh", template("SortTies")}
-	writeRunsKernel   = kernelKind{"radix_sort.cuh", template("WriteRuns")}
-	sortOneTileKernel = kernelKind{"radix_sort.cuh", template("SortOneTile")}
+	countDigitsKernel = kernelTemplate{"device/radix_sort.cuh", template("CountDigits")}
+	sweepDigitsKernel = kernelTemplate{"device/radix_sort.cuh", template("SweepDigits")}
+	sortTiesKernel    = kernelTemplate{"device/radix_sort.cuh", template("SortTies")}
+	writeRunsKernel   = kernelTemplate{"device/radix_sort.cuh", template("WriteRuns")}
+	sortOneTileKernel = kernelTemplate{"device/radix_sort.cuh", template("SortOneTile")}
 )
 
-const (
-	digitValues    = 256                    // kRadix.
-	radixStateSize = 8*digitValues*8 + line // Room for a RadixState.
-)
-
-// Sort plans RadixSort in ascending order, or else the MergeSort that does the same, if that is faster. pair is the
+// Sort plans a stable sort in ascending order, by RadixSort or MergeSort, whichever is faster. pair is the type of a
 // Pair of a key and a value.
 func (p *Plan) Sort(keys, values *ranges.Node, order radix.Order, pair reflect.Type) {
 	switch {
@@ -62,7 +57,8 @@ func (p *Plan) RadixSort(keys, values *ranges.Node, order radix.Order) {
 	})
 }
 
-// inPlainMemory lets change work on a range if it is contiguous, and otherwise on a copy that it then writes back.
+// inPlainMemory calls change with r if that is contiguous. Otherwise it passes a contiguous copy, and then copies that
+// back.
 func (p *Plan) inPlainMemory(r *ranges.Node, change func(*ranges.Node)) {
 	if r.Contiguous() {
 		change(r)
@@ -74,14 +70,10 @@ func (p *Plan) inPlainMemory(r *ranges.Node, change func(*ranges.Node)) {
 	p.Transform(r, nil, plain)
 }
 
-// countingUp returns the range 0, 1, ... of an integer type.
-func countingUp(element reflect.Type, length int) *ranges.Node {
-	return &ranges.Node{Kind: ranges.Positions, Element: element, Region: memory.Region{Window: memory.Whole(length)}}
-}
-
 // sortDigitsByIndex carries indices through the passes, so that large values move only twice.
 func (p *Plan) sortDigitsByIndex(keys, values *ranges.Node, order radix.Order) {
-	n, indexType := keys.Len(), reflect.TypeFor[uint32]()
+	n := keys.Len()
+	indexType := reflect.TypeFor[uint32]()
 	if uint64(n) > math.MaxUint32 {
 		indexType = reflect.TypeFor[int64]()
 	}
@@ -106,22 +98,23 @@ type digitSorter struct {
 	*Plan
 	order        radix.Order
 	n, valueSize int
-	sides        [2]struct{ keys, values uint64 } // The ranges, and spare ones.
-	state        uint64
+	buffers      [2]struct{ keys, values uint64 } // The ping-pong buffers: the ranges, and spare ones.
+	state        uint64                           // The address of the RadixState.
 }
 
 func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
 	s := digitSorter{Plan: p, order: order, n: keys.Len()}
-	s.sides[0].keys = keys.Region.Address()
+	s.buffers[0].keys = keys.Region.Address()
 	if values != nil {
-		s.valueSize, s.sides[0].values = values.Size(), values.Region.Address()
+		s.valueSize = values.Size()
+		s.buffers[0].values = values.Region.Address()
 	}
 	t := p.tuneRadixSort(s.n, order.Size, s.valueSize)
 	switch {
 	case t.oneTile:
 		s.sortOneTile(t.tileShape)
 	case order.Size == 1 && values == nil:
-		s.state = p.zeroed(radixStateSize)
+		s.state = p.zeroed(radixStateBytes)
 		s.countDigits(t)
 		s.writeRuns()
 	default:
@@ -131,9 +124,9 @@ func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
 
 func (s *digitSorter) sortOneTile(shape tileShape) {
 	l := s.addSplitting(sortOneTileKernel, shape)
-	l.address(s.sides[0].keys)
-	l.address(s.sides[0].values)
-	l.words(s.n)
+	l.pointer("entries.keys", s.buffers[0].keys)
+	l.pointer("entries.values", s.buffers[0].values)
+	l.index("n", s.n)
 	l.finish(min(1, s.n), s.blockFor(shape))
 }
 
@@ -141,19 +134,20 @@ func (s *digitSorter) writeRuns() {
 	l := s.add(writeRunsKernel)
 	chunks := runChunks(s.n)
 	l.constants(digitValues, chunks)
-	l.address(s.order.Flip)
-	l.address(s.sides[0].keys)
-	l.words(s.n)
-	l.address(s.state)
+	l.word("flip", s.order.Flip)
+	l.pointer("keys", s.buffers[0].keys)
+	l.index("n", s.n)
+	l.pointer("state", s.state)
 	l.finish(divideUp(s.n+chunk-1, digitValues*chunks*chunk), block{threads: digitValues})
 }
 
 func (s *digitSorter) sortInPasses(keys, values *ranges.Node, t radixTuning) {
-	s.sides[1].keys = s.spareFor(keys)
+	s.buffers[1].keys = s.spareFor(keys)
 	if values != nil {
-		s.sides[1].values = s.spareFor(values)
+		s.buffers[1].values = s.spareFor(values)
 	}
-	s.state = s.zeroed(radixStateSize + (t.window+divideUp(s.n, t.slots()))*digitValues*t.positionBytes)
+	chainRows := t.window + divideUp(s.n, t.length()) // The table of a DigitChain follows the state.
+	s.state = s.zeroed(radixStateBytes + chainRows*digitValues*t.offsetBytes)
 	s.countDigits(t)
 	s.sweep(0, t)
 	if t.shortcut {
@@ -173,23 +167,25 @@ func (s *digitSorter) countDigits(t radixTuning) {
 	l := s.add(countDigitsKernel)
 	l.radixOrder(s.order)
 	l.constants(sampleThreads, t.copies, oneIf(t.shortcut))
-	l.address(s.order.Flip)
-	l.address(s.sides[0].keys)
-	l.words(s.n, share)
-	l.address(s.state)
+	l.word("order.flip", s.order.Flip)
+	l.pointer("keys.cells", s.buffers[0].keys)
+	l.index("shares.n", s.n)
+	l.index("shares.length", share)
+	l.pointer("state", s.state)
 	counters := s.order.Size * digitValues * t.copies
 	l.finish(divideUp(s.n, share), block{threads: sampleThreads, sharedBytes: 4 * counters})
 }
 
 func (s *digitSorter) sweep(number int, t radixTuning) {
-	tiles := divideUp(s.n, t.slots())
+	tiles := divideUp(s.n, t.length())
 	l := s.addSplitting(sweepDigitsKernel, t.tileShape)
-	l.constants(t.positionBytes, t.window, t.grain)
-	s.addSides(l)
-	l.words(s.n, tiles)
-	l.address(s.state)
-	l.words(number)
-	l.address(s.state + radixStateSize)
+	l.constants(t.offsetBytes, t.window, t.grain)
+	s.addBuffers(l)
+	l.index("n", s.n)
+	l.index("tiles", tiles)
+	l.pointer("state", s.state)
+	l.index("sweep_number", number)
+	l.pointer("chain_table", s.state+radixStateBytes)
 	l.finish(min(tiles, t.resident*s.target.Multiprocessors), s.blockFor(t.tileShape))
 }
 
@@ -198,49 +194,43 @@ func (s *digitSorter) sortTies() {
 	l := s.add(sortTiesKernel)
 	l.radixOrder(s.order)
 	l.constants(s.valueSize, shape.threads, shape.items, maxTiedRun)
-	l.address(s.order.Flip)
-	s.addSides(l)
-	l.words(s.n)
-	l.address(s.state)
-	l.finish(min(divideUp(s.n, shape.slots()-maxTiedRun), shape.resident*s.target.Multiprocessors),
+	l.word("order.flip", s.order.Flip)
+	s.addBuffers(l)
+	l.index("n", s.n)
+	l.pointer("state", s.state)
+	l.finish(min(divideUp(s.n, tiesPitch(shape)), shape.resident*s.target.Multiprocessors),
 		block{threads: shape.threads, resident: shape.resident})
 }
 
 // addSplitting starts a kernel that is built on DigitSplit.
-func (s *digitSorter) addSplitting(kind kernelKind, shape tileShape) *Launch {
-	l := s.add(kind)
+func (s *digitSorter) addSplitting(kernel kernelTemplate, shape tileShape) *Launch {
+	l := s.add(kernel)
 	l.open(digitSplitTemplate)
 	l.radixOrder(s.order)
 	l.constants(s.valueSize, shape.threads, shape.items)
 	l.close()
 	l.radixOrder(s.order)
-	l.address(s.order.Flip)
+	l.word("order.flip", s.order.Flip)
 	return l
 }
 
 func (s *digitSorter) blockFor(shape tileShape) block {
-	bytes := shape.slots() * (s.order.Size + s.valueSize)
+	bytes := shape.length() * (s.order.Size + s.valueSize)
 	return block{threads: shape.threads, resident: shape.resident, sharedBytes: bytes}
 }
 
-func (s *digitSorter) addSides(l *Launch) {
-	for _, side := range s.sides {
-		l.address(side.keys)
-		l.address(side.values)
+func (s *digitSorter) addBuffers(l *Launch) {
+	for i, buffer := range s.buffers {
+		l.enterAt("buffers", i)
+		l.pointer("keys", buffer.keys)
+		l.pointer("values", buffer.values)
+		l.leave()
 	}
 }
 
-// radixOrder adds the order's type. Its one member is the flip.
+// radixOrder adds the order's type as a template argument.
 func (l *Launch) radixOrder(order radix.Order) {
 	l.open(radixOrderTemplate)
 	l.constants(order.Size, oneIf(order.Infinity != 0))
 	l.close()
-}
-
-// zipped returns two columns as a range of pair, their Pair.
-func zipped(pair reflect.Type, first, second *ranges.Node) *ranges.Node {
-	return &ranges.Node{
-		Kind: ranges.Zipped, Element: pair, Region: memory.Region{Window: memory.Whole(first.Len())},
-		Children: []*ranges.Node{first, second}, Depth: max(first.Depth, second.Depth) + 1,
-	}
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"testing"
-
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -12,13 +10,13 @@ func radixSorting(keys, values *ranges.Node) func(*Plan) {
 	return func(p *Plan) { p.RadixSort(keys, values, radix.OrderOf(keys.Element, false)) }
 }
 
-func TestRadixSortKernelsCompile(t *testing.T) {
+func radixSortCases() []compileCase {
 	short := force.Paths{Tile: force.Tile{Threads: 512, Items: 4, Resident: 1}} // The same code, less unrolled.
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"keys", short, radixSorting(node(vector[int32](1<<28)), nil), "CountDigits SweepDigits", ""},
 		{"shortcut", short, radixSorting(node(vector[float64](1<<30)), node(vector[rgb](1<<30))),
 			"CountDigits SortTies SweepDigits", ""},
 		{"bytes", force.Paths{}, radixSorting(node(vector[uint8](1<<20)), nil), "CountDigits WriteRuns", ""},
 		{"one tile", force.Paths{}, radixSorting(node(vector[int8](99)), node(vector[int64](99))), "SortOneTile", ""},
-	})
+	}
 }

@@ -9,24 +9,29 @@ import (
 )
 
 var (
-	positionsTemplate    = template("Positions")
-	discardTemplate      = template("Discard")
-	sinkTemplate         = template("Sink")
-	mappedOutputTemplate = template("MappedOutput")
-	zippedTemplate       = template("Zipped")
-	permutedTemplate     = template("Permuted")
-	mappedTemplate       = template("Mapped")
-	stridedTemplate      = template("Strided")
+	absentTemplate       = template("Absent")
 	denseTemplate        = template("Dense")
-	streamTemplate       = template("Stream")
+	discardTemplate      = template("Discard")
+	leafListTemplate     = template("LeafList")
+	mappedTemplate       = template("Mapped")
+	mappedOutputTemplate = template("MappedOutput")
+	permutedTemplate     = template("Permuted")
+	positionsTemplate    = template("Positions")
+	sinkTemplate         = template("Sink")
+	stridedTemplate      = template("Strided")
+	vectorizedTemplate   = template("Vectorized")
+	zippedTemplate       = template("Zipped")
 )
 
-// streams collects the leaves that a kernel moves in groups: see streams.cuh.
-type streams struct {
-	leaves    []*ranges.Node
-	outputs   int  // The first so many leaves are written.
-	scattered bool // Some memory is written that is no stream.
+// vectorizedLeaves collects the contiguous leaves that a kernel moves several elements at a time: see
+// range/vectorized.cuh.
+type vectorizedLeaves struct {
+	nodes     []*ranges.Node // The outputs, and then the inputs.
+	outputs   int
+	scattered bool // Whether the kernel also writes memory that is not contiguous.
 }
+
+func (v *vectorizedLeaves) inputs() []*ranges.Node { return v.nodes[v.outputs:] }
 
 // direction is whether a range is read or written.
 type direction bool
@@ -36,98 +41,150 @@ const (
 	writing direction = true
 )
 
-// maxDepth stays within how deeply NVRTC nests templates.
+// maxDepth keeps ranges within NVRTC's limit on nested templates.
 const maxDepth = 150
 
-// nest adds a range, as the templates of ranges.cuh. If s is not nil, contiguous leaves become streams.
-func (l *Launch) nest(n *ranges.Node, dir direction, s *streams) {
+// input adds a range that the kernel reads.
+func (l *Launch) input(name string, n *ranges.Node) { l.addRange(name, n, reading, nil) }
+
+// output adds a range that the kernel writes.
+func (l *Launch) output(name string, n *ranges.Node) { l.addRange(name, n, writing, nil) }
+
+// optional adds a range, or an Absent if n is nil.
+func (l *Launch) optional(name string, n *ranges.Node, dir direction) {
+	if n == nil {
+		l.placeholder(name, absentTemplate)
+	} else {
+		l.addRange(name, n, dir, nil)
+	}
+}
+
+// addRange adds a range as a member, and its type as a template argument: see range/ranges.cuh. If leaves is not nil,
+// the range's contiguous leaves are vectorized and collected there.
+func (l *Launch) addRange(name string, n *ranges.Node, dir direction, leaves *vectorizedLeaves) {
 	if n.Depth > maxDepth {
 		l.plan.fail(fmt.Errorf("%w: ranges are nested %d deep, and a GPU takes %d", errs.TooLarge, n.Depth, maxDepth))
 		return
 	}
 	switch n.Kind {
 	case ranges.Stored:
-		l.stored(n, dir, s)
-		return
+		l.stored(name, n, dir, leaves)
 	case ranges.Positions:
-		l.open(positionsTemplate)
+		l.begin(name, positionsTemplate)
 		l.element(n.Element)
-		l.words(n.Region.First, n.Region.Step)
+		l.index("first", n.Region.First)
+		l.index("step", n.Region.Step)
+		l.end()
 	case ranges.Sink:
-		if n.Write == nil {
-			l.open(discardTemplate)
-			l.element(n.Element)
-			l.words(0)
-			break
-		}
-		l.open(sinkTemplate)
-		l.words(n.Region.First, n.Region.Step)
-		l.operator(n.Write)
+		l.sink(name, n)
 	case ranges.Mapped:
 		if dir == reading {
-			l.mapped(n.Element, n.Read, n.Children, s)
+			l.mapped(name, n.Element, n.Read, n.Children, leaves)
 			return
 		}
-		l.open(mappedOutputTemplate)
-		l.operator(n.Write)
-		l.nest(n.Children[0], writing, s)
+		l.begin(name, mappedOutputTemplate)
+		l.operator("f", n.Write)
+		l.addRange("destination", n.Children[0], writing, leaves)
+		l.end()
 	case ranges.Zipped:
-		l.open(zippedTemplate)
+		l.begin(name, zippedTemplate)
 		l.element(n.Element)
-		for _, column := range n.Children {
-			l.nest(column, dir, s)
-		}
+		l.columns("columns", n.Children, dir, leaves)
+		l.end()
 	case ranges.Permuted:
-		values, indices := n.Children[0], n.Children[1]
-		l.open(permutedTemplate)
-		l.element(n.Element)
-		l.nest(values, dir, nil)
-		if dir == writing && s != nil { // Inputs may not come among the outputs.
-			s.scattered, s = true, nil
-		}
-		l.nest(indices, reading, s)
-		l.words(values.Len())
-		l.plan.canFault = true
+		l.permuted(name, n, dir, leaves)
 	}
-	l.close()
 }
 
-func (l *Launch) mapped(result reflect.Type, f any, sources []*ranges.Node, s *streams) {
-	l.open(mappedTemplate)
-	l.element(result)
-	l.operator(f)
-	for _, source := range sources {
-		l.nest(source, reading, s)
-	}
-	l.close()
-}
-
-func (l *Launch) stored(n *ranges.Node, dir direction, s *streams) {
-	l.address(n.Region.Address())
+func (l *Launch) stored(name string, n *ranges.Node, dir direction, leaves *vectorizedLeaves) {
 	switch {
 	case !n.Contiguous():
-		l.open(stridedTemplate)
-		l.words(n.Region.Step)
-		if s != nil && dir == writing {
-			s.scattered = true
+		l.begin(name, stridedTemplate)
+		l.pointer("memory.cells", n.Region.Address())
+		l.index("step", n.Region.Step)
+		if leaves != nil && dir == writing {
+			leaves.scattered = true
 		}
-	case s == nil:
-		l.open(denseTemplate)
+	case leaves == nil:
+		l.begin(name, denseTemplate)
+		l.pointer("cells", n.Region.Address())
 	default:
-		l.stream(len(s.leaves), n)
-		s.leaves = append(s.leaves, n)
+		l.begin(name, vectorizedTemplate)
+		l.constants(len(leaves.nodes))
+		l.pointer("cells", n.Region.Address())
+		leaves.nodes = append(leaves.nodes, n)
 		if dir == writing {
-			s.outputs++
+			leaves.outputs++
 		}
-		return
 	}
 	l.element(n.Element)
+	l.end()
+}
+
+func (l *Launch) sink(name string, n *ranges.Node) {
+	if n.Write == nil {
+		l.begin(name, discardTemplate)
+		l.element(n.Element)
+		l.index("unused", 0)
+	} else {
+		l.begin(name, sinkTemplate)
+		l.index("positions.first", n.Region.First)
+		l.index("positions.step", n.Region.Step)
+		l.operator("f", n.Write)
+	}
+	l.end()
+}
+
+func (l *Launch) mapped(name string, result reflect.Type, f any, sources []*ranges.Node, leaves *vectorizedLeaves) {
+	l.begin(name, mappedTemplate)
+	l.element(result)
+	l.operator("f", f)
+	l.columns("sources", sources, reading, leaves)
+	l.end()
+}
+
+func (l *Launch) permuted(name string, n *ranges.Node, dir direction, leaves *vectorizedLeaves) {
+	values, indices := n.Children[0], n.Children[1]
+	if dir == writing && leaves != nil {
+		leaves.scattered = true
+		leaves = nil // The indices are an input, and no input may be numbered among the outputs.
+	}
+	l.begin(name, permutedTemplate)
+	l.element(n.Element)
+	l.addRange("values", values, dir, nil)
+	l.addRange("indices", indices, reading, leaves)
+	l.word("length", uint64(values.Len()))
+	l.end()
+	l.plan.canFault = true // An index may be out of range.
+}
+
+// columns adds a Columns, which holds one or more ranges as a head and a tail. Their types become template arguments of
+// the enclosing type.
+func (l *Launch) columns(name string, nodes []*ranges.Node, dir direction, leaves *vectorizedLeaves) {
+	l.enter(name)
+	l.addRange("head", nodes[0], dir, leaves)
+	if len(nodes) > 1 {
+		l.columns("tail", nodes[1:], dir, leaves)
+	}
+	l.leave()
+}
+
+// leafList adds a LeafList as a template argument. Its leaves are numbered from first on.
+func (l *Launch) leafList(nodes []*ranges.Node, first int) {
+	l.open(leafListTemplate)
+	for i, leaf := range nodes {
+		l.open(vectorizedTemplate)
+		l.constants(first + i)
+		l.element(leaf.Element)
+		l.close()
+	}
 	l.close()
 }
 
-func (l *Launch) stream(number int, n *ranges.Node) {
-	l.open(streamTemplate)
-	l.constants(number)
-	l.element(n.Element)
-	l.close()
+// leafData adds the member leaf_data: the address of element i of each leaf, and then a null.
+func (l *Launch) leafData(nodes []*ranges.Node, i int) {
+	for number, leaf := range nodes {
+		l.pointerAt("leaf_data", number, leaf.Region.Address()+uint64(i*leaf.Size()))
+	}
+	l.pointerAt("leaf_data", len(nodes), 0)
 }

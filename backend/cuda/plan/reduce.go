@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math"
-	"reflect"
 
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -14,25 +13,22 @@ var (
 )
 
 var (
-	reduceKernel         = kernelKind{"reduce.cuh", template("Reduce")}
-	findCornersKernel    = kernelKind{"segmented_reduce.cuh", template("FindCorners")}
-	reduceSegmentsKernel = kernelKind{"segmented_reduce.cuh", template("ReduceSegments")}
-	findKernel           = kernelKind{"find.cuh", template("Find")}
+	reduceKernel          = kernelTemplate{"device/reduce.cuh", template("Reduce")}
+	findCoordinatesKernel = kernelTemplate{"device/segmented_reduce.cuh", template("FindCoordinates")}
+	reduceSegmentsKernel  = kernelTemplate{"device/segmented_reduce.cuh", template("ReduceSegments")}
 )
 
-// Answer returns the range of one element that is the call's answer.
-func (p *Plan) Answer(element reflect.Type) *ranges.Node { return array(element, 1, p.answer) }
-
-// Reduce plans writing what src comes to into dst's one element. src may be empty only if the fold has an Init.
+// Reduce plans writing the fold of src to dst's one element. src may be empty only if the fold has an Init.
 func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 	if !p.canCombine(src) {
 		return
 	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
 		p.reduce(dst, src, fold, 0, func(l *Launch) {
-			l.open(sharesTemplate)
-			l.words(share, src.Len())
-			l.close()
+			l.begin("intervals", sharesTemplate)
+			l.index("length", share)
+			l.index("n", src.Len())
+			l.end()
 		})
 	}
 	if share := p.reduceShare(src); share < src.Len() {
@@ -45,78 +41,64 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 }
 
 // reduce adds a Reduce whose blocks each take up to perBlock segments, or one share if that is 0.
-func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addStretches func(*Launch)) {
-	var s streams
+func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addIntervals func(*Launch)) {
+	var leaves vectorizedLeaves
 	l := p.add(reduceKernel)
-	l.nest(dst, writing, nil)
-	l.words(dst.Len())
-	l.nest(src, reading, &s)
-	l.open(streamsTemplate)
-	for i, leaf := range s.leaves {
-		l.stream(i, leaf)
-		l.address(leaf.Region.Address())
-	}
-	l.address(0)
-	l.close()
+	l.output("dst", dst)
+	l.index("dst_length", dst.Len())
+	l.addRange("src", src, reading, &leaves)
+	l.leafList(leaves.nodes, 0)
+	l.leafData(leaves.nodes, 0)
 	l.fold(fold)
-	addStretches(l)
-	shape := p.tuneReduce(s.leaves, src.Size(), perBlock > 0)
+	addIntervals(l)
+	shape := p.tuneReduce(leaves.nodes, src.Size(), perBlock > 0)
 	l.open(reduceShapeTemplate)
 	l.constants(shape.threads, shape.items, shape.rounds)
 	l.close()
-	l.address(p.faults)
-	perBlock = max(1, min(perBlock, shape.threads/32))
-	l.words(perBlock)
+	l.faults()
+	perBlock = max(1, min(perBlock, shape.threads/warpSize))
+	l.index("intervals_per_block", perBlock)
 	l.finish(max(1, divideUp(dst.Len(), perBlock)), block{threads: shape.threads})
 }
 
-// SegmentedReduce plans writing what each segment of src comes to. The fold has an Init.
+// SegmentedReduce plans writing the fold of each segment of src. The fold must have an Init.
 func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 	if !p.canCombine(src) {
 		return
 	}
 	p.canFault = true // The offsets may be bad.
-	addSegments := func(l *Launch) {
-		l.open(segmentsTemplate)
-		l.nest(offsets, reading, nil)
-		l.words(dst.Len(), src.Len())
-		l.close()
+	addSegments := func(l *Launch, name string) {
+		l.begin(name, segmentsTemplate)
+		l.input("offsets", offsets)
+		l.index("count", dst.Len())
+		l.index("n", src.Len())
+		l.end()
 	}
 	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
-		p.reduce(dst, src, fold, perBlock, addSegments)
+		p.reduce(dst, src, fold, perBlock, func(l *Launch) { addSegments(l, "intervals") })
 		return
 	}
 
-	places := src.Len() + min(dst.Len(), math.MaxInt-src.Len()) // If that is less, the launch refuses it anyway.
-	shape := p.tunePass(places, src, false)
-	tiles := divideUp(places, shape.slots)
-	back, corners := p.lookBack(tiles, 0, sumSize(src.Size(), true)), p.reserve(16*(tiles+1))
-	l := p.add(findCornersKernel)
-	addSegments(l)
-	l.address(p.faults)
-	l.words(shape.slots, tiles)
-	l.address(corners)
-	l.finish(divideUp(tiles+1, findCornersThreads/32), block{threads: findCornersThreads, releasesEarly: true})
+	// The tiles share out the elements and the segments' ends. If that sum saturates, the launch refuses it anyway.
+	entries := src.Len() + min(dst.Len(), math.MaxInt-src.Len())
+	shape := p.tunePass(entries, src, false)
+	tiles := divideUp(entries, shape.length)
+	back := p.lookBack(tiles, 0, sumSize(src.Size(), true))
+	coordinates := p.reserve((tiles + 1) * coordinateBytes)
+	l := p.add(findCoordinatesKernel)
+	addSegments(l, "segments")
+	l.faults()
+	l.index("tile_length", shape.length)
+	l.index("tiles", tiles)
+	l.pointer("coordinates", coordinates)
+	l.finish(divideUp(tiles+1, findCoordinatesThreads/warpSize),
+		block{threads: findCoordinatesThreads, releasesEarly: true})
 
 	l = p.add(reduceSegmentsKernel)
-	l.nest(dst, writing, nil)
-	l.nest(src, reading, nil)
-	addSegments(l)
+	l.output("dst", dst)
+	l.input("src", src)
+	addSegments(l, "segments")
 	l.fold(fold)
-	l.address(corners)
-	l.finishPass(shape, tiles, places, back)
-}
-
-// Find plans a search of a range of bool. Its answer is the index of the first true element, or -1.
-func (p *Plan) Find(src *ranges.Node) {
-	finding := p.zeroed(16)
-	l := p.add(findKernel)
-	l.nest(src, reading, nil)
-	l.constants(findItems)
-	l.address(p.faults)
-	l.words(src.Len())
-	l.address(finding)
-	l.address(p.answer)
-	blocks := min(divideUp(src.Len(), findThreads*findItems), findResident*p.target.Multiprocessors)
-	l.finish(max(1, blocks), block{threads: findThreads})
+	l.pointer("coordinates", coordinates)
+	l.finishPass(shape, tiles, entries, back)
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"testing"
-
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -13,17 +11,17 @@ func isOdd(x int32) bool       { return x&1 == 1 }
 func laterWide(_, b wide) wide { return b }
 func sameHuge(a, b huge) bool  { return a.Words[0] == b.Words[0] }
 
-func TestPassKernelsCompile(t *testing.T) {
+func passCases() []compileCase {
 	const n = 1 << 24
 	ints, wides, huges := node(vector[int32](n)), node(vector[wide](n)), node(vector[huge](n))
 	backwards, offsets := node(iter.Reverse(vector[int32](n))), node(vector[uint32](n+1))
 	sum := Fold{node(iter.Constant[int32](0, 1)), ops.Plus[int32]}
 	heads := HeadFlags(ints, ops.Equal[int32])
 	var tuned force.Paths
-	checkKernels(t, []compileCase{
+	return []compileCase{
 		{"reduce", tuned, func(p *Plan) { p.Reduce(p.Answer(ints.Element), ints, sum) }, "Reduce", ""},
 		{"segmented reduce", tuned, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) },
-			"FindCorners ReduceSegments", "ReduceSegments"},
+			"FindCoordinates ReduceSegments", "ReduceSegments"},
 		{"wide segments", force.Paths{Method: blockwise}, func(p *Plan) {
 			p.SegmentedReduce(wides, wides, offsets, Fold{node(iter.Constant(wide{}, 1)), laterWide})
 		}, "Reduce", ""},
@@ -40,5 +38,5 @@ func TestPassKernelsCompile(t *testing.T) {
 		{"partition", tuned, func(p *Plan) { p.Partition([]*ranges.Node{ints}, ints, []any{isOdd, isOdd}) }, "Split", "Split"},
 		{"run lengths", tuned, func(p *Plan) { p.Runs(ints, ints, heads, nil, nil) }, "Runs", "Runs"},
 		{"run totals", tuned, func(p *Plan) { p.Runs(ints, ints, heads, ints, sum.Operator) }, "Runs", "Runs"},
-	})
+	}
 }

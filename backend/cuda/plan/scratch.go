@@ -2,13 +2,25 @@ package plan
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-var clearKernel = kernelKind{"clear.cuh", template("Clear")}
+var clearKernel = kernelTemplate{"device/clear.cuh", template("Clear")}
+
+// reserve returns scratch memory that lasts for the call.
+func (p *Plan) reserve(size int) uint64 {
+	if p.err != nil || size == 0 {
+		return 0
+	}
+	address, err := p.allocate(size)
+	if err != nil {
+		p.fail(err)
+		return 0
+	}
+	return address
+}
 
 // zeroed is reserve for memory that starts at zero.
 func (p *Plan) zeroed(size int) uint64 {
@@ -17,13 +29,14 @@ func (p *Plan) zeroed(size int) uint64 {
 	return address
 }
 
-// clear zeroes units of up to a chunk. It takes a kernel, since a memset would hold up the next launch.
-func (p *Plan) clear(address uint64, units, unitSize int) {
+// clear plans zeroing count units of up to a chunk each. It uses a kernel, since a memset would hold up the next
+// launch.
+func (p *Plan) clear(address uint64, count, unitSize int) {
 	l := p.add(clearKernel)
 	l.constants(unitSize)
-	l.address(address)
-	l.words(units)
-	l.finish(divideUp(units, clearThreads), block{threads: clearThreads, releasesEarly: true})
+	l.pointer("words", address)
+	l.index("count", count)
+	l.finish(divideUp(count, clearThreads), block{threads: clearThreads, releasesEarly: true})
 }
 
 // scratchLike returns scratch memory for n's elements. Zipped columns stay apart, which spares the padding
@@ -48,38 +61,12 @@ func (p *Plan) plainScratch(element reflect.Type, length int) *ranges.Node {
 	return array(element, length, p.reserve(length*int(element.Size())))
 }
 
-// array returns the range of length elements at an address.
-func array(element reflect.Type, length int, address uint64) *ranges.Node {
-	buffer := &memory.Buffer{ElementSize: int(element.Size()), Len: length, Address: address}
-	return &ranges.Node{
-		Kind: ranges.Stored, Element: element, Region: memory.Region{Buffer: buffer, Window: memory.Whole(length)},
+// Snapshot returns the range to read in place of src: a copy in scratch if one is needed, and otherwise src itself.
+func (p *Plan) Snapshot(src *ranges.Node, needed bool) *ranges.Node {
+	if !needed {
+		return src
 	}
-}
-
-// keepsWhatIsWritten reports whether a destination can serve as scratch: whether it reads back as written.
-func keepsWhatIsWritten(n *ranges.Node) bool {
-	switch n.Kind {
-	case ranges.Permuted:
-		return keepsWhatIsWritten(n.Children[0])
-	case ranges.Zipped:
-		return !slices.ContainsFunc(n.Children, func(column *ranges.Node) bool { return !keepsWhatIsWritten(column) })
-	}
-	return n.Kind == ranges.Stored
-}
-
-// columns appends the leaves of a range that is plain memory, perhaps zipped.
-func columns(n *ranges.Node, leaves []*ranges.Node) []*ranges.Node {
-	if n.Kind == ranges.Stored {
-		return append(leaves, n)
-	}
-	for _, column := range n.Children {
-		leaves = columns(column, leaves)
-	}
-	return leaves
-}
-
-// sameColumns reports whether two ranges of one element type are plain memory, zipped in the same way.
-func sameColumns(a, b *ranges.Node) bool {
-	return a.Kind == b.Kind &&
-		(a.Kind == ranges.Stored || a.Kind == ranges.Zipped && slices.EqualFunc(a.Children, b.Children, sameColumns))
+	copied := p.scratchLike(src)
+	p.Transform(copied, nil, src)
+	return copied
 }

@@ -8,105 +8,115 @@ import (
 
 var segmentMapTemplate = template("SegmentMap")
 
-// The kernels of segmented_sort.cuh, which explains how they fit together.
+// The kernels of device/segmented_sort.cuh, which explains how they fit together.
 var (
-	mapSegmentsKernel      = kernelKind{"segment_map.cuh", template("MapSegments")}
-	sortSegmentTilesKernel = kernelKind{"segmented_sort.cuh", template("SortSegmentTiles")}
-	cutSegmentsKernel      = kernelKind{"segmented_sort.cuh", template("CutSegments")}
-	mergeSegmentsKernel    = kernelKind{"segmented_sort.cuh", template("MergeSegments")}
+	mapSegmentsKernel       = kernelTemplate{"device/segment_map.cuh", template("MapSegments")}
+	sortSegmentTilesKernel  = kernelTemplate{"device/segmented_sort.cuh", template("SortSegmentTiles")}
+	partitionSegmentsKernel = kernelTemplate{"device/segmented_sort.cuh", template("PartitionSegments")}
+	mergeSegmentsKernel     = kernelTemplate{"device/segmented_sort.cuh", template("MergeSegments")}
 )
 
-// SegmentedSort plans a stable sort of each segment of keys by the comparator f or, if that is nil, by cmp.Less.
+// SegmentedSort plans a stable sort of each segment of keys, in place.
 func (p *Plan) SegmentedSort(keys, offsets *ranges.Node, less ranges.Comparator) {
-	switch less := (comparator{Comparator: less}); {
-	case !p.admitToSort(max(keys.Len(), offsets.Len())):
-	case p.sortsByIndex(keys, keys):
-		p.sortByIndex(keys, keys, less, func(order, indices *ranges.Node, less comparator, newSpare func() *ranges.Node) {
-			p.Transform(order, nil, indices) // Those outside the segments need theirs too.
-			p.sortSegments(order, offsets, less, newSpare)
-		})
-	default:
-		p.sortSegments(keys, offsets, less, func() *ranges.Node { return p.scratchLike(keys) })
+	if !p.admitToSort(max(keys.Len(), offsets.Len())) {
+		return
 	}
+	direct := comparator{Comparator: less}
+	if !p.sortsByIndex(keys, keys) {
+		p.sortSegments(keys, offsets, direct, func() *ranges.Node { return p.scratchLike(keys) })
+		return
+	}
+	p.sortByIndex(keys, keys, direct, func(order, indices *ranges.Node, less comparator, newSpare func() *ranges.Node) {
+		p.Transform(order, nil, indices) // Elements outside the segments need their indices too.
+		p.sortSegments(order, offsets, less, newSpare)
+	})
 }
 
 func (p *Plan) sortSegments(keys, offsets *ranges.Node, less comparator, newSpare func() *ranges.Node) {
-	n, tuning := keys.Len(), p.tuneSegmentedSort(keys, less)
-	m := p.mapSegments(offsets, n, tuning)
+	n := keys.Len()
+	m := p.mapSegments(offsets, n, p.tuneSegmentedSort(keys, less))
 	runs := divideUp(n, m.runLength())
 	passes := divideUp(bits.Len(uint(max(0, runs-1))), int(m.merge))
-	relay := newRelay(keys, passes, newSpare)
-	t := tiler{Plan: p, less: less, in: keys, out: keys}
+	buffers := newPingPong(keys, passes, newSpare)
+	t := tileLauncher{Plan: p, less: less, in: keys, out: keys}
 	t.reserveVirtualTiles(n, m.sorting)
 
 	t.launchTiles(sortSegmentTilesKernel, m.sorting, m.tiles, func(l *Launch) {
-		m.addTo(l)
-		l.nest(relay.sides[1], writing, nil)
-		l.nest(relay.sides[0], writing, nil)
+		m.addTo(l, "map")
+		l.output("odd", buffers.pair[1])
+		l.output("even", buffers.pair[0])
 	})
 
-	fanIn, blocks, cuts := 1<<m.merge, min(2*runs, m.passBlocks), uint64(0)
+	fanIn := 1 << m.merge
+	blocks := min(2*runs, m.passBlocks)
 	if m.merging.virtual {
 		blocks = min(blocks, t.wave)
 	}
-	if m.precut && passes > 0 {
-		cuts = p.reserve(runs * fanIn * 8)
+	var partitions uint64
+	if m.prepartitioned && passes > 0 {
+		partitions = p.reserve(runs * fanIn * indexBytes)
 	}
 	for later := passes - 1; later >= 0; later-- {
-		t.in, t.out = relay.before(later+1), relay.before(later)
+		t.in, t.out = buffers.before(later+1), buffers.before(later)
 		addPass := func(l *Launch) {
-			m.addTo(l)
-			l.words(later)
-			l.address(cuts)
+			m.addTo(l, "pass.map")
+			l.index("pass.later", later)
+			l.pointer("partitions", partitions)
 		}
-		if m.precut {
-			l := p.add(cutSegmentsKernel)
+		if m.prepartitioned {
+			l := p.add(partitionSegmentsKernel)
 			t.addInput(l)
 			addPass(l)
-			l.finish(divideUp(runs*fanIn, findCutsThreads), block{threads: findCutsThreads})
+			l.finish(divideUp(runs*fanIn, partitionThreads), block{threads: partitionThreads})
 		}
 		t.launchTiles(mergeSegmentsKernel, m.merging, blocks, func(l *Launch) {
 			addPass(l)
-			l.constants(oneIf(m.precut))
+			l.constants(oneIf(m.prepartitioned))
 		})
 	}
 }
 
-// segmentMap is SegmentMap in segment_map.cuh.
+// segmentMap is SegmentMap in device/segment_map.cuh.
 type segmentMap struct {
 	segmentedSortTuning
 	tiles   int
 	address uint64
 }
 
-const segmentSummarySize, segmentSize = 32, 16
+// headsOffset returns where the head flags start. The map's memory holds its summary, a segment for each border and
+// one more, and then those flags.
+func (m segmentMap) headsOffset() int { return segmentSummaryBytes + (m.tiles+1)*segmentBytes }
 
-func (m segmentMap) headsOffset() int { return segmentSummarySize + (m.tiles+1)*segmentSize }
-
-func (m segmentMap) addTo(l *Launch) {
-	l.open(segmentMapTemplate)
+func (m segmentMap) addTo(l *Launch, name string) {
+	l.begin(name, segmentMapTemplate)
 	l.constants(m.pitch, m.slack(), int(m.merge))
-	l.close()
-	for _, offset := range [...]int{0, segmentSummarySize, m.headsOffset()} {
-		l.address(m.address + uint64(offset))
-	}
-	l.words(m.tiles)
+	l.pointer("summary", m.address)
+	l.pointer("straddling", m.address+segmentSummaryBytes)
+	l.pointer("heads", m.address+uint64(m.headsOffset()))
+	l.index("tiles", m.tiles)
+	l.end()
 }
 
 func (p *Plan) mapSegments(offsets *ranges.Node, n int, tuning segmentedSortTuning) segmentMap {
 	m := segmentMap{segmentedSortTuning: tuning, tiles: divideUp(n, tuning.pitch)}
-	size, blocks, dirtyChunks := m.headsOffset()+(n/32+2)*4, divideUp(offsets.Len(), mapSegmentsThreads), 0
+	headWords := n/32 + 2 // A tile reads one word past its last element's.
+	size := m.headsOffset() + 4*headWords
+	blocks := divideUp(offsets.Len(), mapSegmentsThreads)
+	dirtyChunks := 0
 	if blocks == 1 && size <= maxMapClearedByOneBlock {
-		m.address, dirtyChunks = p.reserve(size), divideUp(size, chunk)
+		m.address = p.reserve(size)
+		dirtyChunks = divideUp(size, chunk)
 	} else {
 		m.address = p.zeroed(size)
 	}
 
 	l := p.add(mapSegmentsKernel)
-	l.nest(offsets, reading, nil)
-	m.addTo(l)
-	l.words(offsets.Len()-1, n, dirtyChunks)
-	l.address(p.faults)
+	l.input("offsets", offsets)
+	m.addTo(l, "map")
+	l.index("segments", offsets.Len()-1)
+	l.index("n", n)
+	l.index("dirty_chunks", dirtyChunks)
+	l.faults()
 	l.finish(blocks, block{threads: mapSegmentsThreads})
 	return m
 }

@@ -1,15 +1,13 @@
 package plan
 
-import (
-	"github.com/warpvec/warpvec/internal/nvrtc"
-)
+import "github.com/warpvec/warpvec/internal/nvrtc"
 
 // Target is what a plan needs to know of a GPU.
 type Target struct {
 	nvrtc.Target
 	Multiprocessors int
 	ResidentThreads int // The most on one multiprocessor.
-	SharedLimit     int // Bytes for one block.
+	SharedLimit     int // The most bytes of shared memory for one block.
 }
 
 // resident returns how many of the wanted blocks a multiprocessor has threads for.
@@ -17,6 +15,7 @@ func (t Target) resident(wanted, threads int) int { return min(wanted, t.Residen
 
 // sharedEach returns the bytes of shared memory that a block may take if so many are to be resident.
 func (t Target) sharedEach(resident int) int {
-	const reserved = 1 << 10 // For each block, from sm_80. The limit is without the first block's.
+	// From sm_80 the driver reserves this for each block. SharedLimit already leaves out the first block's.
+	const reserved = 1 << 10
 	return (t.SharedLimit+reserved)/resident - reserved
 }

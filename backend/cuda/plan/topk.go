@@ -8,12 +8,12 @@ import (
 )
 
 var (
-	groupMinimaKernel  = kernelKind{"top_k.cuh", template("GroupMinima")}
-	gatherGroupsKernel = kernelKind{"top_k.cuh", template("GatherGroups")}
+	groupMinimaKernel  = kernelTemplate{"device/top_k.cuh", template("GroupMinima")}
+	gatherGroupsKernel = kernelTemplate{"device/top_k.cuh", template("GatherGroups")}
 )
 
-// TopK plans writing the start of src's stable sort to dst. pair is a Pair of src's element and a uint32.
-// top_k.cuh explains the method.
+// TopK plans writing the first elements of src's stable sort to dst. pair is the type of a Pair of src's element and a
+// uint32. device/top_k.cuh explains the method.
 func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.Type) {
 	k := dst.Len()
 	if k == 0 { // Nothing is launched, but the operators are checked.
@@ -37,12 +37,14 @@ func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.
 // Each round sorts tiles and keeps the first k of each.
 func (p *Plan) shortlist(src *ranges.Node, k int, less comparator) *ranges.Node {
 	for p.admitToSort(src.Len()) && src.Size() < minIndexSortSize {
-		shape, n := p.tuneSort(src, less).sorting, src.Len()
-		if shape.virtual || n <= shape.slots() || k > shape.slots()/minShortlistShrink {
+		n := src.Len()
+		shape := p.tuneSort(src, less).sorting
+		if shape.virtual || n <= shape.length() || k > shape.length()/minShortlistShrink {
 			break
 		}
-		t := tiler{Plan: p, less: less, in: src, out: p.scratchColumns(src, n/shape.slots()*k+min(k, n%shape.slots()))}
-		t.launchTiles(sortTilesKernel, shape, divideUp(n, shape.slots()), func(l *Launch) { l.words(n, k) })
+		kept := n/shape.length()*k + min(k, n%shape.length())
+		t := tileLauncher{Plan: p, less: less, in: src, out: p.scratchColumns(src, kept)}
+		t.sortTiles(shape, k)
 		src = t.out
 	}
 	return src
@@ -50,16 +52,18 @@ func (p *Plan) shortlist(src *ranges.Node, k int, less comparator) *ranges.Node 
 
 // bestGroups returns the numbers, in ascending order, of the k whole groups whose minima come first.
 func (p *Plan) bestGroups(src *ranges.Node, k int, less ranges.Comparator, pair reflect.Type, t topKTuning) *ranges.Node {
-	groups, numberType := src.Len()/t.groupLength, reflect.TypeFor[uint32]()
+	groups := src.Len() / t.groupLength
+	numberType := reflect.TypeFor[uint32]()
 	minima, numbers := p.plainScratch(src.Element, groups), p.plainScratch(numberType, groups)
 	l := p.add(groupMinimaKernel)
-	l.nest(src, reading, nil)
-	l.comparator(comparator{Comparator: less})
+	l.input("src", src)
+	l.comparator("less", comparator{Comparator: less})
 	l.constants(t.team)
-	l.address(p.faults)
-	l.words(groups, t.groupLength)
-	l.address(minima.Region.Address())
-	l.address(numbers.Region.Address())
+	l.faults()
+	l.index("groups", groups)
+	l.index("group_length", t.groupLength)
+	l.pointer("minima", minima.Region.Address())
+	l.pointer("numbers", numbers.Region.Address())
 	l.finish(divideUp(groups*t.team, groupThreads), block{threads: groupThreads})
 
 	byFirst := ranges.Comparator{Func: less.Func, Form: ranges.LessOnFirst}
@@ -74,18 +78,14 @@ func (p *Plan) bestGroups(src *ranges.Node, k int, less ranges.Comparator, pair 
 func (p *Plan) gatherGroups(src, chosen *ranges.Node, groupLength int) *ranges.Node {
 	gathered := p.plainScratch(src.Element, chosen.Len()*groupLength+src.Len()%groupLength)
 	l := p.add(gatherGroupsKernel)
-	l.nest(src, reading, nil)
-	l.address(p.faults)
-	l.words(src.Len()/groupLength, groupLength, chosen.Len(), gathered.Len())
-	l.address(chosen.Region.Address())
-	l.address(gathered.Region.Address())
+	l.input("src", src)
+	l.faults()
+	l.index("groups", src.Len()/groupLength)
+	l.index("group_length", groupLength)
+	l.index("k", chosen.Len())
+	l.index("n", gathered.Len())
+	l.pointer("chosen", chosen.Region.Address())
+	l.pointer("gathered", gathered.Region.Address())
 	l.finish(divideUp(gathered.Len(), groupThreads), block{threads: groupThreads})
 	return gathered
-}
-
-// resized returns a range's first elements, for a kernel: only the length of the outermost node counts there.
-func resized(r *ranges.Node, length int) *ranges.Node {
-	first := *r
-	first.Region.Len = length
-	return &first
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"reflect"
 	"slices"
-	"testing"
 
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -13,14 +12,14 @@ import (
 func selectingTop[T any](k, n int, less func(a, b T) bool) func(*Plan) {
 	return func(p *Plan) {
 		p.TopK(node(vector[T](k)), node(vector[T](n)), ranges.Comparator{Func: less}, reflect.TypeFor[iter.Pair[T, uint32]]())
-		// The sorts' kernels have their own checks.
-		p.launches = slices.DeleteFunc(p.launches, func(l *Launch) bool { return l.header != "top_k.cuh" })
+		// The sorts' kernels have their own cases.
+		p.launches = slices.DeleteFunc(p.launches, func(l *Launch) bool { return l.header != "device/top_k.cuh" })
 	}
 }
 
-func TestTopKKernelsCompile(t *testing.T) {
-	checkKernels(t, []compileCase{
+func topKCases() []compileCase {
+	return []compileCase{
 		{"narrow", force.Paths{}, selectingTop(2, 1<<22, lessInt32), "GatherGroups GroupMinima", ""},
 		{"wide", force.Paths{}, selectingTop(2, 1<<22, lessWide), "GatherGroups GroupMinima", ""},
-	})
+	}
 }

@@ -7,29 +7,21 @@ const (
 	sampleThreads = 1024
 
 	counterBytes = 48 << 10 // The shared memory that a block takes, unless the bins need more.
-	// A block's share of the elements. It counts them in 32 bits. A cache of the frequent bins lasts for one share,
-	// and must follow them as they change along the range.
+	// The most samples for one block, which counts them in 32 bits. A cache of the frequent bins lasts for one share,
+	// so its shares are short enough for it to follow them as they change along the range.
 	maxShare, maxCachedShare = 1 << 30, 1 << 17
-)
-
-// counted is Counted in histogram.cuh.
-type counted int
-
-const (
-	everyBin counted = iota
-	frequentBins
-	byteValues
 )
 
 type histogramTuning struct {
 	block
 	counted    counted
 	share      int // The samples that each block reads.
-	copies     int // Of each bin's counter.
+	copies     int // How many copies each bin's counter has.
 	totalBytes int
 }
 
-// tuneHistogram gives each multiprocessor one block, which reads at the speed of memory and has least to add up.
+// tuneHistogram gives each multiprocessor one block. That is enough to read at the speed of memory, and leaves the
+// fewest counters to add up.
 func (p *Plan) tuneHistogram(n, size, bins int) histogramTuning {
 	t := histogramTuning{
 		block: block{threads: sampleThreads, resident: 1, sharedBytes: counterBytes, releasesEarly: true},
@@ -48,7 +40,8 @@ func (p *Plan) tuneHistogram(n, size, bins int) histogramTuning {
 	case bins <= p.target.SharedLimit/4:
 		t.sharedBytes = p.target.SharedLimit
 	default:
-		t.counted, t.share = frequentBins, min(t.share, maxCachedShare)
+		t.counted = frequentBins
+		t.share = min(t.share, maxCachedShare)
 	}
 	return t
 }

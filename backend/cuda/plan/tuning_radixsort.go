@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	sector = 32 // The least that the cache can write without reading.
+	sector = 32 // The fewest bytes that the cache can write without reading memory.
 
 	maxCarriedBytes = 16 // A value that takes more of the registers is sorted by index.
 	maxTiedRun      = 32 // SortTies takes runs up to this long.
@@ -21,26 +21,26 @@ const (
 
 type radixTuning struct {
 	tileShape
-	oneTile       bool
-	shortcut      bool // For shorter keys it would save no more passes than it costs.
-	positionBytes int
-	window        int // The tiles that a step of the look-back reads.
-	grain         int // The elements that are written together.
-	copies        int // Of each of CountDigits' counters.
+	oneTile     bool
+	shortcut    bool // See device/radix_sort.cuh. For keys under 8 bytes it would save no more passes than it costs.
+	offsetBytes int  // The size of an offset in the look-back's table.
+	window      int  // The tiles that a step of the look-back reads.
+	grain       int  // The elements that are written together.
+	copies      int  // How many copies each of CountDigits' counters has.
 }
 
 func (p *Plan) tuneRadixSort(n, keySize, valueSize int) radixTuning {
 	length := max(n, p.force.TuneAsForLength)
 	t := radixTuning{
 		tileShape: p.digitTile(length, keySize, valueSize), shortcut: keySize == 8,
-		positionBytes: 4, window: 8, grain: sector / max(4, keySize), copies: 1,
+		offsetBytes: 4, window: 8, grain: sector / max(4, keySize), copies: 1,
 	}
-	t.oneTile = length <= t.slots()
+	t.oneTile = length <= t.length()
 	if valueSize == 4 {
 		t.grain = sector / valueSize
 	}
-	if length >= 1<<30 { // Two bits of a position are flags.
-		t.positionBytes = 8
+	if length >= 1<<30 { // A DigitChain takes two bits of each word for itself.
+		t.offsetBytes = 8
 	} else if keySize <= 4 && valueSize == 0 { // Otherwise the registers run short.
 		t.window = 16
 	}
@@ -72,7 +72,7 @@ func (p *Plan) digitTile(length, keySize, valueSize int) tileShape {
 		t = tile(512, min(1<<bits.Len(uint((length-1)/(512*p.target.Multiprocessors))), most), 1)
 	}
 	t = t.unlessForced(p.force.Tile)
-	for t.slots()*(keySize+valueSize)+t.threads/32*digitValues*4+staticSharedBytes > p.target.SharedLimit {
+	for t.length()*(keySize+valueSize)+t.threads/warpSize*digitValues*4+staticSharedBytes > p.target.SharedLimit {
 		t.items--
 	}
 	return t

@@ -25,7 +25,9 @@ func (p *Plan) tuneTopK(n, k, size int) topKTuning {
 	for uint64(n/length) > math.MaxUint32 { // Groups are numbered in 32 bits.
 		length *= 2
 	}
-	shortBytes := 4 << 20 // A short range needs fewer launches without groups. More groups take more of those to sort.
+	// Up to this size it takes fewer launches to do without groups. A large k needs more groups, and sorting those
+	// takes more launches.
+	shortBytes := 4 << 20
 	if k > 1<<10 {
 		shortBytes *= 2
 	}

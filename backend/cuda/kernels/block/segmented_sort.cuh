@@ -1,0 +1,67 @@
+// Segmented sort by one block: all the segments within a tile are sorted at once. A head is a segment's first element.
+#pragma once
+
+#include "block/merge_sort.cuh"
+
+namespace warpvec {
+
+// Like sort_own_items, but the items stay in their segments. Bit i of `heads` is set if item i is a head.
+template <int kItems, class T, class Ptr, class Less>
+DEVICE void sort_own_segments(Ptr output, Ptr input, unsigned heads, Less less) {
+  if constexpr (kWide<T>) {
+    sort_own_items<kItems, T>(output, input, kItems, less);
+  } else {
+    RegisterCell<T> items[kItems];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) items[i] = input[i];
+    __syncthreads();
+    transpose_neighbours<kItems>([&](int i, int j) {
+      bool together = !(heads >> j & 1);
+      if constexpr (Less::kTotal) swap_if(together & less(items[j].cell(), items[i].cell()), items[i], items[j]);
+      else swap_if(together && less(items[j].cell(), items[i].cell()), items[i], items[j]);
+    });
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) output[i] = items[i].cell();
+  }
+}
+
+// Like sort_tile, but for a tile of segments. Bit i of `heads` is set if the thread's item i is a head.
+//
+// When two runs are merged, only the segment that straddles their boundary is out of order. So only that is merged, in
+// place, by as many of the pair's first threads as it takes.
+template <class Shape, class T, class Ptr, class Less>
+DEVICE void sort_segments(Ptr output, Ptr input, int count, unsigned heads, Less less) {
+  constexpr int kItems = Shape::kItems;
+  static_assert(kItems < 32 && kItems % 2 == 1, "the heads fill one word, and packed items cannot be clipped");
+  static_assert(Shape::kTileLength < 1 << 15, "a position must fit in a short");
+  // The positions of two heads in each thread's run: the first at or after its items, and the last at or before them.
+  __shared__ short first_head[Shape::kThreads], last_head[Shape::kThreads];
+  int thread = threadIdx.x;
+  int own = thread * kItems;
+
+  // Each unused position is a segment of its own, so nothing is compared with it.
+  heads |= ~0u << min(max(count - own, 0), kItems);
+  heads &= (1u << kItems) - 1;
+  first_head[thread] = heads ? own + lowest_bit(heads) : Shape::kTileLength;
+  last_head[thread] = heads ? own + highest_bit(heads) : 0;
+  sort_own_segments<kItems, T>(output + own, input + own, heads, less);
+
+#pragma unroll 1
+  for (int width = 1; width * kItems < count; width *= 2) {  // A run is the items of `width` threads.
+    int first = thread & -(2 * width);
+    int middle = (first + width) * kItems;
+    int before = last_head[first + width - 1];
+    int after = first_head[first + width];
+    if (thread & width) last_head[thread] = max(int(last_head[thread]), before);
+    else first_head[thread] = min(int(first_head[thread]), after);
+
+    // The straddling segment is [begin, end), clipped to the pair of runs.
+    int end = min(after, middle + width * kItems);
+    int begin = end > middle ? max(before, first * kItems) : middle;
+    int rank = (thread - first) * kItems;
+    merge_level<Shape, T, true>(output + (begin + rank), {output + begin, middle - begin},
+                                {output + middle, end - middle}, rank, Scope::kBlock, less);
+  }
+}
+
+}  // namespace warpvec

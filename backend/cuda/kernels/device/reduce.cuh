@@ -1,0 +1,196 @@
+// Reduce, and SegmentedReduce for small inputs. Each block reduces intervals of a range, straight from registers.
+// Intervals, warps and lanes all take their elements in order, so the operator need not commute.
+#pragma once
+
+#include "block/async_copy.cuh"
+#include "block/single_pass_shape.cuh"
+#include "range/vectorized.cuh"
+#include "warp/scan.cuh"
+
+namespace warpvec {
+
+// In each round a lane takes a group of `items` adjacent elements. It has the loads of `rounds` rounds in flight.
+template <int threads, int items, int rounds>
+struct ReduceShape {
+  static constexpr int kWarps = threads / kWarpSize;
+  static constexpr int kItems = items;
+  static constexpr int kRounds = rounds;
+};
+
+struct Interval {
+  Index begin, end;
+};
+
+// Divides n elements into intervals of one length. The last may be shorter.
+template <class = void>
+struct Shares {
+  static constexpr bool kMayBeShort = false;
+  Index length, n;
+
+  DEVICE Interval interval(Index i, Faults*) const { return {i * length, min(n, (i + 1) * length)}; }
+};
+
+// The intervals between `count` + 1 offsets.
+template <class Offsets>
+struct Segments {
+  static constexpr bool kMayBeShort = true;
+  Offsets offsets;
+  Index count, n;
+
+  DEVICE Index offset(Index i, Faults* faults) const {
+    Cell<typename Offsets::Value> cell;
+    load_cell(cell, offsets, i, faults);
+    return Index(cell.get());
+  }
+
+  // Bad offsets are reported and give an empty interval. With no segments, interval 0 still checks the one offset.
+  DEVICE Interval interval(Index i, Faults* faults) const {
+    Index begin = offset(i, faults);
+    Index end = offset(min(i + 1, count), faults);
+    if (0 <= begin && begin <= end && end <= n) return {begin, end};
+    faults->report(kBadOffsetsSite);
+    return {0, 0};
+  }
+};
+
+// Writes the sum of interval i to element i of dst, if dst has one. An interval may be empty only if there is an init.
+//
+// A block takes up to one interval for each warp. A warp reduces its own if that is short, and all share the long ones.
+template <class Dst, class Src, class Inputs, class Init, class F, class Intervals, class Shape>
+struct Reduce;
+
+template <class Dst, class Src, class... In, class Init, class F, class Intervals, class Shape>
+struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
+  static constexpr int kSharedBytes = 0;
+  static constexpr int kItems = Shape::kItems;
+  static constexpr int kRounds = Shape::kRounds;
+  static constexpr int kWarps = Shape::kWarps;
+  static constexpr int kMaxAlone = 3 * kRounds * kItems * kWarpSize;  // The longest interval for one warp.
+  using Value = Cell<typename Src::Value>;
+  using AllGroups = Groups<kItems, In...>;
+
+  Dst dst;
+  Index dst_length;
+  Src src;
+  const char* leaf_data[sizeof...(In) + 1];  // The first element of each vectorized leaf, and then a null.
+  Init init;
+  F f;
+  Intervals intervals;
+  Faults* faults;
+  Index intervals_per_block;
+
+  DEVICE void run() const {
+    __shared__ Interval taken[kWarps];
+    const Index first = blockIdx.x * intervals_per_block;
+    if constexpr (Intervals::kMayBeShort) {
+      if (threadIdx.x == blockDim.x - 1) (fetch_share<In>(), ...);
+      const int count = int(min(intervals_per_block, max(dst_length, Index(1)) - first));
+      Interval own{0, 0};
+      if (warp_id() < count) own = intervals.interval(first + warp_id(), faults);
+      const bool is_long = own.end - own.begin > (count > 1 ? kMaxAlone : 0);
+      if (lane_id() == 0) taken[warp_id()] = is_long ? own : Interval{0, 0};
+      if (warp_id() < count && !is_long) {
+        Value sum{};
+        reduce_by_warp(sum, own);
+        if (lane_id() == 0) finish(first + warp_id(), &sum, own.begin < own.end);
+      }
+      if (!__syncthreads_or(is_long)) return;
+      for (int i = 0; i < count; ++i)
+        if (taken[i].end > 0) {
+          reduce_by_block(first + i, taken[i]);
+          __syncthreads();
+        }
+    } else {
+      reduce_by_block(first, intervals.interval(first, faults));
+    }
+  }
+
+  // This path is for short ranges. While the blocks wait for their offsets, each prefetches a share of the range.
+  template <class Leaf>
+  DEVICE void fetch_share() const {
+    constexpr int kSize = sizeof(typename Leaf::Value);
+    constexpr int kMost = kSize <= kMaxStagedKeySize ? (32 << 10) / kSize : 0;
+    const Index share = min(Index(kMost), (intervals.n + gridDim.x - 1) / gridDim.x);
+    const Index begin = blockIdx.x * share;
+    if (begin < intervals.n)
+      prefetch(leaf_data[Leaf::kNumber] + begin * kSize, min(share, intervals.n - begin) * kSize);
+  }
+
+  DEVICE void reduce_by_block(Index i, Interval interval) const {
+    __shared__ Value sums[kWarps];
+    constexpr int kGrain = kItems * kWarpSize;
+    const Index share = Address(interval.end - interval.begin + kWarps * kGrain - 1) / (kWarps * kGrain) * kGrain;
+    const Index begin = min(interval.begin + warp_id() * share, interval.end);
+    Value sum{};
+    reduce_by_warp(sum, {begin, min(begin + share, interval.end)});
+    if (lane_id() == 0) sums[warp_id()] = sum;
+    int count = __syncthreads_count(lane_id() == 0 && begin < interval.end);
+    if (threadIdx.x == 0) finish(i, sums, count);
+  }
+
+  // Writes element i of dst from the init and some sums.
+  DEVICE void finish(Index i, const Value* sums, int count) const {
+    Combiner<F> op{f, faults};
+    Value total;
+    if constexpr (kPresent<Init>) load_cell(total, init, 0, faults);
+    else total = sums[0];
+#pragma unroll
+    for (int next = !kPresent<Init>; next < kWarps; ++next)
+      if (next < count) op(total, total, sums[next]);
+    if (i < dst_length) store_cell(dst, i, total, faults);
+  }
+
+  // Lane 0 gets the sum, unless the interval is empty.
+  DEVICE void reduce_by_warp(Value& sum, Interval interval) const {
+    Combiner<F> op{f, faults};
+    const Index groups = Address(interval.end - interval.begin) / kItems;
+    const int rest = int(interval.end - interval.begin - groups * kItems);
+    Value last{};
+    if (lane_id() < rest) load_cell(last, src, interval.end - rest + lane_id(), faults);
+    constexpr Index kAtOnce = kRounds * kWarpSize;
+    for (Index done = 0; done < groups; done += kAtOnce)
+      add_groups(sum, done == 0, interval.begin + done * kItems, int(min(groups - done, Index(kAtOnce))), op);
+    if (rest == 0) return;
+    reduce_warp(last, rest, op);
+    if (groups == 0) sum = last;
+    else if (lane_id() == 0) op(sum, sum, last);
+  }
+
+  // A warp adds `count` groups, from element `begin` on, to lane 0's sum.
+  DEVICE void add_groups(Value& sum, bool is_first, Index begin, int count, Combiner<F> op) const {
+    AllGroups held[kRounds];
+    Value parts[kRounds] = {};
+    auto each_round = [&](auto step) {
+#pragma unroll
+      for (int round = 0; round < kRounds; ++round)
+        if (int group = round * kWarpSize + lane_id(); group < count)
+          step(held[round], parts[round], begin + group * kItems);
+    };
+
+    // Load the groups, sum each, and then sum across the warp.
+    each_round([&](AllGroups& mine, Value&, Index at) {
+      (mine.template of<In>().place(leaf_data[In::kNumber] + at * sizeof(typename In::Value)), ...);
+      (mine.template of<In>().fetch(), ...);
+    });
+    each_round([&](AllGroups& mine, Value& part, Index at) {
+      (mine.template of<In>().align(), ...);
+      Value item;
+#pragma unroll
+      for (int i = 0; i < kItems; ++i) {
+        go::Fault fault;
+        (i == 0 ? part : item).set(src.load(fault, Cursor<AllGroups>{at, i, mine}));
+        faults->report(fault);
+        if (i > 0) op(part, part, item);
+      }
+    });
+#pragma unroll
+    for (int round = 0; round < kRounds; ++round) {
+      if (round * kWarpSize >= count) break;
+      reduce_warp(parts[round], min(kWarpSize, count - round * kWarpSize), op);
+      if (is_first && round == 0) sum = parts[0];
+      else if (lane_id() == 0) op(sum, sum, parts[round]);
+    }
+  }
+};
+
+}  // namespace warpvec

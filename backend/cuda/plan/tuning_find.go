@@ -1,0 +1,3 @@
+package plan
+
+const findThreads, findItems, findResident = 256, 16, 8

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/translate"
+)
+
+// This file holds the tuning that the kernels built on block/merge_tile.cuh share.
+
+const (
+	partitionThreads = 128
+
+	virtualTileShare                 = 32 // Virtual tiles take at most this fraction of the input's bytes, or one tile.
+	maxVirtualTilesPerMultiprocessor = 8
+)
+
+// virtualTiles returns how many virtual tiles one launch takes, in a call on n elements of the given size.
+func (p *Plan) virtualTiles(n, size, tileBytes int) int {
+	return min(max(1, n/virtualTileShare*size/tileBytes), maxVirtualTilesPerMultiprocessor*p.target.Multiprocessors)
+}
+
+// maxItemsWhenReading limits the items if the comparator reads memory, because more resident threads then hide its
+// waits.
+const maxItemsWhenReading = 17
+
+func (c comparator) readsSpans() bool {
+	return c.Func != nil && translate.Spans(c.Func) != nil
+}
+
+// mergeRow is the tile to use up to an element size and a length.
+type mergeRow struct {
+	maxRegisterBytes, maxLength int
+	tile                        tileShape
+}
+
+// pickTile takes the first row that allows n elements of the given size, and fits its tile to the target.
+func (p *Plan) pickTile(rows []mergeRow, size, n int, less comparator) tileShape {
+	t := rows[slices.IndexFunc(rows, func(row mergeRow) bool {
+		return registerBytes(size) <= row.maxRegisterBytes && max(n, p.force.TuneAsForLength) <= row.maxLength
+	})].tile
+	if less.readsSpans() {
+		t.items = min(t.items, maxItemsWhenReading)
+	}
+	return p.fit(t, p.force.Tile, size)
+}
+
+// fit shrinks a tile to the target's shared memory. If a tile for two warps is still too large, it makes it virtual.
+func (p *Plan) fit(t tileShape, forced force.Tile, size int) tileShape {
+	if forced.Threads > 0 {
+		t = tile(forced.Threads, forced.Items, forced.Resident)
+	} else {
+		t = p.keepResident(t, size)
+	}
+	tooLarge := func() bool { return t.bytes(size)+staticSharedBytes > p.target.SharedLimit }
+	for t.threads > 64 && tooLarge() {
+		t.threads /= 2
+	}
+	t.loadMethod = p.loadMethod(force.BulkCopy)
+	if tooLarge() || p.force.VirtualTiles == force.On {
+		t.loadMethod = force.Loads
+		t.virtual = true
+	}
+	return t
+}
+
+// keepResident is for GPUs with less shared memory than an H100. It shortens a tile until as many are resident as it
+// was tuned for. A thread's items still take an odd number of stores, whether one, two or four items go in each.
+func (p *Plan) keepResident(t tileShape, size int) tileShape {
+	t.resident = p.target.resident(t.resident, t.threads)
+	step := 2 * (t.items & -t.items)
+	for t.items > step && t.bytes(size)+usualStaticBytes > p.target.sharedEach(t.resident) {
+		t.items -= step
+	}
+	return t
+}

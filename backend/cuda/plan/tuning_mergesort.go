@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+const (
+	moveRowsThreads = 256
+
+	// From this size an index is under 5% of an element, and sorting indices is faster.
+	minIndexSortSize = 96
+)
+
+// sortTuning is how to sort up to maxLength elements: the tiles of the first kernel, and those of the merge passes.
+type sortTuning struct {
+	maxLength        int
+	merge            mergeKind
+	sorting, merging tileShape
+}
+
+// mergeKind is how many runs a pass merges at most, as a power of two.
+type mergeKind int
+
+const (
+	twoWay  mergeKind = 1 // Its kernel counts in 32 bits, unless the elements are wide.
+	manyWay mergeKind = 4 // Not for wide elements.
+)
+
+const anyLength = math.MaxInt
+
+// sortTable is searched for the first entry that allows the element's size, and then for the first row that allows the
+// length.
+var sortTable = []struct {
+	maxRegisterBytes int
+	rows             []sortTuning
+}{
+	// For elements of one and two bytes, even numbers of items are packed into words.
+	{1, []sortTuning{
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 20, 2), tile(256, 12, 4)},
+		{1 << 22, twoWay, tile(512, 36, 2), tile(256, 20, 4)},
+		{anyLength, manyWay, tile(512, 36, 2), tile(256, 60, 5)},
+	}},
+	{2, []sortTuning{
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 18, 2), tile(256, 10, 4)},
+		{1 << 22, twoWay, tile(512, 34, 2), tile(256, 18, 4)},
+		{anyLength, manyWay, tile(256, 34, 4), tile(256, 78, 4)},
+	}},
+	{4, []sortTuning{
+		{1 << 16, twoWay, tile(512, 9, 2), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
+		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 22, twoWay, tile(512, 33, 2), tile(256, 17, 4)},
+		{anyLength, manyWay, tile(256, 33, 5), tile(256, 41, 4)},
+	}},
+	{8, []sortTuning{
+		{1 << 16, twoWay, tile(256, 9, 4), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
+		{1 << 21, twoWay, tile(512, 17, 2), tile(256, 17, 4)},
+		{anyLength, manyWay, tile(256, 23, 4), tile(256, 23, 4)},
+	}},
+	{16, []sortTuning{
+		{1 << 16, twoWay, tile(256, 5, 4), tile(256, 3, 4)},
+		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
+		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
+		{1 << 20, twoWay, tile(512, 17, 1), tile(256, 9, 4)},
+		{anyLength, manyWay, tile(256, 11, 4), tile(256, 11, 4)},
+	}},
+	{32, []sortTuning{
+		{1 << 19, twoWay, tile(256, 5, 3), tile(256, 5, 3)},
+		{anyLength, manyWay, tile(256, 5, 3), tile(256, 5, 3)},
+	}},
+	{80, []sortTuning{
+		{1 << 19, twoWay, tile(256, 3, 1), tile(256, 3, 1)},
+		{anyLength, manyWay, tile(256, 3, 1), tile(256, 3, 1)},
+	}},
+	{math.MaxInt, []sortTuning{
+		{anyLength, twoWay, tile(256, 1, 1), tile(256, 1, 1)},
+	}},
+}
+
+// indexSortRows is for the indices of large elements. Each key takes a cache line, so short tiles do best.
+var indexSortRows = []sortTuning{
+	{1 << 17, twoWay, tile(256, 3, 4), tile(256, 1, 4)},
+	{anyLength, manyWay, tile(1024, 1, 1), tile(1024, 1, 1)},
+}
+
+func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
+	size := src.Size()
+	n := max(src.Len(), p.force.TuneAsForLength)
+	entry := 0
+	for sortTable[entry].maxRegisterBytes < registerBytes(size) {
+		entry++
+	}
+	rows := sortTable[entry].rows
+	if less.through != nil {
+		rows = indexSortRows
+	}
+	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return n <= row.maxLength })]
+	if p.force.ManyWay && !isWide(size) {
+		t.merge = manyWay
+	}
+	if less.readsSpans() {
+		t.sorting.items = min(t.sorting.items, maxItemsWhenReading)
+		t.merging.items = min(t.merging.items, maxItemsWhenReading)
+	}
+	t.sorting = p.fit(t.sorting, p.force.Sorting, size)
+	t.merging = p.fit(t.merging, p.force.Merging, size)
+	return t
+}
+
+// sortsByIndex reports whether to sort the elements' indices, and move the elements only afterwards.
+func (p *Plan) sortsByIndex(dst, src *ranges.Node) bool {
+	return p.force.SortByIndex.Or(dst.Size() >= minIndexSortSize) &&
+		uint64(dst.Len()) <= math.MaxUint32 && sameColumns(dst, src)
+}

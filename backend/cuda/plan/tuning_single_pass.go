@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/ranges"
+)
+
+const (
+	passThreads = 256
+	// A tile loads nothing while it waits for those before it, so the tiles together fill shared memory.
+	passResident     = 3
+	maxPassTileBytes = 71 << 10
+	// How far ahead of a tile the input is prefetched. At twice this distance, the cache starts to drop it unread.
+	prefetchBytes = 4 << 20
+	// Up to this length, short tiles spread the work over more multiprocessors.
+	maxShortPass   = 1 << 20
+	shortPassItems = 13
+
+	maxPassItems      = 31       // A Mask has a bit for each.
+	wideTileBytes     = 32 << 10 // The most for a tile of wide elements.
+	maxCappedSumBytes = 16       // Larger sums would spill if registers were capped.
+)
+
+// passShape is SinglePassShape in block/single_pass_shape.cuh, with its block and what it prefetches.
+type passShape struct {
+	block
+	loadMethod       force.LoadMethod
+	items, length    int
+	prefetched       []*ranges.Node
+	prefetchDistance int // In elements.
+}
+
+// tunePass shapes the tiles of a single-pass kernel. The kernel scans the range `scanned`, reads the ranges `read`, and
+// keeps a PositionList if `lists` is set. Any of the ranges may be nil.
+func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges.Node) passShape {
+	var staged []*ranges.Node
+	bytesEach := 2 * oneIf(lists) // The shared memory for each position of a tile.
+	sumBytes := 0
+	if scanned != nil {
+		staged = append(staged, scanned)
+		sumBytes = registerBytes(scanned.Size())
+	}
+	for _, r := range read {
+		if r != nil && r.Size() <= maxStagedKeySize {
+			staged = append(staged, r)
+		}
+	}
+	for _, r := range staged {
+		bytesEach += r.Size()
+	}
+
+	s := passShape{block: block{threads: passThreads}, loadMethod: p.loadMethod(force.BulkCopy), items: 1}
+	tileBytes := min(maxPassTileBytes, p.target.sharedEach(passResident)-usualStaticBytes)
+	switch {
+	case p.force.Tile.Threads > 0:
+		s.threads, s.items, s.resident = p.force.Tile.Threads, p.force.Tile.Items, p.force.Tile.Resident
+	case scanned != nil && isWide(scanned.Size()):
+		s.length = min(passThreads, min(wideTileBytes, tileBytes)/bytesEach)
+		s.threads = roundUp(s.length, warpSize)
+	default:
+		items := tileBytes / (passThreads * bytesEach)
+		switch {
+		case max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil:
+			items = min(items, shortPassItems)
+		case items > maxPassItems*5/4 && lists:
+			s.threads *= 2
+			items /= 2
+		}
+		s.items = max(0, min(maxPassItems, items)-1) | 1 // Rounded down to an odd number.
+		if sumBytes <= maxCappedSumBytes {
+			s.resident = p.target.resident(passResident, s.threads)
+		}
+	}
+	s.length = cmp.Or(s.length, s.threads*s.items)
+
+	if lists {
+		s.sharedBytes = positionListBytes(s.length)
+	}
+	for _, r := range staged {
+		s.sharedBytes += stageBytes(s.length, r.Size())
+		s.prefetched = appendInOrder(s.prefetched, r)
+	}
+	s.prefetched = slices.DeleteFunc(s.prefetched, func(leaf *ranges.Node) bool { return leaf.Size() > maxStagedKeySize })
+	leafBytes := 0
+	for _, leaf := range s.prefetched {
+		leafBytes += leaf.Size()
+	}
+	s.prefetchDistance = roundUp(prefetchBytes/max(1, leafBytes), line)
+	return s
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"math/bits"
+
+	"github.com/warpvec/warpvec/internal/force"
+)
+
+const (
+	loadThreads, stageThreads = 128, 256
+
+	maxGroupBytes  = 32       // Of any leaf, for one thread. Longer groups leave gaps in a warp's accesses.
+	maxRounds      = 4        // The most groups for one thread.
+	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
+	maxStagedBytes = 48 << 10 // For one block.
+	stagedResident = 3        // Where shared memory is short, a block takes less, so that this many fit.
+)
+
+// tuneTransform aims at one 16-byte access to each vectorized leaf by each thread.
+func (p *Plan) tuneTransform(leaves *vectorizedLeaves, valueSize int) transformShape {
+	if p.force.OneElementAThread {
+		return transformShape{force.Loads, 256, 1, 256}
+	}
+	narrowest, widest := valueSize, valueSize
+	alignments := chunk // Its lowest set bit becomes the least alignment of any leaf.
+	for _, leaf := range leaves.nodes {
+		narrowest = min(narrowest, leaf.Size())
+		widest = max(widest, leaf.Size())
+		alignments |= leaf.Size()
+	}
+	items := chunk >> bits.TrailingZeros(uint(alignments))
+	for items > 1 && (items*widest > maxGroupBytes || leaves.scattered) {
+		items /= 2
+	}
+	rounds := 1
+	for rounds < maxRounds && 2*rounds*items*narrowest <= chunk && rounds*items*widest <= maxGroupBytes {
+		rounds *= 2
+	}
+
+	loadMethod := force.BulkCopy
+	// From sm_90, loads of whole groups keep memory as busy as staging does, and start sooner.
+	if widest > maxStagedSize || p.target.Architecture >= 90 && widest <= maxGroupBytes {
+		loadMethod = force.Loads
+	}
+	loadMethod = p.loadMethod(loadMethod)
+	if loadMethod != force.Loads && len(leaves.inputs()) > 0 {
+		for groups := rounds * stageThreads; groups > 0; groups /= 2 {
+			staged := transformShape{loadMethod, stageThreads, items, groups}
+			if staged.sharedBytes(leaves) <= min(maxStagedBytes, p.target.sharedEach(stagedResident)) {
+				return staged
+			}
+		}
+	}
+	return transformShape{force.Loads, loadThreads, items, rounds * loadThreads}
+}
+
+// transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
+func (p *Plan) transformsSingly(n int) bool {
+	return p.force.LoadMethod == 0 && n <= 1024*p.target.Multiprocessors
+}
+
+// tuneFor keeps a warp on adjacent elements, since the operator does its own accesses. Once there are enough elements
+// to fill the GPU many times over, each thread takes several in turn, because blocks cannot start as fast as short ones
+// end.
+func (p *Plan) tuneFor(n, size int) transformShape {
+	t := tile(256, 1, 0)
+	switch share := n / p.target.Multiprocessors; {
+	case size > chunk || share < 4<<10:
+	case share < 16<<10:
+		t = tile(256, 2, 0)
+	default:
+		t = tile(128, 4, 0)
+	}
+	t = t.unlessForced(p.force.Tile)
+	return transformShape{force.Loads, t.threads, 1, t.length()}
+}
