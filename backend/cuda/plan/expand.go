@@ -119,7 +119,7 @@ func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elemen
 			l.input("src", src)
 		}
 		l.begin("table", pieceTableTemplate)
-		l.columns("columns", columns[:], reading, nil)
+		l.columns("columns", []*ranges.Node{columns[0], columns[1], columns[2]}, reading, nil)
 		l.word("dst_length", uint64(dst.Len()))
 		l.word("src_length", uint64(src.Len()))
 		l.end()

@@ -37,7 +37,15 @@ const (
 
 // record notes a member that starts at the parameter's present end.
 func (l *Launch) record(name string, subscript, size int, kind memberKind) {
-	l.members = append(l.members, member{name, l.scope, int32(subscript), int32(len(l.Parameter)), int32(size), kind})
+	// Every call comes through here, and filling the member in place is faster than appending a finished one.
+	l.members = append(l.members, member{})
+	m := &l.members[len(l.members)-1]
+	m.name = name
+	m.parent = l.scope
+	m.subscript = int32(subscript)
+	m.offset = int32(len(l.Parameter))
+	m.size = int32(size)
+	m.kind = kind
 }
 
 // enter starts a member that is a struct. Until leave, members are named within it.
