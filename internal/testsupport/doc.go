@@ -9,6 +9,7 @@
 //	randexpr        writes many short random expressions, to find mistakes in NVIDIA's compiler
 //	randexpr/dense  runs those expressions on a device
 //	agree           is the command that builds and runs the programs of randfunc and randexpr
+//	repository      checks that every Example runs, and that docs/architecture.md has the true imports
 //
 // What the public package proptest needs as well lies outside, in internal/testvalue and internal/skip.
 // docs/development.md says which tests use what.

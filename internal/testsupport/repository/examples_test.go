@@ -1,5 +1,5 @@
-// Package examples holds only a test, which checks the Example functions of the whole repository.
-package examples
+// Package repository holds only tests, which check rules that span the whole repository.
+package repository
 
 import (
 	"go/doc"
@@ -14,11 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const root = "../../.."
+
 // go test compiles an Example that has no Output comment, but never runs it.
 func TestEveryExampleRuns(t *testing.T) {
-	const root = "../../.."
 	found := 0
-	for _, path := range testFiles(t, root) {
+	for _, path := range testFiles(t) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
 		require.NoError(t, err)
 		for _, example := range doc.Examples(file) {
@@ -32,7 +33,7 @@ func TestEveryExampleRuns(t *testing.T) {
 }
 
 // testFiles returns the test files under root, except in the directories that the go command ignores.
-func testFiles(t *testing.T, root string) (paths []string) {
+func testFiles(t *testing.T) (paths []string) {
 	t.Helper()
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == root {
