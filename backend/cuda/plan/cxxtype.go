@@ -57,7 +57,7 @@ func (c *cxxType) constants(values ...int) {
 }
 
 func (c *cxxType) declared(decl *translate.Decl) {
-	c.tokens = append(c.tokens, token(decl.Number)<<kindBits|declToken)
+	c.tokens = append(c.tokens, token(decl.Number)<<kindBits) // declToken is 0.
 }
 
 // decls returns the declarations that the type names, in order.
