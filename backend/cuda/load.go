@@ -164,7 +164,7 @@ func (g *gpu) compile(l *plan.Launch, target nvrtc.Target) ([]byte, error) {
 		errs.Untranslatable, CompileLimit)
 	g.overdue.Store(key, err)
 	go func() {
-		<-done
+		<-done //nolint:errcheck // The call that wanted the kernel has failed already.
 		g.overdue.Delete(key)
 	}()
 	return nil, err
