@@ -1,7 +1,7 @@
-// Package bind lets the translator see into the closures that ops.Bind returns.
+// Package bind lets the translator see into the closures that ops.Bind returns, without their source.
 //
-// Each such closure holds one pointer, to a Record. Where in the closure the compiler puts that pointer is not
-// assumed: Mark finds it, by its value, the first time that it meets the closure's code.
+// Each such closure captures one pointer, to a Record of the bound value and the function. Where the compiler puts that
+// pointer in the closure is not assumed: Mark searches for its value, the first time that it meets the closure's code.
 package bind
 
 import (
@@ -12,8 +12,8 @@ import (
 
 // Header starts every Record and describes the rest of it.
 type Header struct {
-	Identity unsafe.Pointer // The same for all records of one type. It must stay the first word.
-	Type     reflect.Type   // Of the Record.
+	Identity unsafe.Pointer // Equal for all records of one type. The translator expects it in the first word.
+	Type     reflect.Type   // The type of the whole Record.
 }
 
 // Record is a value and the function, of type F, that takes it as its first argument.
@@ -31,22 +31,22 @@ func New[P, F any](value P, f F) *Record[P, F] {
 
 var offsets sync.Map // From a closure's code to the offset of its record.
 
-// Mark notes that closure, a func that captures only r, is a bound operator.
-// If the record's function is nil, so is the result.
+// Mark registers the code of closure, a func that captures only r, as that of a bound operator, and returns closure. If
+// the record's function is nil, it returns nil.
 func Mark[P, F, C any](r *Record[P, F], closure C) (none C) {
 	if reflect.ValueOf(r.Func).IsNil() {
 		return none
 	}
-	mark(&r.Header, *(*unsafe.Pointer)(unsafe.Pointer(&closure)))
+	register(&r.Header, *(*unsafe.Pointer)(unsafe.Pointer(&closure)))
 	return closure
 }
 
-func mark(header *Header, closure unsafe.Pointer) {
+func register(header *Header, closure unsafe.Pointer) {
 	code := *(*uintptr)(closure)
 	if _, known := offsets.Load(code); known {
 		return
 	}
-	// Beside the record there is at most a dictionary of type arguments.
+	// Besides the record's address, the closure holds at most a dictionary of type arguments.
 	const word = unsafe.Sizeof(code)
 	for offset := word; offset <= 2*word; offset += word {
 		if *(*uintptr)(unsafe.Add(closure, offset)) == uintptr(unsafe.Pointer(header)) {

@@ -22,8 +22,8 @@ import (
 type approximate struct {
 	name, domain string
 	limit        float64
-	ordinary     trial.Case // On its domain.
-	special      trial.Case // On zeros, infinities and the like, where results must be of the same kind.
+	ordinary     trial.Case // The function on samples from its domain.
+	special      trial.Case // The function on zeros, infinities and the like, where the results must be of the same kind.
 }
 
 // sample returns numbers between lo and hi, half of them spread evenly and half over many magnitudes.
@@ -43,7 +43,8 @@ func sample(seed uint64, n int, lo, hi float64) []float64 {
 // pairs returns every combination of two values.
 func pairs[T any](values []T) (as, bs []T) {
 	for _, a := range values {
-		as, bs = append(as, slices.Repeat([]T{a}, len(values))...), append(bs, values...)
+		as = append(as, slices.Repeat([]T{a}, len(values))...)
+		bs = append(bs, values...)
 	}
 	return as, bs
 }

@@ -25,7 +25,7 @@ func scaled[T ops.Number](k T, f func(a, b T) T) func(a, b T) T {
 	return func(a, b T) T { return k * f(a, b) }
 }
 
-// The type B is in the signatures of the captured operators alone.
+// The type B appears only in the signatures of the captured operators.
 func compose[A, B, C any](f func(a, b A) B, g func(B) C) func(a, b A) C {
 	return func(a, b A) C { return g(f(a, b)) }
 }
@@ -56,7 +56,7 @@ func TestCaptures(t *testing.T) {
 	cases := []trial.Case{
 		trial.Of("a number", saxpy(2.5)),
 		trial.Of("in order of first use", func(a, b uint64) uint64 {
-			const known = len(odd) // This is no use.
+			const known = len(odd) // A constant expression does not count as a use.
 			if _ = nothing; flag {
 				a += wide
 			}

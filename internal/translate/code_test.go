@@ -211,7 +211,7 @@ func TestHugeElementsAreNotCopied(t *testing.T) {
 	assert.NotContains(t, ptx, ".local")
 }
 
-// Left to itself, NVRTC 13.0 takes the omitted parts for undefined, and folds these sums to NaN.
+// Unless they are written out, NVRTC 13.0 takes the omitted parts to be undefined, and folds these sums to NaN.
 func TestOmittedPartsOfNestedLiteralsAreZero(t *testing.T) {
 	type inner struct{ given, omitted float32 }
 	type outer struct{ inner }
@@ -250,7 +250,7 @@ func TestClampedSmallIntegers(t *testing.T) {
 	})
 }
 
-// It gets these wrong too, unless package nvrtc mends them.
+// The assembler of CUDA 13.0 gets these wrong too, unless package nvrtc patches their PTX.
 func TestClampsTestedForEquality(t *testing.T) {
 	agree(t,
 		trial.Of("constant", func(x int32, n int) (r [2]int) {

@@ -10,23 +10,24 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// Up to Go 1.21 all rounds of a range loop share its variables, so a closure holds them by address. The version comes
-// from a go.mod, of which a running program keeps no record. But a closure that holds no such address shows that its
-// package is of a later one.
+// Up to Go 1.21 all iterations of a range loop share its variables, so a closure captures them by address. From Go 1.22
+// it may capture them by value. The language version comes from a go.mod, of which a running program keeps no record.
+// So this file looks at the closure itself: if the word that would be the address cannot be one, the variable is there
+// by value.
 
-// provesByValue reports whether a closure that holds a variable of type t at this offset if it does so by value is
-// known not to hold its address instead.
+// provesByValue reports whether a closure certainly holds a variable of type t by value, and not by address. offset is
+// where the value would be.
 func provesByValue(closure pointer, offset int, t *shape.Type) bool {
-	if t.Size == 0 { // Its address would not be in the heap.
+	if t.Size == 0 { // Its address would not be in the heap, so the tests below would prove nothing.
 		return false
 	}
 	aligned := shape.AlignUp(offset, shape.Word)
-	padding := unsafe.Slice((*byte)(unsafe.Add(closure, offset)), aligned-offset) // If an address follows.
+	padding := unsafe.Slice((*byte)(unsafe.Add(closure, offset)), aligned-offset) // Before an address, it is zero.
 	if slices.ContainsFunc(padding, func(b byte) bool { return b != 0 }) {
 		return true
 	}
 	address, ok := peek(uintptr(closure) + uintptr(aligned))
-	// The program's code lies at addresses that are common as integers, and the heap lies far above those.
+	// Small integers often equal addresses in the program's code. A variable would be in the heap, far above those.
 	if !ok || uint64(address) <= math.MaxUint32 && uint64(uintptr(closure)) > math.MaxUint32 {
 		return true
 	}
@@ -34,7 +35,9 @@ func provesByValue(closure pointer, offset int, t *shape.Type) bool {
 	if !ok {
 		return true
 	}
-	// It is an address, as the value of a func or a pointer is too. By address, it would point to another of those.
+	// The word is a valid address, but so is the value of a func or of a pointer. If one of those were captured by
+	// address, the word would point to another address. It is there by value if the word points to code, or to
+	// something that is no address.
 	switch leadingPart(t).Kind {
 	case shape.Func:
 		f := runtime.FuncForPC(first)
@@ -59,7 +62,7 @@ func leadingPart(t *shape.Type) *shape.Type {
 	return t
 }
 
-// peek returns the word at any address, and whether there is memory to read there.
+// peek returns the word at any address, and whether that address is readable.
 //
 //go:nocheckptr
 //go:norace

@@ -21,8 +21,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// refused checks that f is refused, with advice, on a line of this file that ends in a comment with words from the
-// error's text.
+// refused checks that f is refused with advice, and at a line of this file whose comment quotes part of the error.
 func refused(t *testing.T, f any) {
 	t.Helper()
 	err := ops.Check(f)
@@ -67,7 +66,7 @@ type chain struct {
 	Next *chain
 }
 
-func TestWhatStaysOutIsRefused(t *testing.T) {
+func TestUnsupportedConstructsAreRefused(t *testing.T) {
 	for _, f := range []any{
 		factorial,
 		func(x int) int { return deepen(ops.Negate, x) },
@@ -116,7 +115,6 @@ func TestWhatStaysOutIsRefused(t *testing.T) {
 func same(p *int) *int { return p }
 
 func TestPointersThatWouldDangleAreRefused(t *testing.T) {
-
 	for _, f := range []any{
 		func(x int) int {
 			p := &x
@@ -172,7 +170,7 @@ func withResult() (k int, f func(int) int) {
 	return 1, func(x int) int { return x + k } // Refused: k is a named result
 }
 
-func TestDoubtfulCapturesAreRefused(t *testing.T) {
+func TestUnprovableCapturesAreRefused(t *testing.T) {
 	changed, addressed, a, b := 1, 2, 3, 4
 	changed++
 	_ = &addressed

@@ -29,15 +29,15 @@ var closuresAreAsExpected = sync.OnceValue(func() bool {
 	if !ok {
 		return false
 	}
-	// Only once the next capture is in its place is it safe to follow the pointer.
+	// It is safe to follow the pointer only once the capture after it has been found in its place.
 	large := contents[withLarge](ofLarge([129]byte{128: 21}, 22))
 	return large.after == 22 && large.large[128] == 21
 })
 
-// contents returns what the closure f holds after its code.
+// contents returns the bytes that follow the code pointer in f's closure, as a T.
 func contents[T, F any](f F) T {
 	closure := *(*unsafe.Pointer)(unsafe.Pointer(&f))
-	escaped.Store(closure) // One that stays on the stack need not look like one that is passed to an algorithm.
+	escaped.Store(closure) // A closure on the stack might be laid out differently from one that escapes.
 	return *(*T)(unsafe.Add(closure, unsafe.Sizeof(closure)))
 }
 

@@ -1,7 +1,6 @@
 package translate_test
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -26,7 +25,10 @@ func loopOn[T any](dev *device.Device, data []T, n int, body func(device.Span[T]
 		return nil, err
 	}
 	defer v.Close()
-	if err := errors.Join(algo.For(dev, n, ops.BindFor(v.Span(), body)), dev.Sync()); err != nil {
+	if err := algo.For(dev, n, ops.BindFor(v.Span(), body)); err != nil {
+		return nil, err
+	}
+	if err := dev.Sync(); err != nil {
 		return nil, err
 	}
 	return v.ToSlice()
@@ -83,7 +85,10 @@ func testAtomics[T device.Atomic](t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range n {
 		x := T(random.IntN(2000)) - 900
-		data[inputAt+i], want[sumAt], want[minAt], want[maxAt] = x, want[sumAt]+x, min(want[minAt], x), max(want[maxAt], x)
+		data[inputAt+i] = x
+		want[sumAt] += x
+		want[minAt] = min(want[minAt], x)
+		want[maxAt] = max(want[maxAt], x)
 	}
 	loops(t, data, n, contend[T], func(t *testing.T, got []T, err error) {
 		require.NoError(t, err)
@@ -139,7 +144,7 @@ func TestSpansCheckTheirBounds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			loops(t, make([]int32, 2), 2, body, func(t *testing.T, _ []int32, err error) {
 				assert.ErrorIs(t, err, ops.ErrPanic)
-				assert.Regexp(t, `spans_test\.go:13[567]: `, err)
+				assert.Regexp(t, `spans_test\.go:14[012]: `, err)
 				assert.ErrorContains(t, err, "index out of range")
 			})
 		})
@@ -287,7 +292,7 @@ var (
 	globalMethod = (&globalPair).aim
 )
 
-// Operators that hold no Span are told from the others without their source.
+// Spans decides without source that some operators hold no Span. It must not decide so for any of these.
 func TestSpansAreFoundHoweverTheyAreHeld(t *testing.T) {
 	v, err := device.New[int](rig.CPU(t), 3)
 	require.NoError(t, err)

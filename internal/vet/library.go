@@ -16,13 +16,14 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// sourceFiles is what is passed on about each package to those that import it.
+// sourceFiles is the analysis fact that each package exports to those that import it: where its source is, and whether
+// it registers that.
 type sourceFiles struct {
 	Dir        string
 	Names      []string
 	GoVersion  string
 	Registered bool
-	Call       token.Position // Of ops.Register, if it is in these files.
+	Call       token.Position // The position of the call of ops.Register, if it is in these files.
 }
 
 func (*sourceFiles) AFact() {}
@@ -33,16 +34,19 @@ func library(pass *analysis.Pass) *source.Library {
 		pass.ExportPackageFact(filesOf(pass))
 	}
 	// A package and its external tests are registered together.
-	byPath, registered := map[string]*source.Directory{}, map[string]bool{}
+	byPath := map[string]*source.Directory{}
+	registered := map[string]bool{}
 	for _, fact := range pass.AllPackageFacts() {
-		files, importPath := fact.Fact.(*sourceFiles), strings.TrimSuffix(fact.Package.Path(), "_test")
+		files := fact.Fact.(*sourceFiles)
+		importPath := strings.TrimSuffix(fact.Package.Path(), "_test")
 		if byPath[importPath] == nil {
 			byPath[importPath] = &source.Directory{
 				Path: importPath, Dir: files.Dir, Files: os.DirFS(files.Dir), GoVersion: files.GoVersion,
 			}
 		}
 		d := byPath[importPath]
-		d.Compiled, registered[importPath] = append(d.Compiled, files.Names...), registered[importPath] || files.Registered
+		d.Compiled = append(d.Compiled, files.Names...)
+		registered[importPath] = registered[importPath] || files.Registered
 		if files.Call.IsValid() {
 			d.Call = files.Call
 		}
@@ -59,15 +63,17 @@ func library(pass *analysis.Pass) *source.Library {
 func filesOf(pass *analysis.Pass) *sourceFiles {
 	files := &sourceFiles{GoVersion: pass.Pkg.GoVersion()}
 	for _, file := range pass.Files {
-		// With cgo, this is the name of the file that was written by hand, if there is one.
+		// For a file that cgo has generated, this is the name of its original, if it has one.
 		name := filepath.ToSlash(pass.Fset.Position(file.Package).Filename)
 		if !strings.HasSuffix(name, ".go") {
 			continue
 		}
-		files.Dir, files.Names = path.Dir(name), append(files.Names, path.Base(name))
+		files.Dir = path.Dir(name)
+		files.Names = append(files.Names, path.Base(name))
 		for node := range ast.Preorder(file) {
 			if call, ok := node.(*ast.CallExpr); ok && registers(pass, call) {
-				files.Registered, files.Call = true, token.Position{Filename: name, Line: pass.Fset.Position(call.Pos()).Line}
+				files.Registered = true
+				files.Call = token.Position{Filename: name, Line: pass.Fset.Position(call.Pos()).Line}
 			}
 		}
 	}
@@ -77,13 +83,15 @@ func filesOf(pass *analysis.Pass) *sourceFiles {
 	return files
 }
 
+// registers reports whether call registers its package's source. Package device calls RegisterCaller itself.
 func registers(pass *analysis.Pass, call *ast.CallExpr) bool {
 	callee := typeutil.StaticCallee(pass.TypesInfo, call)
 	if callee == nil {
 		return false
 	}
 	name := callee.FullName()
-	return name == module.Path+"/ops.Register" || name == module.Path+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module.Path+"/device"
+	return name == module.Path+"/ops.Register" ||
+		name == module.Path+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module.Path+"/device"
 }
 
 // testsRegister looks for a registration in the directory's other test package, which a pass cannot see.

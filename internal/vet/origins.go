@@ -12,7 +12,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// symbol returns what the running program would know about e, if that is a literal, a function or a method.
+// symbol returns the Symbol that the running program would find for e, if e is a literal, a function or a method.
 func (c *checker) symbol(e ast.Expr) (source.Symbol, bool) {
 	if literal, ok := ast.Unparen(e).(*ast.FuncLit); ok {
 		position := c.Fset.Position(literal.Pos())
@@ -31,7 +31,8 @@ func (c *checker) symbol(e ast.Expr) (source.Symbol, bool) {
 	}
 	receiver := selection.Recv()
 	if selection.Kind() == types.MethodVal {
-		receiver, s.Name = function.Signature().Recv().Type(), s.Name+"-fm"
+		receiver = function.Signature().Recv().Type()
+		s.Name += "-fm" // The compiler's suffix for a method value.
 	}
 	pointer, byPointer := types.Unalias(receiver).(*types.Pointer)
 	if byPointer {
@@ -49,8 +50,8 @@ func (c *checker) symbol(e ast.Expr) (source.Symbol, bool) {
 	return s, true
 }
 
-// definitions returns the expressions in this package whose value e may have: those assigned to it if it is a variable,
-// and those returned if it is a call.
+// definitions returns the expressions in this package from which e may get its value: those assigned to it if it is a
+// variable, those returned if it is a call, and the operand if it is a conversion.
 func (c *checker) definitions(e ast.Expr) []ast.Expr {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
@@ -92,7 +93,7 @@ func (c *checker) assignedTo(v *types.Var) []ast.Expr {
 
 func (c *checker) returnedBy(function *types.Func) []ast.Expr {
 	var found []ast.Expr
-	literalEnd := token.NoPos // The returns of a literal are its own.
+	literalEnd := token.NoPos // Returns before this position belong to a literal inside the function.
 	for node := range c.declarationOf(function) {
 		switch node := node.(type) {
 		case *ast.FuncLit:
@@ -118,7 +119,7 @@ func (c *checker) declarationOf(object types.Object) iter.Seq[ast.Node] {
 	return func(func(ast.Node) bool) {}
 }
 
-// captured returns the uses in literal of variables from outside it.
+// captured returns the identifiers in literal that refer to local variables declared outside it.
 func (c *checker) captured(literal *ast.FuncLit) []*ast.Ident {
 	var names []*ast.Ident
 	for node := range ast.Preorder(literal) {

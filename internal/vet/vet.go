@@ -32,8 +32,8 @@ var Analyzer = &analysis.Analyzer{
 type checker struct {
 	*analysis.Pass
 	library  *source.Library
-	followed map[ast.Expr]bool
-	reported map[string]bool
+	followed map[ast.Expr]bool // The expressions that have been checked as operators.
+	reported map[string]bool   // The diagnostics so far, by line and message.
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -71,13 +71,13 @@ func (c *checker) call(call *ast.CallExpr) {
 	}
 }
 
-// role is how a func is used, which says what its parameters may be.
+// role is how a func is used, which determines what its parameters may be.
 type role int
 
 const (
-	calledByKernel role = iota
-	boundByCall
-	calledByOperator
+	calledByKernel   role = iota // It is passed to an algorithm or a range, and takes only elements.
+	boundByCall                  // It is the function of an ops.Bind, and takes the bound value first.
+	calledByOperator             // Another operator captures it or has it bound, and may pass it anything.
 )
 
 // operator checks each function that e may be, as far as the package's source shows.
@@ -103,6 +103,7 @@ func (c *checker) operator(e ast.Expr, use role) {
 	}
 }
 
+// check translates the function with this symbol from its source, and reports any refusal.
 func (c *checker) check(e ast.Expr, symbol source.Symbol, signature *shape.Type, use role) {
 	holds := func(t *shape.Type) bool { return t.Holds != 0 }
 	if use == calledByOperator && (slices.ContainsFunc(signature.Parts(), holds) || len(signature.Results) > 1) {
@@ -129,7 +130,7 @@ func mentionsTypeParameter(t *shape.Type) bool {
 	return t.Holds&shape.Unknown != 0 && t != shape.TooDeep && t.Kind == shape.Other || slices.ContainsFunc(t.Parts(), mentionsTypeParameter)
 }
 
-// report puts a refusal on its line if that is in this package, and otherwise on the operator.
+// report reports a refusal at its own line if that is in this package, and otherwise at the operator.
 func (c *checker) report(operator ast.Expr, refusal *source.Refusal) {
 	pos, message := operator.Pos(), refusal.Error()
 	for _, file := range c.Files {

@@ -1,5 +1,8 @@
-// Package cxx assembles C++ from declarations that are named after their content, so that equal text is declared
-// once, and under the same name in every process.
+// Package cxx assembles C++ source from declarations. Each is named after a hash of its text, so equal text is declared
+// once, and has the same name in every process. Kernel caches rely on that.
+//
+// The prelude is the handwritten headers in the folder of that name. They give Go's types and operations in C++, inside
+// namespace go.
 package cxx
 
 import (
@@ -14,13 +17,13 @@ import (
 
 // Decl is a C++ type or function and all that it depends on. Equal declarations are the same pointer.
 type Decl struct {
-	Name   string // Valid anywhere.
-	Short  string // Valid inside namespace go.
-	Stem   string // An identifier that reminds a person of it.
-	Number int    // Its own within this process: see [Numbered].
+	Name   string // Its qualified name, which is valid anywhere.
+	Short  string // Its name inside namespace go.
+	Stem   string // The readable part of the name, without the hash.
+	Number int    // A short identifier that is unique within this process: see [Numbered].
 
 	text   string
-	header bool // The text is a file of the prelude, which opens the namespace itself.
+	header bool // Whether the text is a file of the prelude, which opens the namespace itself.
 	deps   []*Decl
 }
 
@@ -31,13 +34,13 @@ const Self = "@"
 var prelude embed.FS
 
 var (
-	interned   sync.Map // From a Decl's name to the Decl, and from its number.
+	interned   sync.Map // Maps both the Name and the Number of each Decl to it.
 	lastNumber atomic.Int64
 )
 
 func intern(d *Decl) *Decl {
 	d.Number = int(lastNumber.Add(1))
-	interned.Store(d.Number, d) // First, as others may use it from the moment that it has its name.
+	interned.Store(d.Number, d) // Before the name, since another goroutine may find it by that and use its number.
 	first, known := interned.LoadOrStore(d.Name, d)
 	if known {
 		interned.Delete(d.Number)
@@ -45,7 +48,7 @@ func intern(d *Decl) *Decl {
 	return first.(*Decl)
 }
 
-// Numbered returns the Decl that has a number.
+// Numbered returns the Decl whose Number field is number.
 func Numbered(number int) *Decl {
 	d, _ := interned.Load(number)
 	return d.(*Decl)
@@ -64,7 +67,7 @@ func Header(name string) *Decl {
 	return intern(&Decl{Name: name, text: string(text), header: true})
 }
 
-// Builtin returns a type that the prelude's core declares.
+// Builtin returns bool, or a type that the prelude's core.cuh declares.
 func Builtin(name string) *Decl {
 	if name == "bool" {
 		return intern(&Decl{Name: name, Short: name, Stem: name})
@@ -72,7 +75,7 @@ func Builtin(name string) *Decl {
 	return intern(&Decl{Name: "go::" + name, Short: name, Stem: name})
 }
 
-// Apply returns an instance of a template of the prelude's core, for a type and any constants.
+// Apply returns an instance of a template of the prelude's core.cuh, for an element type and any constants.
 func Apply(template string, element *Decl, constants ...string) *Decl {
 	spell := func(element string) string {
 		return template + "<" + strings.Join(append([]string{element}, constants...), ", ") + ">"

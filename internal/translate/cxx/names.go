@@ -29,11 +29,12 @@ func Identifier(text string) string {
 // Names hands out identifiers that differ from one another and from every keyword, macro and name of the prelude.
 type Names map[string]int
 
-// User returns an identifier for a name from Go source: x_ for the first x, then x_v2, x_v3 and so on. A bare
-// number would not do, since M_PI_2 is a macro.
+// User returns an identifier for a name from Go source: x_ for the first x, then x_v2, x_v3 and so on. Without the v, a
+// second M_PI would become M_PI_2, which is a macro.
 func (n Names) User(name string) string {
 	stem := Identifier(name) + "_"
-	if n[stem]++; n[stem] > 1 {
+	n[stem]++
+	if n[stem] > 1 {
 		return stem + "v" + strconv.Itoa(n[stem])
 	}
 	return stem

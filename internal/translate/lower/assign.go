@@ -9,32 +9,32 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// introduce returns a new variable, without emitting its declaration.
-func (f *frame) introduce(v *types.Var, t *shape.Type) value {
+// newVariable returns the place for the Go variable v. It does not emit a declaration.
+func (f *function) newVariable(v *types.Var, t *shape.Type) value {
 	use := f.usage.Of(v)
 	f.aliased = f.aliased || use.Addressed || use.Captured && use.Changes() || t.Holds&shape.References != 0
-	variable := value{code: f.names.User(v.Name()), typ: t, frozen: !use.Changes(), home: f.scope, reach: f.scope}
+	variable := value{code: f.names.User(v.Name()), typ: t, immutable: !use.Changes(), scope: f.scope, targetScope: f.scope}
 	return variable.part("", t)
 }
 
 // declare emits a variable with its first value.
-func (f *frame) declare(v *types.Var, first value) {
-	first = f.initial(first, f.fn.Shape(v.Type()), f.usage.Of(v), v.Pos())
-	variable := f.introduce(v, first.typ)
+func (f *function) declare(v *types.Var, first value) {
+	first = f.coerceInitial(first, f.fn.Shape(v.Type()), f.usage.Of(v), v.Pos())
+	variable := f.newVariable(v, first.typ)
 	switch {
-	case first.typ.Size == 0:
-	case variable.frozen:
+	case first.typ.Size == 0: // C++ needs no variable for it.
+	case variable.immutable:
 		variable = f.define(variable.code, first, v.Pos())
 	default:
 		f.emit("%s %s = %s;", f.typeName(first.typ, v.Pos()), variable.code, first.code)
 	}
 	if first.typ.Holds&shape.References == 0 {
-		variable.reach = 0
+		variable.targetScope = 0
 	}
 	f.vars[v] = variable
 }
 
-func (f *frame) declaration(decl *ast.GenDecl) {
+func (f *function) declaration(decl *ast.GenDecl) {
 	if decl.Tok != token.VAR {
 		return // The type checker has dealt with constants and types.
 	}
@@ -57,17 +57,18 @@ func (f *frame) declaration(decl *ast.GenDecl) {
 	}
 }
 
-func (f *frame) assignment(s *ast.AssignStmt) {
+// assignment emits an assignment with =, with := or with an operator, such as +=.
+func (f *function) assignment(s *ast.AssignStmt) {
 	if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 		f.assign(s.Lhs, func() []value { return f.exprs(s.Rhs) })
 		return
 	}
-	op := s.Tok - token.ADD_ASSIGN + token.ADD
+	op := s.Tok - token.ADD_ASSIGN + token.ADD // Package token lists both kinds in the same order.
 	place := f.expr(s.Lhs[0])
 	f.store(place, f.binary(op, place, f.rightOperand(op, s.Rhs[0]), s.TokPos), s.TokPos)
 }
 
-func (f *frame) increment(s *ast.IncDecStmt) {
+func (f *function) increment(s *ast.IncDecStmt) {
 	op := token.ADD
 	if s.Tok == token.DEC {
 		op = token.SUB
@@ -76,19 +77,21 @@ func (f *frame) increment(s *ast.IncDecStmt) {
 	f.store(place, f.binary(op, place, f.literal(constant.MakeInt64(1), place.typ, s.Pos()), s.TokPos), s.TokPos)
 }
 
-// assign evaluates the operands of targets, then the values, and only then declares or assigns, left to right.
-func (f *frame) assign(targets []ast.Expr, evaluate func() []value) {
-	places := make([]*value, len(targets))
-	f.pinned = len(targets) > 1
+// assign emits an assignment or a declaration in Go's order. It evaluates the operands of the targets, then the values,
+// and only then declares or assigns, from left to right.
+func (f *function) assign(targets []ast.Expr, evaluate func() []value) {
+	places := make([]*value, len(targets)) // Nil for a target that is new or blank.
+	f.inTupleTargets = len(targets) > 1
 	assigns := false
 	for i, target := range targets {
 		if name, ok := ast.Unparen(target).(*ast.Ident); !ok || name.Name != "_" && f.fn.Defs[name] == nil {
-			places[i], assigns = new(f.expr(target)), true
+			places[i] = new(f.expr(target))
+			assigns = true
 		}
 	}
-	f.pinned = false
+	f.inTupleTargets = false
 	values := evaluate()
-	if len(values) != len(targets) {
+	if len(values) != len(targets) { // It has the form v, ok = x.
 		f.refuse(targets[0].Pos(), valueAdvice, "a map, a channel or an interface")
 	}
 	for i := 0; assigns && len(values) > 1 && i < len(values); i++ {
@@ -103,10 +106,11 @@ func (f *frame) assign(targets []ast.Expr, evaluate func() []value) {
 	}
 }
 
-func (f *frame) store(place, v value, pos token.Pos) {
+// store emits place = v, unless that could leave a dangling pointer.
+func (f *function) store(place, v value, pos token.Pos) {
 	f.checkWritable(place, pos)
 	v = f.coerce(v, place.typ, pos)
-	if place.typ.Holds&shape.References != 0 && v.reach > place.reach {
+	if place.typ.Holds&shape.References != 0 && v.targetScope > place.targetScope {
 		f.refuse(pos, "declare the variable that it points to further out, or use an index", "a pointer, slice or func may outlive a variable that it refers to")
 	}
 	if place.typ.Size > 0 {
@@ -114,7 +118,7 @@ func (f *frame) store(place, v value, pos token.Pos) {
 	}
 }
 
-func (f *frame) checkWritable(place value, pos token.Pos) {
+func (f *function) checkWritable(place value, pos token.Pos) {
 	switch {
 	case place.readOnly:
 		f.refuse(pos, "return the value, or write it through a device.Span", "an assignment to a captured or bound value")

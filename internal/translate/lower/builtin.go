@@ -8,11 +8,12 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-func (f *frame) builtin(name string, call *ast.CallExpr) []value {
+// builtin returns the results of a call of one of Go's built-in functions.
+func (f *function) builtin(name string, call *ast.CallExpr) []value {
 	pos := call.Pos()
 	switch name {
 	case "panic":
-		// The argument is not evaluated, so it may format a message.
+		// The argument is not evaluated, so it may be something that a GPU cannot compute, such as a formatted message.
 		cause := "panic called"
 		if c := f.fn.Types[call.Args[0]].Value; c != nil && c.Kind() == constant.String {
 			cause = constant.StringVal(c)
@@ -34,7 +35,7 @@ func (f *frame) builtin(name string, call *ast.CallExpr) []value {
 	case "len", "cap":
 		result = f.length(args[0], name)
 	case "min", "max":
-		result = f.extreme(name, f.typeOf(call), args, pos)
+		result = f.minOrMax(name, f.typeOf(call), args, pos)
 	case "real", "imag":
 		result = value{code: args[0].operand() + "." + name[:2], typ: args[0].typ.Elem}
 	case "complex":
@@ -43,25 +44,25 @@ func (f *frame) builtin(name string, call *ast.CallExpr) []value {
 		result = value{code: fmt.Sprintf("%s{%s}", f.typeName(t, pos), joinCode(parts)), typ: t}
 	case "copy":
 		f.checkWritable(elementOf(args[0], "0"), pos)
-		return []value{f.snapshot(f.helper("slice", name, shape.GoInt, args...), pos)}
+		return []value{f.snapshot(f.preludeCall("slice", name, shape.GoInt, args...), pos)}
 	case "clear":
 		f.checkWritable(elementOf(args[0], "0"), pos)
-		f.emit("%s;", f.helper("slice", name, nil, args...).code)
+		f.emit("%s;", f.preludeCall("slice", name, nil, args...).code)
 		return nil
 	}
-	return []value{f.inTurn(result, pos)}
+	return []value{f.evaluateInOrder(result, pos)}
 }
 
-// lengths bounds every length.
-var lengths = &interval{between(0, 0).lo, whole(shape.GoInt).hi}
+// lengthRange is the range of every length and capacity.
+var lengthRange = &interval{between(0, 0).lo, typeRange(shape.GoInt).hi}
 
 // length returns the "len" or the "cap" of an array, a pointer to one, or a slice.
-func (f *frame) length(v value, which string) value {
+func (f *function) length(v value, which string) value {
 	switch v.typ.Kind {
 	case shape.Array:
 		return f.integer(v.typ.Len)
 	case shape.Pointer:
 		return f.integer(v.typ.Elem.Len)
 	}
-	return value{code: v.operand() + "." + which, typ: shape.GoInt, within: lengths}
+	return value{code: v.operand() + "." + which, typ: shape.GoInt, valueRange: lengthRange}
 }

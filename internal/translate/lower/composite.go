@@ -12,19 +12,19 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// omitted stands for a field or element that a literal leaves zero. It is written out even at the end of a list:
-// NVRTC 13.0 leaves what is missing there uninitialised, if the literal is inside another.
+// omitted stands for a field or element that a literal leaves zero. It is written out even at the end of a list, where
+// C++ does not require it, because in a nested literal NVRTC 13.0 leaves the missing parts uninitialised.
 var omitted = value{code: "{}"}
 
-func (f *frame) composite(e *ast.CompositeLit) value {
+func (f *function) composite(e *ast.CompositeLit) value {
 	t := f.typeOf(e)
-	if t.Kind == shape.Pointer { // The literal is an element that leaves out &T.
+	if t.Kind == shape.Pointer { // It is an element of another literal, with its &T elided.
 		return f.addressOf(f.allocate(f.compositeOf(t.Elem, e), e.Pos()), e.Pos())
 	}
 	return f.compositeOf(t, e)
 }
 
-func (f *frame) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
+func (f *function) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
 	if t.Kind != shape.Struct || t.Holds&shape.Funcs == 0 || t.Problem != "" {
 		f.typeName(t, e.Pos())
 	}
@@ -32,7 +32,8 @@ func (f *frame) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
 	next := 0
 	for _, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			next, element = f.keyIndex(t, pair.Key), pair.Value
+			next = f.keyIndex(t, pair.Key)
+			element = pair.Value
 		}
 		for len(parts) <= next {
 			parts = append(parts, omitted)
@@ -51,7 +52,8 @@ func (f *frame) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
 	return f.zero(t, e.Pos())
 }
 
-func (f *frame) keyIndex(t *shape.Type, key ast.Expr) int {
+// keyIndex returns the index of the field or element that a key in a literal of type t names.
+func (f *function) keyIndex(t *shape.Type, key ast.Expr) int {
 	if t.Kind == shape.Struct {
 		name := key.(*ast.Ident).Name
 		i := slices.IndexFunc(t.Fields, func(field shape.Field) bool { return field.Name == name })
@@ -67,30 +69,31 @@ func (f *frame) keyIndex(t *shape.Type, key ast.Expr) int {
 	return int(index)
 }
 
-// withCallees returns the struct type t, in which the fields that hold funcs have the types of their values.
-func (f *frame) withCallees(t *shape.Type, parts []value, pos token.Pos) *shape.Type {
+// withCallees returns the struct type t, with each field that holds funcs narrowed to the type of its value in parts.
+func (f *function) withCallees(t *shape.Type, parts []value, pos token.Pos) *shape.Type {
 	if t.Holds&shape.Funcs == 0 {
 		return t
 	}
 	fields := slices.Clone(t.Fields)
 	for i, field := range fields {
 		if field.Type.Holds&shape.Funcs != 0 {
-			fields[i].Type = f.initial(parts[i], field.Type, source.Use{}, pos).typ
+			fields[i].Type = f.coerceInitial(parts[i], field.Type, source.Use{}, pos).typ
 		}
 	}
 	return shape.StructOf(fields...).Named(t.Name)
 }
 
-// initializer returns the C++ that initialises a part of whole, which has type t.
-func (f *frame) initializer(whole *value, part value, t *shape.Type, pos token.Pos) string {
+// initializer returns the C++ that initialises a field or element of type t with part. It notes in whole what part may
+// point to.
+func (f *function) initializer(whole *value, part value, t *shape.Type, pos token.Pos) string {
 	if part.code == omitted.code {
 		return part.code
 	}
-	whole.reach = max(whole.reach, part.reach)
+	whole.targetScope = max(whole.targetScope, part.targetScope)
 	return f.coerce(part, t, pos).code
 }
 
-func (f *frame) structOf(t *shape.Type, fields []value, pos token.Pos) value {
+func (f *function) structOf(t *shape.Type, fields []value, pos token.Pos) value {
 	v := value{typ: t}
 	var members []string
 	for _, member := range t.Members() {
@@ -104,7 +107,7 @@ func (f *frame) structOf(t *shape.Type, fields []value, pos token.Pos) value {
 	return v
 }
 
-func (f *frame) arrayOf(t *shape.Type, elements []value, pos token.Pos) value {
+func (f *function) arrayOf(t *shape.Type, elements []value, pos token.Pos) value {
 	v := f.zero(t, pos)
 	if len(elements) == 0 || t.Size == 0 {
 		return v
@@ -118,8 +121,8 @@ func (f *frame) arrayOf(t *shape.Type, elements []value, pos token.Pos) value {
 }
 
 // sliceOf returns a slice of a new array of the elements.
-func (f *frame) sliceOf(t *shape.Type, elements []value, pos token.Pos) value {
+func (f *function) sliceOf(t *shape.Type, elements []value, pos token.Pos) value {
 	name := f.typeName(t, pos)
 	array := f.addressOf(f.allocate(f.arrayOf(shape.ArrayOf(max(len(elements), 1), t.Elem), elements, pos), pos), pos)
-	return value{code: fmt.Sprintf("%s{%s->at, %d, %[3]d}", name, array.code, len(elements)), typ: t, reach: array.reach}
+	return value{code: fmt.Sprintf("%s{%s->at, %d, %[3]d}", name, array.code, len(elements)), typ: t, targetScope: array.targetScope}
 }

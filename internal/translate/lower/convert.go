@@ -8,8 +8,8 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// coerce returns v, which Go can assign to t, as a t.
-func (f *frame) coerce(v value, t *shape.Type, pos token.Pos) value {
+// coerce makes Go's implicit conversion of v to a type t to which it is assignable.
+func (f *function) coerce(v value, t *shape.Type, pos token.Pos) value {
 	f.typeName(t, pos)
 	switch {
 	case v.typ == nil:
@@ -31,9 +31,9 @@ func equallyReadOnly(a, b *shape.Type) bool {
 	return !isReference || a.ReadOnly == b.ReadOnly && equallyReadOnly(a.Elem, b.Elem)
 }
 
-// initial is coerce for the first value of a variable. The variable's type keeps what is known about that value and
-// stays true: which functions it holds, whether it is read-only, and whether it is not nil.
-func (f *frame) initial(v value, t *shape.Type, use source.Use, pos token.Pos) value {
+// coerceInitial is coerce for the initial value of a variable. The variable's type keeps those facts about the value
+// that will stay true: which functions it holds, whether it is read-only, and whether it is not nil.
+func (f *function) coerceInitial(v value, t *shape.Type, use source.Use, pos token.Pos) value {
 	switch {
 	case v.typ == nil || t.Problem != "":
 	case t.Holds&shape.Funcs != 0:
@@ -45,45 +45,45 @@ func (f *frame) initial(v value, t *shape.Type, use source.Use, pos token.Pos) v
 }
 
 // convert returns t(v).
-func (f *frame) convert(v value, t *shape.Type, pos token.Pos) value {
+func (f *function) convert(v value, t *shape.Type, pos token.Pos) value {
 	if v.typ != nil && v.typ.Kind == shape.Slice && t.Kind != shape.Slice && t.Problem == "" {
 		return f.sliceToArray(v, t, pos)
 	}
 	if v.typ == nil || t.Kind < shape.Int || t.Kind > shape.Complex || v.typ.Decl == t.Decl {
-		return f.initial(v, t, source.Use{}, pos)
+		return f.coerceInitial(v, t, source.Use{}, pos)
 	}
 	name := f.typeName(t, pos)
 	switch {
 	case v.constant != nil && (t.Kind == shape.Complex || !t.IsInteger() && v.typ.IsInteger()):
-		return f.literal(v.constant, t, pos) // Only a type parameter leaves this undone.
+		return f.literal(v.constant, t, pos) // The type checker folds this unless t is a type parameter.
 	case t.Kind == shape.Complex:
-		return f.helper("complex", "resize<"+t.Elem.Decl.Short+">", t, v)
+		return f.preludeCall("complex", "resize<"+t.Elem.Decl.Short+">", t, v)
 	case t.IsInteger() && v.typ.Kind == shape.Float:
-		return f.helper("truncate", "truncate<"+name+">", t, v)
-	case t.Kind == shape.Float && v.single != "":
-		return value{code: v.single, typ: t}
+		return f.preludeCall("truncate", "truncate<"+name+">", t, v)
+	case t.Kind == shape.Float && v.asFloat32 != "":
+		return value{code: v.asFloat32, typ: t}
 	}
 	if t.Size > v.typ.Size {
-		v = wide(v)
+		v = widen(v)
 	}
 	converted := value{code: name + "(" + v.code + ")", typ: t}
 	if t.IsInteger() {
-		converted.within = v.bounds().as(t)
+		converted.valueRange = v.bounds().ifFits(t)
 	} else if v.typ.Kind == shape.Float && t.Size == 8 {
-		converted.single, converted.singleExact = v.operand(), true
+		converted.asFloat32, converted.exactAsFloat32 = v.operand(), true
 	}
 	return converted
 }
 
 // sliceToArray converts a slice to an array, or to a pointer to one.
-func (f *frame) sliceToArray(slice value, t *shape.Type, pos token.Pos) value {
+func (f *function) sliceToArray(slice value, t *shape.Type, pos token.Pos) value {
 	array := t
 	if t.Kind == shape.Pointer {
 		array = t.Elem
 	}
-	slice = f.checked(slice, pos)
+	slice = f.stabilize(slice, pos)
 	f.panicIf(fmt.Sprintf("%s.len < %d", slice.code, array.Len), pos, "the slice is shorter than the array it is converted to")
-	pointer := value{typ: shape.PointerTo(array).Qualified(t.Kind == shape.Array || array.Len > 0, slice.typ.ReadOnly), reach: slice.reach}
+	pointer := value{typ: shape.PointerTo(array).Qualified(t.Kind == shape.Array || array.Len > 0, slice.typ.ReadOnly), targetScope: slice.targetScope}
 	pointer.code = fmt.Sprintf("reinterpret_cast<%s>(%s.at)", f.typeName(pointer.typ, pos), slice.code)
 	if t.Kind == shape.Pointer {
 		return pointer

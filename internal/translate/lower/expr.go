@@ -9,10 +9,10 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-func (f *frame) typeOf(e ast.Expr) *shape.Type { return f.fn.Shape(f.fn.TypeOf(e)) }
+func (f *function) typeOf(e ast.Expr) *shape.Type { return f.fn.Shape(f.fn.TypeOf(e)) }
 
 // exprs returns the values of a list, which may be one call with several results.
-func (f *frame) exprs(list []ast.Expr) []value {
+func (f *function) exprs(list []ast.Expr) []value {
 	var values []value
 	for _, e := range list {
 		if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
@@ -26,7 +26,8 @@ func (f *frame) exprs(list []ast.Expr) []value {
 	return values
 }
 
-func (f *frame) expr(e ast.Expr) value {
+// expr emits the statements that e needs, and returns its value.
+func (f *function) expr(e ast.Expr) value {
 	defer f.enter(e)()
 	known, resolved := f.fn.Types[e]
 	if name, ok := e.(*ast.Ident); ok && !resolved {
@@ -76,7 +77,8 @@ func (f *frame) expr(e ast.Expr) value {
 	return value{}
 }
 
-func (f *frame) identifier(name *ast.Ident) value {
+// identifier returns the value of a variable or of nil.
+func (f *function) identifier(name *ast.Ident) value {
 	if v, ok := f.fn.Uses[name].(*types.Var); ok {
 		return f.variable(v, name.Pos())
 	}
@@ -86,7 +88,7 @@ func (f *frame) identifier(name *ast.Ident) value {
 	return value{}
 }
 
-func (f *frame) variable(v *types.Var, pos token.Pos) value {
+func (f *function) variable(v *types.Var, pos token.Pos) value {
 	if source.IsGlobal(v) {
 		f.refuse(pos, "make it a constant, or pass its value in with ops.Bind", "the package variable %s", v.Name())
 	}
@@ -97,18 +99,18 @@ func (f *frame) variable(v *types.Var, pos token.Pos) value {
 	return known
 }
 
-func (f *frame) selector(e *ast.SelectorExpr) value {
+func (f *function) selector(e *ast.SelectorExpr) value {
 	switch selection := f.fn.Selections[e]; {
-	case selection == nil:
+	case selection == nil: // It is a qualified identifier.
 		return f.identifier(e.Sel)
 	case selection.Kind() == types.FieldVal:
-		return f.follow(f.expr(e.X), selection.Index(), e.Sel.Pos())
+		return f.selectPath(f.expr(e.X), selection.Index(), e.Sel.Pos())
 	}
 	return f.methodValue(e)
 }
 
 // refuseUnresolved refuses an expression that has no type, naming the likeliest reason.
-func (f *frame) refuseUnresolved(e ast.Expr) {
+func (f *function) refuseUnresolved(e ast.Expr) {
 	for node := range ast.Preorder(e) {
 		switch node := node.(type) {
 		case *ast.SelectorExpr:
@@ -121,7 +123,7 @@ func (f *frame) refuseUnresolved(e ast.Expr) {
 				from = pkg.Imported().Path()
 			}
 			if from != "" {
-				why, advice := f.fn.World.Missing(from)
+				why, advice := f.fn.Program.ExplainMissing(from)
 				f.refuse(node.Sel.Pos(), advice, "%s: %s", types.ExprString(node), why)
 			}
 		case *ast.Ident:

@@ -9,7 +9,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// Panic is a place where an operator may panic.
+// Panic is a site: a position at which an operator may panic, and the cause.
 type Panic struct {
 	File  string
 	Line  int
@@ -18,15 +18,15 @@ type Panic struct {
 
 var sites sync.Map // From uint32 to Panic.
 
-// PanicAt returns what a site that a kernel reported stands for.
+// PanicAt returns the site whose number a kernel reported.
 func PanicAt(site uint32) (Panic, bool) {
 	found, ok := sites.Load(site)
 	p, _ := found.(Panic)
 	return p, ok
 }
 
-// site returns p's number, which is positive as an int32. It is a hash, so that it does not depend on what else has
-// been translated, and the same operator is the same text in every process.
+// site returns p's number, which is positive as an int32. It is a hash and not a count, so that an operator has the
+// same C++ in every process, whatever else was translated. After a collision it hashes again.
 func (p Panic) site() uint32 {
 	hash := fnv.New32a()
 	for {
@@ -39,21 +39,22 @@ func (p Panic) site() uint32 {
 	}
 }
 
-// panicIf emits a check. With an empty condition, the panic is certain.
-func (f *frame) panicIf(condition string, pos token.Pos, cause string) {
+// panicIf emits a check that faults if the C++ condition is true. With an empty condition, it always faults.
+func (f *function) panicIf(condition string, pos token.Pos, cause string) {
 	position := source.Position(f.position(pos))
 	site := Panic{position.Filename, position.Line, cause}.site()
-	statements := fmt.Sprintf("fault.site = %#x; %s", site, f.giveUp())
+	statements := fmt.Sprintf("fault.site = %#x; %s", site, f.faultReturn())
 	if condition != "" {
 		statements = fmt.Sprintf("if (%s) { %s }", condition, statements)
 	}
 	f.emit("%s  // Panics on line %d.", statements, position.Line)
 }
 
-// giveUp returns the statement that leaves the function after a fault.
-func (f *frame) giveUp() string {
-	f.cost += dear
-	if f.faults = true; len(f.results) == 0 {
+// faultReturn returns the statement that leaves the function after a fault.
+func (f *function) faultReturn() string {
+	f.cost += expensive
+	f.faults = true
+	if len(f.results) == 0 {
 		return "return;"
 	}
 	return "return {};"

@@ -1,10 +1,3 @@
-// Package lower compiles type-checked Go to C++ that means the same.
-//
-// Every func value has a type of its own that says which function it is (see shape.Type.Calling), and a function is
-// compiled once for each combination of argument types, so the C++ has no templates and no indirect calls.
-//
-// An expression becomes a C++ expression without side effects, preceded by statements for all that has one or that
-// can panic. That fixes the order of evaluation, which C++ leaves open.
 package lower
 
 import (
@@ -25,30 +18,32 @@ const (
 	maxNesting   = 256      // Statements and expressions within each other.
 	maxValueSize = 64 << 10 // Bytes in one value.
 
-	// inlineLimit is the size, callees included, up to which a function is inlined. Kernels repeat their operator many
-	// times, and a chain of functions that each call the next twice would grow exponentially.
+	// inlineLimit is the most syntax nodes that an inlined function may have, counting its inlined callees. Without a
+	// limit, a chain of functions that each call the next twice would grow exponentially, and kernels repeat their
+	// operator many times.
 	inlineLimit = 1000
 )
 
 // Functor is a compiled operator.
 type Functor struct {
-	Decl     *cxx.Decl
-	Size     int // Its state comes first, and zeros after that.
-	CanFault bool
-	Writes   bool // Through some Span.
-	Roams    bool // Whether some input may keep it looping for long.
-	Scales   bool // Whether it multiplies or divides floats.
+	Decl             *cxx.Decl
+	Size             int  // In bytes: the state, and then zeros up to a positive multiple of 8.
+	CanFault         bool // Whether it can panic.
+	Writes           bool // Whether it may write through a Span.
+	HasLongLoop      bool // Whether it has a loop that is not known to be short.
+	MultipliesFloats bool // Whether it multiplies or divides floats.
 }
 
-// compilation is the work for one operator.
+// compilation is the state that all the functions of one operator share.
 type compilation struct {
-	routines  map[string]*routine // Nil while one is being compiled.
-	outermost string              // The name of the routine that was finished last.
-	depth     int
-	nodes     int
+	instances map[string]*instance // An entry is nil while it is being compiled, which reveals recursion.
+	outermost string               // The name of the function that was finished last, after which the functor is named.
+	depth     int                  // How many calls deep the compiler is.
+	nodes     int                  // The syntax nodes so far.
 }
 
-// Compile compiles the func values of type t, which has a Callee. What has no better position is refused at pos.
+// Compile returns the functor for func values of type t, which must have a Callee. A refusal that has no better
+// position is reported at pos.
 func Compile(t *shape.Type, pos token.Pos) (functor Functor, err error) {
 	defer func() {
 		switch problem := recover().(type) {
@@ -59,31 +54,34 @@ func Compile(t *shape.Type, pos token.Pos) (functor Functor, err error) {
 			panic(problem)
 		}
 	}()
-	c := &compilation{routines: map[string]*routine{}}
-	if functor = c.functor(t, pos, false); functor.Writes {
-		// An argument may be an element that the operator overwrites.
+	c := &compilation{instances: map[string]*instance{}}
+	functor = c.functor(t, pos, false)
+	if functor.Writes {
+		// Arguments come by reference, and one may be an element that the operator overwrites through a Span.
 		functor = c.functor(t, pos, true)
 	}
 	return functor, nil
 }
 
+// functor emits a struct that has t's state, and an operator() that calls t's function.
 func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) Functor {
-	f := c.newFrame(nil)
+	f := c.newFunction(nil)
 	f.checkSignature(t, pos)
 	params := []string{"Fault& fault"}
 	var args []value
 	for _, param := range t.Params {
 		name := f.names.Fresh("x")
 		params = append(params, fmt.Sprintf("const %s& %s", f.typeName(param, pos), name))
-		arg := value{code: name, typ: param, frozen: !copyArguments}
+		arg := value{code: name, typ: param, immutable: !copyArguments}
 		args = append(args, f.snapshot(arg, pos))
 	}
 
 	result := "void"
 	if len(t.Results) == 1 {
-		result, f.results = f.typeName(t.Results[0], pos), t.Results
+		f.results = t.Results
+		result = f.typeName(t.Results[0], pos)
 	}
-	for _, v := range f.call(value{code: "state", typ: t, frozen: true, readOnly: true}, args, pos) {
+	for _, v := range f.call(value{code: "state", typ: t, immutable: true, readOnly: true}, args, pos) {
 		f.emit("return %s;", f.coerce(v, t.Results[0], pos).code)
 	}
 
@@ -101,10 +99,14 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	f.braces(fmt.Sprintf("GO_INLINE %s operator()(%s) const", result, strings.Join(params, ", ")), body)
 	fmt.Fprintf(&text, "%s\n};\nstatic_assert(sizeof(%s) == %d);\n", strings.Join(indent(f.lines), "\n"), cxx.Self, size)
 	decl := cxx.Define(cmp.Or(c.outermost, "operator"), text.String(), f.deps...)
-	return Functor{decl, size, f.faults, f.writes, f.roams, f.scales}
+	return Functor{
+		Decl: decl, Size: size,
+		CanFault: f.faults, Writes: f.writes, HasLongLoop: f.longLoop, MultipliesFloats: f.multipliesFloats,
+	}
 }
 
-func (f *frame) checkSignature(t *shape.Type, pos token.Pos) {
+// checkSignature refuses an operator that takes or returns anything but elements.
+func (f *function) checkSignature(t *shape.Type, pos token.Pos) {
 	if len(t.Results) > 1 {
 		f.refuse(pos, "return a struct", "an operator with %d results", len(t.Results))
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// interval bounds an integer, ends included. It proves checks needless, so that an operator that cannot panic is
-// known not to.
+// interval is a range of values that an integer stays in, with both ends included. Intervals show which checks cannot
+// fail, and which operations cannot overflow. An operator with no checks left is known not to panic.
 type interval struct{ lo, hi *big.Int }
 
 func between(lo, hi int) *interval { return &interval{big.NewInt(int64(lo)), big.NewInt(int64(hi))} }
@@ -20,8 +20,8 @@ func exactly(c constant.Value) *interval {
 	return &interval{n, n}
 }
 
-// whole returns the range of the integer type t.
-func whole(t *shape.Type) *interval {
+// typeRange returns the range of the integer type t.
+func typeRange(t *shape.Type) *interval {
 	lo, end := new(big.Int), new(big.Int).Lsh(one, uint(8*t.Size))
 	if t.Kind == shape.Int {
 		lo.Neg(end.Rsh(end, 1))
@@ -33,11 +33,12 @@ var one = big.NewInt(1)
 
 func predecessor(n *big.Int) *big.Int { return new(big.Int).Sub(n, one) }
 
+// bounds returns the range of the integer v.
 func (v value) bounds() *interval {
-	if v.within != nil {
-		return v.within
+	if v.valueRange != nil {
+		return v.valueRange
 	}
-	return whole(v.typ)
+	return typeRange(v.typ)
 }
 
 func (a *interval) inside(b *interval) bool { return a.lo.Cmp(b.lo) >= 0 && a.hi.Cmp(b.hi) <= 0 }
@@ -46,15 +47,15 @@ func (a *interval) contains(n int) bool { return between(n, n).inside(a) }
 
 func (a *interval) nonNegative() bool { return a.lo.Sign() >= 0 }
 
-// as returns a if values in it do not wrap in type t, and otherwise nil.
-func (a *interval) as(t *shape.Type) *interval {
-	if a == nil || !a.inside(whole(t)) {
+// ifFits returns a if type t can represent all its values, and otherwise nil, since they may wrap.
+func (a *interval) ifFits(t *shape.Type) *interval {
+	if a == nil || !a.inside(typeRange(t)) {
 		return nil
 	}
 	return a
 }
 
-// corners bounds a function that is monotonic in each argument.
+// corners returns the range of an operation that is monotonic in each operand, from its results at the ends of theirs.
 func corners(a, b *interval, op func(z, x, y *big.Int) *big.Int) *interval {
 	var all []*big.Int
 	for _, x := range []*big.Int{a.lo, a.hi} {
@@ -68,7 +69,7 @@ func corners(a, b *interval, op func(z, x, y *big.Int) *big.Int) *interval {
 func lesser(_, x, y *big.Int) *big.Int  { return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp) }
 func greater(_, x, y *big.Int) *big.Int { return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp) }
 
-// combine bounds a op b before wrapping. It returns nil if it cannot.
+// combine returns the range of a op b in unbounded arithmetic, or nil if it knows none.
 func combine(op token.Token, a, b *interval) *interval {
 	zero := new(big.Int)
 	switch {

@@ -11,72 +11,78 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-func (f *frame) forStatement(s *ast.ForStmt, label string) {
-	f.after(s.Init, func() {
+// forStatement emits a C++ for loop. A condition or a post statement that needs statements of its own moves into the
+// loop's body.
+func (f *function) forStatement(s *ast.ForStmt, label string) {
+	f.withInit(s.Init, func() {
 		if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE {
-			f.renewEachIteration(init.Lhs)
+			f.scopeToIteration(init.Lhs)
 		}
 		var condition value
-		prelude := f.aside(func() {
+		setup := f.collect(func() {
 			if s.Cond != nil {
 				f.inLoopCondition = true
 				condition = f.expr(s.Cond)
 				f.inLoopCondition = false
 			}
 		})
-		post := f.aside(func() { f.statement(s.Post, "") })
-		if len(prelude) > 0 {
-			prelude, condition = append(prelude, fmt.Sprintf("if (%s) break;", prefix("!", condition).code)), value{}
+		post := f.collect(func() { f.statement(s.Post, "") })
+		if len(setup) > 0 {
+			setup = append(setup, fmt.Sprintf("if (%s) break;", prefix("!", condition).code))
+			condition = value{}
 		}
 		step := ""
 		if len(post) == 1 && isExpressionStatement(post[0]) {
-			step, post = strings.TrimSuffix(post[0], ";"), nil
+			step = strings.TrimSuffix(post[0], ";")
+			post = nil
 		}
-		f.noteLoop(f.boundCounter(s))
-		f.loop(fmt.Sprintf("for (; %s; %s)", condition.test(), step), label, prelude, func() { f.statements(s.Body.List) }, post)
+		f.noteLoop(f.inductionRange(s))
+		f.loop(fmt.Sprintf("for (; %s; %s)", condition.condition(), step), label, setup, func() { f.statements(s.Body.List) }, post)
 	})
 }
 
-// isExpressionStatement reports whether a line that a simple statement became can be the step of a C++ loop.
+// isExpressionStatement reports whether a line of C++ is one statement that declares nothing, and so can be the step of
+// a for loop.
 func isExpressionStatement(line string) bool {
 	target, _, _ := strings.Cut(line, " = ")
 	return !strings.Contains(target, " ") && strings.Count(line, ";") == 1
 }
 
-// renewEachIteration moves variables into the scope of the loop's body, as far as their addresses go.
-func (f *frame) renewEachIteration(names []ast.Expr) {
+// scopeToIteration treats a loop's variables as if its body declared them. Each iteration has its own in Go, but they
+// share one in C++, so a pointer to one must not outlive its iteration.
+func (f *function) scopeToIteration(names []ast.Expr) {
 	for _, name := range names {
 		if v, ok := f.fn.Defs[name.(*ast.Ident)].(*types.Var); ok {
 			variable := f.vars[v]
-			variable.home = f.scope + 1
+			variable.scope = f.scope + 1
 			f.vars[v] = variable
 		}
 	}
 }
 
-// loop emits a loop that runs the lines before, the body, and the lines after.
-func (f *frame) loop(head, label string, before []string, body func(), after []string) {
-	t := &target{label: label, isLoop: true, plainContinue: len(after) == 0}
+// loop emits a loop in which each iteration runs the lines before, then the body, then the lines after.
+func (f *function) loop(head, label string, before []string, body func(), after []string) {
+	t := &branchTarget{label: label, isLoop: true, plainContinue: len(after) == 0}
 	f.breakable(t, func() {
-		lines := f.aside(body)
+		lines := f.collect(body)
 		f.block(head, func() {
 			f.lines = before
-			if t.onNext == "" && len(after) == 0 {
+			if t.onContinue == "" && len(after) == 0 {
 				f.lines = append(f.lines, lines...)
 				return
 			}
 			f.braces("", lines)
-			if t.onNext != "" {
-				f.emit("%s:;", t.onNext)
+			if t.onContinue != "" {
+				f.emit("%s:;", t.onContinue)
 			}
 			f.lines = append(f.lines, after...)
 		})
 	})
 }
 
-// boundCounter notes the range that i has in the body of for i := a; i < b; i++, and of loops like it.
-// It returns that range, or nil.
-func (f *frame) boundCounter(s *ast.ForStmt) *interval {
+// inductionRange finds the range of i in the body of for i := a; i < b; i++, and of similar loops. It records that
+// range for the variable and returns it, or returns nil if the loop has another form.
+func (f *function) inductionRange(s *ast.ForStmt) *interval {
 	init, _ := s.Init.(*ast.AssignStmt)
 	test, _ := s.Cond.(*ast.BinaryExpr)
 	post, _ := s.Post.(*ast.IncDecStmt)
@@ -90,39 +96,40 @@ func (f *frame) boundCounter(s *ast.ForStmt) *interval {
 		return nil
 	}
 	var first, end *interval
-	f.aside(func() { first, end = f.expr(init.Rhs[0]).bounds(), f.expr(test.Y).bounds() })
-	// The step after the last iteration must not wrap.
-	switch limits := whole(counter.typ); {
+	f.collect(func() { first, end = f.expr(init.Rhs[0]).bounds(), f.expr(test.Y).bounds() })
+	// With <= or >=, the bound must not be the type's limit, or the step after the last iteration would wrap.
+	switch limits := typeRange(counter.typ); {
 	case post.Tok == token.INC && test.Op == token.LSS:
-		counter.within = &interval{first.lo, predecessor(end.hi)}
+		counter.valueRange = &interval{first.lo, predecessor(end.hi)}
 	case post.Tok == token.INC && test.Op == token.LEQ && end.hi.Cmp(limits.hi) < 0:
-		counter.within = &interval{first.lo, end.hi}
+		counter.valueRange = &interval{first.lo, end.hi}
 	case post.Tok == token.DEC && test.Op == token.GTR:
-		counter.within = &interval{new(big.Int).Add(end.lo, one), first.hi}
+		counter.valueRange = &interval{new(big.Int).Add(end.lo, one), first.hi}
 	case post.Tok == token.DEC && test.Op == token.GEQ && end.lo.Cmp(limits.lo) > 0:
-		counter.within = &interval{end.lo, first.hi}
+		counter.valueRange = &interval{end.lo, first.hi}
 	}
-	if counter.within != nil && counter.within.lo.Cmp(counter.within.hi) <= 0 {
-		counter.counts = isShort(counter.within)
+	if counter.valueRange != nil && counter.valueRange.lo.Cmp(counter.valueRange.hi) <= 0 {
+		counter.foldsWhenUnrolled = isShort(counter.valueRange)
 		f.vars[v] = counter
 	}
-	return counter.within
+	return counter.valueRange
 }
 
-// shortLoop is the most iterations that a loop can have and not roam.
+// shortLoop is the most iterations that a short loop may have.
 var shortLoop = big.NewInt(1 << 16)
 
-// noteLoop accounts for a loop with a counter in this range, which is nil if there is none.
-func (f *frame) noteLoop(counter *interval) {
-	f.cost += dear
-	f.roams = f.roams || !isShort(counter)
+// noteLoop adds a loop to the function's effects. counter is the range of its induction variable, or nil if it has
+// none.
+func (f *function) noteLoop(counter *interval) {
+	f.cost += expensive
+	f.longLoop = f.longLoop || !isShort(counter)
 }
 
 func isShort(counter *interval) bool {
 	return counter != nil && new(big.Int).Sub(counter.hi, counter.lo).Cmp(shortLoop) < 0
 }
 
-func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
+func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 	pos := s.X.Pos()
 	name, _ := s.Value.(*ast.Ident)
 	wantsElements := s.Value != nil && (name == nil || name.Name != "_")
@@ -131,7 +138,7 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 	case t.Kind == shape.Func:
 		f.refuse(pos, "use a loop over integers", "range over a function")
 	case (t.Kind == shape.Array || t.Kind == shape.Pointer) && !wantsElements && !f.hasCall(s.X):
-		count = f.length(value{typ: t}, "len") // Go does not evaluate it.
+		count = f.length(value{typ: t}, "len") // Go does not evaluate the operand.
 	case t.IsInteger():
 		count = f.snapshot(f.expr(s.X), pos)
 	default:
@@ -139,11 +146,11 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 		count = f.length(over, "len")
 	}
 
-	index := value{code: f.names.Fresh("i"), typ: count.typ, frozen: true}
-	index.within = &interval{new(big.Int), greater(nil, new(big.Int), predecessor(count.bounds().hi))}
-	index.counts = isShort(index.within)
-	f.noteLoop(index.within)
-	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, wide(count).operand())
+	index := value{code: f.names.Fresh("i"), typ: count.typ, immutable: true}
+	index.valueRange = &interval{new(big.Int), greater(nil, new(big.Int), predecessor(count.bounds().hi))}
+	index.foldsWhenUnrolled = isShort(index.valueRange)
+	f.noteLoop(index.valueRange)
+	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, widen(count).operand())
 	f.loop(head, label, nil, func() {
 		switch {
 		case wantsElements:
@@ -161,7 +168,7 @@ func (f *frame) rangeStatement(s *ast.RangeStmt, label string) {
 }
 
 // hasCall reports whether e contains a call that is neither a conversion nor constant.
-func (f *frame) hasCall(e ast.Expr) bool {
+func (f *function) hasCall(e ast.Expr) bool {
 	found := false
 	f.fn.InspectEvaluated(e, func(node ast.Node) {
 		if call, ok := node.(*ast.CallExpr); ok && f.fn.Types[call].Value == nil && !f.fn.Types[call.Fun].IsType() {

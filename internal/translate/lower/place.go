@@ -9,37 +9,45 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// part returns something of type t that lies inside v.
+// part returns a field or an element of v, of type t. suffix is the C++ that selects it.
 func (v value) part(suffix string, t *shape.Type) value {
-	part := value{code: v.operand() + suffix, typ: t, frozen: v.frozen, readOnly: v.readOnly, indirect: v.indirect, home: v.home, reach: v.reach}
+	part := value{
+		code: v.operand() + suffix, typ: t,
+		immutable: v.immutable, readOnly: v.readOnly, indirect: v.indirect,
+		scope: v.scope, targetScope: v.targetScope,
+	}
 	if t.Size == 0 {
-		part.code, part.frozen = "Empty{}", false
+		part.code = "Empty{}"
+		part.immutable = false // It is a temporary, with no storage to refer to.
 	}
 	return part
 }
 
-// target returns what the pointer or slice v refers to, given its C++.
-func (v value) target(code string) value {
-	base := value{code: code, readOnly: v.typ.ReadOnly, frozen: v.typ.ReadOnly, indirect: true, home: v.reach, reach: v.reach}
+// pointee returns the place that the pointer or slice v refers to, given the C++ for that place.
+func (v value) pointee(code string) value {
+	base := value{
+		code: code, readOnly: v.typ.ReadOnly, immutable: v.typ.ReadOnly, indirect: true,
+		scope: v.targetScope, targetScope: v.targetScope,
+	}
 	return base.part("", v.typ.Elem)
 }
 
-// elementOf returns an element of an array or slice, unchecked.
+// elementOf returns an element of an array or slice, without a bounds check.
 func elementOf(v value, index string) value {
 	if v.typ.Kind == shape.Slice {
-		return v.target(v.operand() + ".at[" + index + "]")
+		return v.pointee(v.operand() + ".at[" + index + "]")
 	}
 	return v.part(".at["+index+"]", v.typ.Elem)
 }
 
-func (f *frame) field(v value, i int, pos token.Pos) value {
+func (f *function) field(v value, i int, pos token.Pos) value {
 	field := v.typ.Fields[i]
 	f.typeName(field.Type, pos)
 	return v.part("."+field.Member, field.Type)
 }
 
-// follow selects fields in turn, through pointers too.
-func (f *frame) follow(v value, path []int, pos token.Pos) value {
+// selectPath selects the fields with these indices in turn, and dereferences any pointers on the way.
+func (f *function) selectPath(v value, path []int, pos token.Pos) value {
 	for _, i := range path {
 		if v.typ.Kind == shape.Pointer {
 			v = f.dereference(v, pos)
@@ -49,64 +57,65 @@ func (f *frame) follow(v value, path []int, pos token.Pos) value {
 	return v
 }
 
-func (f *frame) dereference(pointer value, pos token.Pos) value {
+func (f *function) dereference(pointer value, pos token.Pos) value {
 	if !pointer.typ.NonNil {
-		pointer = f.checked(pointer, pos)
+		pointer = f.stabilize(pointer, pos)
 		f.panicIf("!"+pointer.code, pos, "nil pointer dereference")
-	} else if f.pinned && !pointer.frozen {
+	} else if f.inTupleTargets && !pointer.immutable {
 		pointer = f.snapshot(pointer, pos)
 	}
-	return pointer.target("(*" + pointer.operand() + ")")
+	return pointer.pointee("(*" + pointer.operand() + ")")
 }
 
-func (f *frame) addressOf(v value, pos token.Pos) value {
+func (f *function) addressOf(v value, pos token.Pos) value {
 	f.aliased = true
 	t := shape.PointerTo(v.typ).Qualified(true, v.readOnly)
 	f.typeName(t, pos)
-	return value{code: "address(" + v.code + ")", typ: t, reach: max(v.home, v.reach)}
+	return value{code: "address(" + v.code + ")", typ: t, targetScope: max(v.scope, v.targetScope)}
 }
 
-// allocate returns a new variable, which lasts until the end of the current block, set to v.
-func (f *frame) allocate(v value, pos token.Pos) value {
-	variable := value{code: f.names.Fresh("t"), typ: v.typ, home: f.scope, reach: v.reach}
+// allocate emits a new variable that is set to v, and returns it. It lasts until the end of the current block.
+func (f *function) allocate(v value, pos token.Pos) value {
+	variable := value{code: f.names.Fresh("t"), typ: v.typ, scope: f.scope, targetScope: v.targetScope}
 	f.emit("%s %s = %s;", f.typeName(v.typ, pos), variable.code, v.code)
 	return variable
 }
 
-func (f *frame) index(base, index value, pos token.Pos) value {
+func (f *function) index(base, index value, pos token.Pos) value {
 	switch base.typ.Kind {
 	case shape.Pointer:
 		base = f.dereference(base, pos)
 	case shape.Slice:
-		base = f.checked(base, pos)
+		base = f.stabilize(base, pos)
 	}
-	index = f.inRange(index, f.length(base, "len"), pos)
+	index = f.boundsCheck(index, f.length(base, "len"), pos)
 	if base.typ.Kind == shape.Array && base.typ.Len == 0 && base.typ.Elem.Size > 0 {
 		return f.allocate(f.zero(base.typ.Elem, pos), pos) // This is never reached, but must compile.
 	}
 	return elementOf(base, index.code)
 }
 
-// inRange returns index, having checked it against length.
-func (f *frame) inRange(index, length value, pos token.Pos) value {
+// boundsCheck emits a check that index is less than length, unless intervals prove that, and returns the index to use.
+func (f *function) boundsCheck(index, length value, pos token.Pos) value {
 	if bounds := index.bounds(); bounds.nonNegative() && bounds.hi.Cmp(length.bounds().lo) < 0 {
-		if f.pinned {
+		if f.inTupleTargets {
 			return f.snapshot(index, pos)
 		}
 		return index
 	}
-	index = f.checked(index, pos)
+	index = f.stabilize(index, pos)
 	f.panicIf(fmt.Sprintf("uint64(%s) >= uint64(%s)", index.code, length.code), pos, "index out of range")
 	return index
 }
 
-func (f *frame) slice(e *ast.SliceExpr) value {
+// slice returns the value of a slice expression, after checking its bounds.
+func (f *function) slice(e *ast.SliceExpr) value {
 	pos := e.Lbrack
 	base := f.expr(e.X)
 	var given [3]*value
 	for i, bound := range []ast.Expr{e.Low, e.High, e.Max} {
 		if bound != nil {
-			given[i] = new(wide(f.expr(bound)))
+			given[i] = new(widen(f.expr(bound)))
 		}
 	}
 	switch base.typ.Kind {
@@ -117,7 +126,8 @@ func (f *frame) slice(e *ast.SliceExpr) value {
 	}
 	length, capacity := f.length(base, "len"), f.length(base, "cap")
 	lo := f.snapshot(*cmp.Or(given[0], new(f.integer(0))), pos)
-	hi, limit := f.snapshot(*cmp.Or(given[1], &length), pos), capacity
+	hi := f.snapshot(*cmp.Or(given[1], &length), pos)
+	limit := capacity
 	if given[2] != nil {
 		limit = f.snapshot(*given[2], pos)
 		f.checkOrder(limit, capacity, pos)
@@ -133,14 +143,16 @@ func (f *frame) slice(e *ast.SliceExpr) value {
 			return f.sliceOf(f.typeOf(e), nil, pos)
 		}
 		pointer := f.addressOf(base, pos)
-		data, t, base = pointer.code+"->at", shape.SliceOf(t.Elem).Qualified(false, base.readOnly), pointer
+		data = pointer.code + "->at"
+		t = shape.SliceOf(t.Elem).Qualified(false, base.readOnly)
+		base = pointer
 	}
 	code := fmt.Sprintf("%s{%s + %s, int64(%s) - int64(%[3]s), int64(%[5]s) - int64(%[3]s)}", f.typeName(t, pos), data, lo.operand(), hi.code, limit.code)
-	return f.snapshot(value{code: code, typ: t, reach: base.reach}, pos)
+	return f.snapshot(value{code: code, typ: t, targetScope: base.targetScope}, pos)
 }
 
-// checkOrder checks that 0 <= a <= b for bounds of a slice, given 0 <= b.
-func (f *frame) checkOrder(a, b value, pos token.Pos) {
+// checkOrder emits a check that 0 <= a <= b for two bounds of a slice expression, where b is known not to be negative.
+func (f *function) checkOrder(a, b value, pos token.Pos) {
 	if bounds := a.bounds(); !bounds.nonNegative() || bounds.hi.Sign() > 0 && bounds.hi.Cmp(b.bounds().lo) > 0 {
 		f.panicIf(fmt.Sprintf("uint64(%s) > uint64(%s)", a.code, b.code), pos, "slice bounds out of range")
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-func (f *frame) statements(list []ast.Stmt) {
+func (f *function) statements(list []ast.Stmt) {
 	for i, s := range list {
 		if f.returnWithoutBranches(list[i:]) {
 			return
@@ -17,7 +17,8 @@ func (f *frame) statements(list []ast.Stmt) {
 	}
 }
 
-func (f *frame) statement(s ast.Stmt, label string) {
+// statement emits s, which may be nil. label is the Go label in front of it, if any.
+func (f *function) statement(s ast.Stmt, label string) {
 	if s == nil {
 		return
 	}
@@ -27,7 +28,7 @@ func (f *frame) statement(s ast.Stmt, label string) {
 	case *ast.LabeledStmt:
 		if name := f.labels[s.Label.Name]; name != "" {
 			f.emit("%s:;", name)
-			f.scope++ // Going back here makes new variables of those that follow.
+			f.scope++ // In Go, jumping back here makes new instances of the variables declared below.
 		}
 		f.statement(s.Stmt, s.Label.Name)
 	case *ast.BranchStmt:
@@ -36,10 +37,10 @@ func (f *frame) statement(s ast.Stmt, label string) {
 		f.block("", func() { f.statements(s.List) })
 	default:
 		if len(f.labels) > 0 && !declaresVariables(s) {
-			// Like Go, C++ forbids jumping over a declaration, so temporaries get a block.
-			f.scoped(func() { f.simpleOrCompound(s, label) })
+			// C++ forbids a goto to jump over a declaration, as Go does, so this statement's temporaries get a block.
+			f.scoped(func() { f.emitStatement(s, label) })
 		} else {
-			f.simpleOrCompound(s, label)
+			f.emitStatement(s, label)
 		}
 	}
 }
@@ -58,13 +59,14 @@ func declaresVariables(s ast.Stmt) bool {
 }
 
 // scoped emits what write does, if anything, in a block of its own.
-func (f *frame) scoped(write func()) {
-	if lines := f.aside(write); len(lines) > 0 {
+func (f *function) scoped(write func()) {
+	if lines := f.collect(write); len(lines) > 0 {
 		f.braces("", lines)
 	}
 }
 
-func (f *frame) simpleOrCompound(s ast.Stmt, label string) {
+// emitStatement is statement for the kinds that may need temporaries.
+func (f *function) emitStatement(s ast.Stmt, label string) {
 	switch s := s.(type) {
 	case *ast.DeclStmt:
 		f.declaration(s.Decl.(*ast.GenDecl))
@@ -77,7 +79,7 @@ func (f *frame) simpleOrCompound(s ast.Stmt, label string) {
 	case *ast.ReturnStmt:
 		f.returnStatement(s)
 	case *ast.IfStmt:
-		f.after(s.Init, func() { f.ifStatement("if", s, f.expr(s.Cond)) })
+		f.withInit(s.Init, func() { f.ifStatement("if", s, f.expr(s.Cond)) })
 	case *ast.SwitchStmt:
 		f.switchStatement(s, label)
 	case *ast.ForStmt:
@@ -95,8 +97,8 @@ func (f *frame) simpleOrCompound(s ast.Stmt, label string) {
 	}
 }
 
-// after emits an optional initial statement and then what write does, in one scope.
-func (f *frame) after(init ast.Stmt, write func()) {
+// withInit emits init, which may be nil, and then whatever write emits, in one scope.
+func (f *function) withInit(init ast.Stmt, write func()) {
 	if init == nil {
 		write()
 		return
@@ -107,8 +109,8 @@ func (f *frame) after(init ast.Stmt, write func()) {
 	})
 }
 
-// callStatement emits the effects of e. They are all in the statements that come before its value.
-func (f *frame) callStatement(e ast.Expr) {
+// callStatement emits an expression statement. Values have no side effects, so its results are simply dropped.
+func (f *function) callStatement(e ast.Expr) {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
 		f.expr(e)
@@ -117,13 +119,14 @@ func (f *frame) callStatement(e ast.Expr) {
 	f.callExpr(call)
 }
 
-func (f *frame) returnStatement(s *ast.ReturnStmt) {
+func (f *function) returnStatement(s *ast.ReturnStmt) {
 	values := slices.Clone(f.named)
 	if s.Results != nil {
 		values = f.exprs(s.Results)
 	}
 	for i, v := range values {
-		if values[i] = f.coerce(v, f.results[i], s.Pos()); v.reach > 0 && f.results[i].Holds&shape.References != 0 {
+		values[i] = f.coerce(v, f.results[i], s.Pos())
+		if v.targetScope > 0 && f.results[i].Holds&shape.References != 0 {
 			f.refuse(s.Pos(), "return the value itself", "a pointer or slice to a local variable is returned, which is allocation")
 		}
 	}
@@ -137,79 +140,32 @@ func (f *frame) returnStatement(s *ast.ReturnStmt) {
 	}
 }
 
-// ifStatement emits s, less its initial statement. The keyword is "if" or "else if".
-func (f *frame) ifStatement(keyword string, s *ast.IfStmt, condition value) {
-	f.block(keyword+" ("+condition.test()+")", func() { f.statements(s.Body.List) })
+// ifStatement emits s without its initial statement, given its compiled condition. The keyword is "if" or "else if".
+func (f *function) ifStatement(keyword string, s *ast.IfStmt, condition value) {
+	f.block(keyword+" ("+condition.condition()+")", func() { f.statements(s.Body.List) })
 	switch next := s.Else.(type) {
 	case *ast.BlockStmt:
 		f.block("else", func() { f.statements(next.List) })
 	case *ast.IfStmt:
 		defer f.enter(next)()
-		f.otherwise(func() value {
+		f.elseIf(func() value {
 			f.statement(next.Init, "")
 			return f.expr(next.Cond)
 		}, func(keyword string, condition value) { f.ifStatement(keyword, next, condition) })
 	}
 }
 
-// otherwise continues a chain of ifs, with "else if" where the condition needs no statements before it.
-func (f *frame) otherwise(evaluate func() value, rest func(keyword string, condition value)) {
+// elseIf continues a chain of ifs: evaluate compiles the next condition, and rest emits the remainder. If the condition
+// needs statements before it, they and a new if go inside an else block.
+func (f *function) elseIf(evaluate func() value, rest func(keyword string, condition value)) {
 	var condition value
-	prelude := f.aside(func() { condition = evaluate() })
-	if len(prelude) == 0 {
+	setup := f.collect(func() { condition = evaluate() })
+	if len(setup) == 0 {
 		rest("else if", condition)
 		return
 	}
 	f.block("else", func() {
-		f.lines = prelude
+		f.lines = setup
 		rest("if", condition)
 	})
-}
-
-// target is a statement that break, and if it is a loop continue, can refer to.
-type target struct {
-	label           string
-	isLoop          bool
-	plainContinue   bool   // Whether continue in C++ does the right thing.
-	onBreak, onNext string // The labels in C++, once they are needed.
-}
-
-func (f *frame) branch(s *ast.BranchStmt) {
-	switch s.Tok {
-	case token.GOTO:
-		f.emit("goto %s;", f.labels[s.Label.Name])
-		return
-	case token.FALLTHROUGH:
-		return // The switch deals with it.
-	}
-	innermostLoop := true
-	for _, t := range slices.Backward(f.targets) {
-		if s.Label != nil && s.Label.Name != t.label || s.Tok == token.CONTINUE && !t.isLoop {
-			innermostLoop = innermostLoop && !t.isLoop
-			continue
-		}
-		label, stem := &t.onBreak, "done"
-		if s.Tok == token.CONTINUE {
-			label, stem = &t.onNext, "next"
-		}
-		if t.isLoop && innermostLoop && (s.Tok == token.BREAK || t.plainContinue) {
-			f.emit("%s;", s.Tok)
-			return
-		}
-		if *label == "" {
-			*label = f.names.Fresh(stem)
-		}
-		f.emit("goto %s;", *label)
-		return
-	}
-}
-
-// breakable emits the statement t by write, and the label after it.
-func (f *frame) breakable(t *target, write func()) {
-	f.targets = append(f.targets, t)
-	write()
-	f.targets = f.targets[:len(f.targets)-1]
-	if t.onBreak != "" {
-		f.emit("%s:;", t.onBreak)
-	}
 }

@@ -7,19 +7,20 @@ import (
 	"slices"
 )
 
-// switchStatement emits a chain of ifs, since cases need not be constants. The C++ compiler finds the jump tables.
-func (f *frame) switchStatement(s *ast.SwitchStmt, label string) {
+// switchStatement emits a chain of ifs, since Go's cases need not be constants. The C++ compiler makes a jump table
+// where it can. With a fallthrough, the chain only picks the number of a clause, and the bodies follow in order.
+func (f *function) switchStatement(s *ast.SwitchStmt, label string) {
 	clauses := clausesOf(s)
-	f.breakable(&target{label: label}, func() {
+	f.breakable(&branchTarget{label: label}, func() {
 		f.scoped(func() {
 			tag := f.switchHead(s)
 			if !slices.ContainsFunc(clauses, fallsThrough) {
-				f.choose(tag, clauses, func(i int) { f.statements(clauses[i].Body) })
+				f.ifChain(tag, clauses, func(i int) { f.statements(clauses[i].Body) })
 				return
 			}
 			chosen := f.names.Fresh("clause")
 			f.emit("int32 %s = -1;", chosen)
-			f.choose(tag, clauses, func(i int) { f.emit("%s = %d;", chosen, i) })
+			f.ifChain(tag, clauses, func(i int) { f.emit("%s = %d;", chosen, i) })
 			for i, clause := range clauses {
 				f.block(fmt.Sprintf("if (%s == %d)", chosen, i), func() {
 					if fallsThrough(clause) {
@@ -41,7 +42,7 @@ func clausesOf(s *ast.SwitchStmt) []*ast.CaseClause {
 }
 
 // switchHead emits the initial statement, and returns the tag if there is one.
-func (f *frame) switchHead(s *ast.SwitchStmt) *value {
+func (f *function) switchHead(s *ast.SwitchStmt) *value {
 	f.statement(s.Init, "")
 	if s.Tag == nil {
 		return nil
@@ -62,8 +63,9 @@ func fallsThrough(clause *ast.CaseClause) bool {
 	return false
 }
 
-// choose emits the tests of the clauses in order, with the default last, and take(i) where clause i is chosen.
-func (f *frame) choose(tag *value, clauses []*ast.CaseClause, take func(i int)) {
+// ifChain emits the tests of the clauses in order, with the default last. take(i) emits what happens if clause i is
+// chosen.
+func (f *function) ifChain(tag *value, clauses []*ast.CaseClause, take func(i int)) {
 	var order []int
 	for i, clause := range clauses {
 		if clause.List != nil {
@@ -80,9 +82,10 @@ func (f *frame) choose(tag *value, clauses []*ast.CaseClause, take func(i int)) 
 	var chain func(keyword string, condition value)
 	chain = func(keyword string, condition value) {
 		current := order[0]
-		f.block(keyword+" ("+condition.test()+")", func() { take(current) })
-		if order = order[1:]; len(order) > 0 {
-			f.otherwise(func() value { return f.matchesAny(tag, clauses[order[0]].List) }, chain)
+		f.block(keyword+" ("+condition.condition()+")", func() { take(current) })
+		order = order[1:]
+		if len(order) > 0 {
+			f.elseIf(func() value { return f.matchesAny(tag, clauses[order[0]].List) }, chain)
 		} else if fallback >= 0 {
 			f.block("else", func() { take(fallback) })
 		}
@@ -90,7 +93,8 @@ func (f *frame) choose(tag *value, clauses []*ast.CaseClause, take func(i int)) 
 	chain("if", f.matchesAny(tag, clauses[order[0]].List))
 }
 
-func (f *frame) matchesAny(tag *value, cases []ast.Expr) value {
+// matchesAny returns whether the tag equals any of the cases or, if there is no tag, whether any of them is true.
+func (f *function) matchesAny(tag *value, cases []ast.Expr) value {
 	matches := func(e ast.Expr) value {
 		if tag == nil {
 			return f.expr(e)

@@ -1,12 +1,9 @@
 package lower
 
 import (
-	"fmt"
 	"go/constant"
 	"go/token"
-	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
@@ -14,28 +11,32 @@ import (
 
 // value is a C++ expression without side effects, of exactly the type typ, and what is known about it.
 type value struct {
-	code     string
-	compound bool        // Whether code needs parentheses to be an operand.
-	typ      *shape.Type // Nil for Go's nil.
-	constant constant.Value
-	within   *interval // Of an integer; nil for the whole of its type.
-	counts   bool      // It is made of constants and the counters of short loops, and no complement: see order.go.
+	code        string
+	needsParens bool        // Whether code needs parentheses to be an operand.
+	typ         *shape.Type // Nil for Go's nil.
+	constant    constant.Value
+	valueRange  *interval // The range of an integer, or nil if it may be any value of its type.
 
-	// A float64 may have a cheaper expression for its conversion to float32.
-	single      string
-	singleExact bool // Whether that conversion loses nothing.
+	// foldsWhenUnrolled says that it is computed from constants and the induction variables of short loops, without a
+	// complement: see complement.go.
+	foldsWhenUnrolled bool
 
-	frozen   bool // It lies in storage that never changes.
-	readOnly bool // It lies in the operator's state.
-	indirect bool // It was reached through a pointer or slice.
+	// For a float64, asFloat32 is a cheaper expression for its conversion to float32, or "" if there is none.
+	asFloat32      string
+	exactAsFloat32 bool // Whether that conversion is exact.
 
-	// Go keeps a variable for as long as something points to it, and C++ does not. To refuse what would dangle,
-	// these are scopes: the one that the value lies in, and the deepest that its references may point into.
-	home, reach int
+	immutable bool // Whether it is in storage that never changes.
+	readOnly  bool // Whether it is part of the operator's state, which must not be assigned to.
+	indirect  bool // Whether it was reached through a pointer or a slice.
+
+	// These are depths of C++ blocks, with which pointers that could dangle are refused.
+	scope       int // That of the block in which the value is stored.
+	targetScope int // That of the deepest block into which its pointers may point, or, for a variable, are allowed to.
 }
 
+// operand returns v's code, in parentheses if it needs them.
 func (v value) operand() string {
-	if v.compound {
+	if v.needsParens {
 		return "(" + v.code + ")"
 	}
 	return v.code
@@ -43,9 +44,9 @@ func (v value) operand() string {
 
 var likeDeclaration = regexp.MustCompile(`^(u?int|float)\d+\(\w+\(`)
 
-// test returns v as the condition of a statement, where C++ first tries to read uint32(f(int64(a), int64(a))) as a
-// declaration of f.
-func (v value) test() string {
+// condition returns v's code for the condition of an if or a for. There C++ would parse uint32(f(int64(a), int64(a)))
+// as a declaration of f, so code of that form gets parentheses.
+func (v value) condition() string {
 	if likeDeclaration.MatchString(v.code) {
 		return "(" + v.code + ")"
 	}
@@ -54,11 +55,11 @@ func (v value) test() string {
 
 // infix returns x op y in C++, of type t.
 func infix(t *shape.Type, x value, op token.Token, y value) value {
-	return value{code: x.operand() + " " + op.String() + " " + y.operand(), compound: true, typ: t}
+	return value{code: x.operand() + " " + op.String() + " " + y.operand(), needsParens: true, typ: t}
 }
 
 func prefix(op string, x value) value {
-	return value{code: op + x.operand(), compound: true, typ: x.typ}
+	return value{code: op + x.operand(), needsParens: true, typ: x.typ}
 }
 
 func joinCode(values []value) string {
@@ -72,45 +73,51 @@ func joinCode(values []value) string {
 func (v value) isName() bool { return token.IsIdentifier(v.code) }
 
 // zero returns the zero value of t.
-func (f *frame) zero(t *shape.Type, pos token.Pos) value {
+func (f *function) zero(t *shape.Type, pos token.Pos) value {
 	return value{code: f.typeName(t, pos) + "{}", typ: t}
 }
 
-// snapshot returns what v is now, as a value that is cheap to repeat and that nothing changes.
-func (f *frame) snapshot(v value, pos token.Pos) value {
-	if v.typ == nil || v.constant != nil || v.typ.Size == 0 || v.frozen && v.isName() {
+// snapshot returns v's present value in a form that is cheap to repeat and that nothing can change. If v is not in such
+// a form already, it emits a temporary.
+func (f *function) snapshot(v value, pos token.Pos) value {
+	if v.typ == nil || v.constant != nil || v.typ.Size == 0 || v.immutable && v.isName() {
 		return v
 	}
 	return f.define(f.names.Fresh("t"), v, pos)
 }
 
-// define emits a constant of this name.
-func (f *frame) define(name string, v value, pos token.Pos) value {
-	defined := value{code: name, typ: v.typ, within: v.within, counts: v.counts, frozen: true, home: f.scope, reach: v.reach}
+// define emits a const variable of this name that is set to v, and returns it. An immutable aggregate is not copied.
+func (f *function) define(name string, v value, pos token.Pos) value {
+	defined := value{
+		code: name, typ: v.typ, valueRange: v.valueRange, foldsWhenUnrolled: v.foldsWhenUnrolled, immutable: true,
+		scope: f.scope, targetScope: v.targetScope,
+	}
 	reference := ""
-	if v.frozen && v.typ.IsAggregate() {
+	if v.immutable && v.typ.IsAggregate() {
 		reference = "&"
 	}
 	f.emit("const %s%s %s = %s;", f.typeName(v.typ, pos), reference, name, v.code)
 	return defined
 }
 
-// checked prepares v for being tested now and used later.
-func (f *frame) checked(v value, pos token.Pos) value {
-	if v.isName() && !f.aliased && !f.pinned {
+// stabilize returns v in a form that keeps its value between a check and the use that follows. A plain variable does,
+// unless something might assign to it in between.
+func (f *function) stabilize(v value, pos token.Pos) value {
+	if v.isName() && !f.aliased && !f.inTupleTargets {
 		return v
 	}
 	return f.snapshot(v, pos)
 }
 
-// inTurn evaluates a call now, if a later one could change its arguments.
-func (f *frame) inTurn(v value, pos token.Pos) value {
+// evaluateInOrder stores the result of the call v now, if a later call could change its arguments.
+func (f *function) evaluateInOrder(v value, pos token.Pos) value {
 	if !f.aliased {
 		return v
 	}
 	result := f.snapshot(v, pos)
-	if v.single != "" {
-		result.single, result.singleExact = f.snapshot(value{code: v.single, typ: float32Type}, pos).code, v.singleExact
+	if v.asFloat32 != "" {
+		result.asFloat32 = f.snapshot(value{code: v.asFloat32, typ: float32Type}, pos).code
+		result.exactAsFloat32 = v.exactAsFloat32
 	}
 	return result
 }
@@ -119,75 +126,3 @@ var (
 	int32Type   = shape.Scalar(shape.Int, 4)
 	float32Type = shape.Scalar(shape.Float, 4)
 )
-
-func (f *frame) integer(n int) value {
-	return f.literal(constant.MakeInt64(int64(n)), shape.GoInt, token.NoPos)
-}
-
-// literal returns the constant c as a value of type t.
-func (f *frame) literal(c constant.Value, t *shape.Type, pos token.Pos) value {
-	name := f.typeName(t, pos)
-	if c.Kind() == constant.Unknown {
-		f.refuse(pos, "write its value out", "a constant that depends on a package that is not registered")
-	}
-	v := value{typ: t, constant: c}
-	switch t.Kind {
-	case shape.Bool:
-		v.code = c.String()
-	case shape.Float:
-		v.code = floatLiteral(c, t.Size)
-	case shape.Complex:
-		c = constant.ToComplex(c)
-		v.code = fmt.Sprintf("%s{%s, %s}", name, floatLiteral(constant.Real(c), t.Size/2), floatLiteral(constant.Imag(c), t.Size/2))
-	default:
-		v.constant = constant.ToInt(c)
-		v.within = exactly(v.constant)
-		if !v.within.inside(whole(t)) {
-			f.refuse(pos, "convert it to a type that holds it first", "the constant %v overflows %s", c, name)
-		}
-		v.code = integerLiteral(v.constant, t, name)
-	}
-	v.compound = v.code[0] == '-'
-	return v
-}
-
-func integerLiteral(c constant.Value, t *shape.Type, name string) string {
-	digits := c.ExactString()
-	if t.Size < 4 {
-		return name + "(" + digits + ")"
-	}
-	suffix := ""
-	if t.Kind == shape.Uint {
-		suffix = "U"
-	}
-	if t.Size == 8 {
-		suffix += "LL"
-	}
-	if limits := whole(t); t.Kind == shape.Int && digits == limits.lo.String() {
-		return "-" + limits.hi.String() + suffix + " - 1" // Its magnitude is no literal of the type.
-	}
-	return digits + suffix
-}
-
-func floatLiteral(c constant.Value, size int) string {
-	x, _ := constant.Float64Val(constant.ToFloat(c))
-	suffix := ""
-	if size == 4 {
-		rounded, _ := constant.Float32Val(constant.ToFloat(c))
-		x, suffix = float64(rounded), "f"
-	}
-	if x == 0 {
-		return "0.0" + suffix // Constants have no negative zero.
-	}
-	// Hexadecimal is exact, but only a short decimal is readable. Those are also safe from double rounding.
-	text := strconv.FormatFloat(x, 'g', -1, 8*size)
-	if math.Abs(x) < 1e-10 || math.Abs(x) > 1e10 {
-		text = strconv.FormatFloat(x, 'x', -1, 64)
-	} else if size == 4 && len(text) > 7 {
-		text = strconv.FormatFloat(x, 'g', 9, 64)
-	}
-	if !strings.ContainsAny(text, ".ep") {
-		text += ".0"
-	}
-	return text + suffix
-}

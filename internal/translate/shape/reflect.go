@@ -7,6 +7,7 @@ import (
 	"sync"
 )
 
+// reflected is a type, and the number of pointers, slices and funcs that were followed to reach it.
 type reflected struct {
 	t     reflect.Type
 	depth int
@@ -27,13 +28,14 @@ func of(t reflect.Type, depth int) *Type {
 	name, _, _ := strings.Cut(t.Name(), "[")
 	var result *Type
 	if t.PkgPath() == DevicePackage && name == "Span" {
+		// Reflection gives no type arguments, so a Span's first field is an empty array of pointers to its element.
 		result = SpanOf(of(t.Field(0).Type.Elem().Elem(), depth))
 	} else {
 		result = underlying(t, depth)
 	}
 	if name != "" {
 		clause, _, _ := strings.Cut(t.String(), ".")
-		result = result.Named(Name{Package: t.PkgPath(), Name: name, Clause: clause})
+		result = result.Named(Name{Package: t.PkgPath(), Name: name, PackageName: clause})
 	}
 	if result.Holds&Unknown == 0 && result.Size != int(t.Size()) {
 		result = Unresolved(fmt.Sprintf("a %v, whose layout is not the usual one", t))
@@ -42,7 +44,7 @@ func of(t reflect.Type, depth int) *Type {
 	return result
 }
 
-// TooDeep stands for what lies past MaxDepth.
+// TooDeep stands for any type that lies deeper than MaxDepth.
 var TooDeep = Unresolved("a recursive type, or pointers nested too deeply")
 
 func underlying(t reflect.Type, depth int) *Type {

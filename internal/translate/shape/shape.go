@@ -1,10 +1,14 @@
-// Package shape describes Go types in one form, whether they are known from reflection or from source, and gives
-// each its C++ type. That depends only on structure, so types that Go can convert between are one type in C++.
+// Package shape describes Go types in one form, whether they come from reflect or from go/types, and gives each its C++
+// type. The C++ type depends only on structure, so types that Go can convert between are one type in C++.
+//
+// A description can also carry facts about one value, such as which function a func is, or that a pointer is not nil.
+// Package lower compiles a function once for each combination of descriptions, so such facts hold inside it.
 package shape
 
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -13,7 +17,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/cxx"
 )
 
-// Kind is a class of types.
+// Kind is the outermost structure of a type, like reflect.Kind but without sizes.
 type Kind int
 
 // The kinds. Other is every type that a GPU cannot hold.
@@ -32,10 +36,10 @@ const (
 	Func
 )
 
-// Contents is a set of things that a type holds, at any depth.
+// Contents is a set of flags for what a type contains, at any depth.
 type Contents int
 
-// The contents that need care.
+// The contents that keep a value from being plain data.
 const (
 	Funcs      Contents = 1 << iota
 	Spans               // device.Span.
@@ -47,38 +51,38 @@ const (
 	// Word is the size of a pointer, and of an int.
 	Word = int(unsafe.Sizeof(uintptr(0)))
 
-	// MaxDepth is how many pointers, slices and funcs a description follows. It ends recursive types.
+	// MaxDepth is how many pointers, slices and funcs a description follows. It cuts off recursive types.
 	MaxDepth = 5
 
 	// DevicePackage declares Span.
 	DevicePackage = module.Path + "/device"
 )
 
-// Type is a Go type, and perhaps something more that is known about one value of it. It is immutable.
+// Type describes a Go type, and perhaps facts about one value of it. It is immutable.
 type Type struct {
 	Kind        Kind
 	Name        Name
 	Size, Align int
 	Holds       Contents
 
-	Elem            *Type // Of an array, span, pointer or slice. Of a func with a Callee, the state that it holds.
-	Len             int
+	Elem            *Type // The element of an array, Span, pointer or slice; the part of a complex; a func's state.
+	Len             int   // The length of an array.
 	Fields          []Field
 	Params, Results []*Type
 
-	Callee   any  // Which function a func value is; nil if that is not known.
-	NonNil   bool // Of a pointer.
+	Callee   any  // Which function a func value is, or nil if that is not known: see WithCallee.
+	NonNil   bool // Whether a pointer is known not to be nil.
 	ReadOnly bool // Whether a pointer or slice refers to something that must not be written.
 
-	Problem string    // What a GPU cannot hold, such as "a string"; empty if there is nothing.
-	Decl    *cxx.Decl // Nil if there is a Problem, or a func with no Callee.
-	Key     string    // Equal for equal descriptions.
+	Problem string    // The part that a GPU cannot hold, such as "a string", or "" if there is none.
+	Decl    *cxx.Decl // The C++ type. It is nil if there is a Problem, or a func with no Callee.
+	Key     string    // A hash that is equal for equal descriptions.
 }
 
 // Name is the name of a defined or predeclared type. It is zero for other types.
 type Name struct {
 	Package, Name string
-	Clause        string  // The name of the package.
+	PackageName   string  // As in the package clause. Package is the import path.
 	Args          []*Type // Type arguments, which reflection does not give.
 	Scope         Scope
 }
@@ -86,9 +90,10 @@ type Name struct {
 // Scope says where a type is declared.
 type Scope int
 
-// Reflection does not tell a package's type from a function's of the same name.
+// The scopes. Reflection gives UnknownScope, as it does not tell a package-level type from a local one of the same
+// name.
 const (
-	Either Scope = iota
+	UnknownScope Scope = iota
 	Global
 	Local
 )
@@ -104,12 +109,12 @@ type Field struct {
 
 // Types that the translator itself needs.
 var (
-	GoBool  = Scalar(Bool, 1).Named(Name{Name: "bool"})
-	GoInt   = Scalar(Int, Word).Named(Name{Name: "int"})
-	Nothing = StructOf()
+	GoBool      = Scalar(Bool, 1).Named(Name{Name: "bool"})
+	GoInt       = Scalar(Int, Word).Named(Name{Name: "int"})
+	EmptyStruct = StructOf()
 )
 
-// finish completes a description.
+// finish sets the Key of a description, and the Decl of one that has a Problem or no size.
 func finish(t Type) *Type {
 	switch {
 	case t.Problem != "":
@@ -144,23 +149,24 @@ func Scalar(kind Kind, size int) *Type {
 		t.Decl = cxx.Builtin("bool")
 	case Complex:
 		t.Elem = Scalar(Float, size/2)
-		t.Align, t.Decl = t.Elem.Align, cxx.Apply("Complex", t.Elem.Decl)
+		t.Align = t.Elem.Align
+		t.Decl = cxx.Apply("Complex", t.Elem.Decl)
 	default:
 		t.Decl = cxx.Builtin(map[Kind]string{Int: "int", Uint: "uint", Float: "float"}[kind] + strconv.Itoa(8*size))
 	}
 	return finish(t)
 }
 
-// Unsupported returns a type of so many words that a GPU cannot hold; what is a phrase such as "a map".
+// Unsupported returns a type that a GPU cannot hold, with its size in words. what is a phrase such as "a map".
 func Unsupported(what string, words int) *Type {
 	return finish(Type{Problem: what, Size: words * Word, Align: Word})
 }
 
-// Unresolved returns a type of which nothing is known, for the reason that what gives.
+// Unresolved returns a type of which nothing is known, not even its size. what is a phrase for a refusal.
 func Unresolved(what string) *Type { return finish(Type{Problem: what, Align: 1, Holds: Unknown}) }
 
-// around completes a type that is an instance of a template of the prelude.
-func around(t Type, template string, constants ...string) *Type {
+// fromTemplate finishes a type whose C++ is a template of the prelude, applied to t.Elem and any constants.
+func fromTemplate(t Type, template string, constants ...string) *Type {
 	t.Problem = t.Elem.Problem
 	if t.Elem.Decl != nil {
 		t.Decl = cxx.Apply(template, t.Elem.Decl, constants...)
@@ -175,7 +181,7 @@ func ArrayOf(n int, elem *Type) *Type {
 		t.Holds = 0
 		return finish(t)
 	}
-	return around(t, "Array", strconv.Itoa(n))
+	return fromTemplate(t, "Array", strconv.Itoa(n))
 }
 
 // SpanOf returns device.Span[elem].
@@ -184,12 +190,12 @@ func SpanOf(elem *Type) *Type {
 		elem = Unsupported("a Span of elements with pointers", 1)
 	}
 	size, align := unsafe.Sizeof(memory.Span{}), unsafe.Alignof(memory.Span{})
-	return around(Type{Kind: Span, Size: int(size), Align: int(align), Holds: Spans, Elem: elem}, "Span")
+	return fromTemplate(Type{Kind: Span, Size: int(size), Align: int(align), Holds: Spans, Elem: elem}, "Span")
 }
 
 // PointerTo returns *elem.
 func PointerTo(elem *Type) *Type {
-	return around(Type{Kind: Pointer, Size: Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Pointer")
+	return fromTemplate(Type{Kind: Pointer, Size: Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Pointer")
 }
 
 // SliceOf returns []elem.
@@ -197,7 +203,7 @@ func SliceOf(elem *Type) *Type {
 	if elem.Size == 0 && elem.Problem == "" {
 		return Unsupported("a slice of elements of size zero", 3)
 	}
-	return around(Type{Kind: Slice, Size: 3 * Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Slice")
+	return fromTemplate(Type{Kind: Slice, Size: 3 * Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Slice")
 }
 
 // FuncOf returns a func type.
@@ -205,12 +211,16 @@ func FuncOf(params, results []*Type) *Type {
 	return finish(Type{Kind: Func, Size: Word, Align: Word, Holds: Funcs, Params: params, Results: results})
 }
 
-// Calling returns the type of those values of the func type t that are callee, a pointer. Which function they are
-// is then known without looking at them, so all that they hold is their state.
-func (t *Type) Calling(callee any, state *Type) *Type {
+// WithCallee narrows the func type t to the values of one function. callee is a pointer that identifies the function,
+// and that only package lower looks into. Such a value needs no code pointer, so it has the layout of state, the struct
+// of the values that it holds.
+func (t *Type) WithCallee(callee any, state *Type) *Type {
 	u := *t
-	u.Callee, u.Elem, u.Size, u.Align = callee, state, state.Size, state.Align
-	u.Holds, u.Decl, u.Problem = Funcs|state.Holds, state.Decl, state.Problem
+	u.Callee = callee
+	u.Elem = state
+	u.Size, u.Align = state.Size, state.Align
+	u.Holds = Funcs | state.Holds
+	u.Decl, u.Problem = state.Decl, state.Problem
 	return finish(u)
 }
 
@@ -221,7 +231,7 @@ func (t *Type) Named(name Name) *Type {
 	return finish(u)
 }
 
-// Qualified returns the pointer or slice type t with what is known about one value.
+// Qualified returns the pointer or slice type t with these facts about one value of it.
 func (t *Type) Qualified(nonNil, readOnly bool) *Type {
 	u := *t
 	u.NonNil, u.ReadOnly = nonNil, readOnly
@@ -238,7 +248,7 @@ func (t *Type) IsAggregate() bool {
 
 // Parts returns the types that t is made of.
 func (t *Type) Parts() []*Type {
-	parts := append(append(append([]*Type(nil), t.Name.Args...), t.Params...), t.Results...)
+	parts := slices.Concat(t.Name.Args, t.Params, t.Results)
 	for _, field := range t.Fields {
 		parts = append(parts, field.Type)
 	}

@@ -16,16 +16,19 @@ func StructOf(fields ...Field) *Type {
 	declarable := true
 	for i := range t.Fields {
 		field := &t.Fields[i]
-		field.Offset, field.Member = AlignUp(t.Size, field.Type.Align), ""
+		field.Offset = AlignUp(t.Size, field.Type.Align)
+		field.Member = ""
 		if field.Type.Size > 0 {
 			field.Member = memberName(field.Name, names)
 		}
-		t.Size, t.Align = field.Offset+field.Type.Size, max(t.Align, field.Type.Align)
-		t.Holds, t.Problem = t.Holds|field.Type.Holds, cmp.Or(t.Problem, field.Type.Problem)
+		t.Size = field.Offset + field.Type.Size
+		t.Align = max(t.Align, field.Type.Align)
+		t.Holds |= field.Type.Holds
+		t.Problem = cmp.Or(t.Problem, field.Type.Problem)
 		declarable = declarable && field.Type.Decl != nil
 	}
 	if t.Size > 0 && fields[len(fields)-1].Type.Size == 0 {
-		t.Size++ // Go keeps the address of the last field inside the struct.
+		t.Size++ // Go pads a last field of size zero, so that its address stays inside the struct.
 	}
 	t.Size = AlignUp(t.Size, t.Align)
 	if declarable && t.Size > 0 {
@@ -35,7 +38,7 @@ func StructOf(fields ...Field) *Type {
 }
 
 func memberName(name string, names cxx.Names) string {
-	// Kernels name the fields of iter.Pair and iter.Triple.
+	// Kernels refer to the fields of iter.Pair and iter.Triple by name, so those names are kept.
 	if (name == "First" || name == "Second" || name == "Third") && names[name] == 0 {
 		names[name]++
 		return name
@@ -61,13 +64,15 @@ func (t *Type) Members() []Member {
 	for i, field := range t.Fields {
 		if field.Member != "" {
 			padTo(field.Offset)
-			members, end = append(members, Member{Field: i}), field.Offset+field.Type.Size
+			members = append(members, Member{Field: i})
+			end = field.Offset + field.Type.Size
 		}
 	}
 	padTo(t.Size)
 	return members
 }
 
+// declareStruct returns the C++ struct for t, with a static assertion that its size and offsets are Go's.
 func declareStruct(t *Type) *cxx.Decl {
 	var body, checks strings.Builder
 	var deps []*cxx.Decl
@@ -82,7 +87,8 @@ func declareStruct(t *Type) *cxx.Decl {
 		if field.Offset > 0 {
 			fmt.Fprintf(&checks, " && GO_OFFSET(%s, %s) == %d", cxx.Self, field.Member, field.Offset)
 		}
-		if deps = append(deps, field.Type.Decl); len(deps) <= 3 {
+		deps = append(deps, field.Type.Decl)
+		if len(deps) <= 3 { // The first few fields make the name recognisable.
 			stem += "_" + field.Member
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/build"
 	"go/token"
-	"go/types"
 	"io"
 	"io/fs"
 	"path"
@@ -22,7 +21,7 @@ var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 	return info
 })
 
-// buildContext is the one that this program was built in. The environment at run time has no say.
+// buildContext describes how this program was built. Unlike build.Default, it ignores the environment at run time.
 var buildContext = sync.OnceValue(func() build.Context {
 	c := build.Context{
 		GOOS: runtime.GOOS, GOARCH: runtime.GOARCH, Compiler: runtime.Compiler, ReleaseTags: build.Default.ReleaseTags,
@@ -52,7 +51,8 @@ func (d *Directory) selectFiles() ([]string, error) {
 	}
 	context := buildContext()
 	context.OpenFile = func(name string) (io.ReadCloser, error) { return d.Files.Open(name) }
-	// A command under test is compiled under its import path, which is otherwise "main".
+	// Test files count only in the package under test. The path "main" is never that: a command under test has its
+	// import path.
 	tested := d.Path != "main" && strings.TrimSuffix(buildInfo().Path, ".test") == d.Path
 	all, _ := fs.Glob(d.Files, "*.go") // It fails only for a malformed pattern.
 	var names []string
@@ -69,7 +69,8 @@ func (d *Directory) selectFiles() ([]string, error) {
 	return names, nil
 }
 
-// undecidedTag returns a tag of the file's build constraint that the build information does not settle.
+// undecidedTag returns a tag in the file's build constraint of which the build information does not say whether it was
+// set. It returns "" if there is none.
 func (d *Directory) undecidedTag(name string) string {
 	text, _ := fs.ReadFile(d.Files, name) // Parsing reports a file that is needed and unreadable.
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
@@ -88,74 +89,11 @@ func (d *Directory) undecidedTag(name string) string {
 	return ""
 }
 
-// leavesOut reports whether a file is outside the build for a reason that shows only once it is parsed.
-func (d *Directory) leavesOut(file *parsedFile) bool {
+// excludes reports whether a file is outside the build for a reason that shows only once it is parsed.
+func (d *Directory) excludes(file *parsedFile) bool {
 	usesCgo := slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
 		return importPath == "C"
 	})
 	return usesCgo && !buildContext().CgoEnabled || d.Path == "main" && file.Name.Name != "main"
-}
-
-// builtFromFileList reports whether the package was named by its files, as in go run main.go.
-func builtFromFileList(importPath string) bool {
-	const pseudo = "command-line-arguments"
-	return strings.HasPrefix(buildInfo().Path, pseudo) && (importPath == "main" || importPath == pseudo)
-}
-
-// checkAnySubsetAgrees is for a package of which only some files may have been compiled. It makes sure that no file
-// can change the meaning of another by its presence.
-func (p *parsedPackage) checkAnySubsetAgrees() error {
-	declared := map[string]bool{}
-	var embeds bool
-	var method *ast.Ident
-	for _, file := range p.files {
-		for _, name := range declaredNames(file.File) {
-			if name.Name != "_" && name.Name != "init" && name.Name != "main" &&
-				(declared[name.Name] || types.Universe.Lookup(name.Name) != nil) {
-				return refuseFileList(name)
-			}
-			declared[name.Name] = true
-		}
-		for node := range ast.Preorder(file.File) {
-			switch node := node.(type) {
-			case *ast.StructType:
-				embeds = embeds || slices.ContainsFunc(node.Fields.List, func(f *ast.Field) bool { return f.Names == nil })
-			case *ast.FuncDecl:
-				if node.Recv != nil && file.name != path.Base(p.directory.Call.Filename) {
-					method = node.Name
-				}
-			}
-		}
-	}
-	if embeds && method != nil { // It might hide a promoted one.
-		return refuseFileList(method)
-	}
-	return nil
-}
-
-func refuseFileList(name *ast.Ident) error {
-	return Refuse(name.Pos(), "build the whole package, as in go run .",
-		"the program was built from a list of files, which may or may not have included this %s", name.Name)
-}
-
-// declaredNames returns the names that file declares in its package's scope.
-func declaredNames(file *ast.File) []*ast.Ident {
-	var names []*ast.Ident
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.File, *ast.GenDecl:
-			return true
-		case *ast.FuncDecl:
-			if node.Recv == nil {
-				names = append(names, node.Name)
-			}
-		case *ast.TypeSpec:
-			names = append(names, node.Name)
-		case *ast.ValueSpec:
-			names = append(names, node.Names...)
-		}
-		return false
-	})
-	return names
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// Env is a place in source, with the types that its type parameters stand for.
+// Env is a package together with the type arguments of one generic function or method in it.
 type Env struct {
 	*Unit
-	bindings map[*types.TypeParam]*shape.Type
-	shapes   map[described]*shape.Type
-	revealed []*shape.Type // What match met where the source's type did not resolve.
+	bindings   map[*types.TypeParam]*shape.Type
+	shapes     map[described]*shape.Type // Memoizes Shape.
+	discovered []*shape.Type             // The run-time types that unify met opposite types that did not resolve.
 }
 
 type described struct {
@@ -27,9 +27,10 @@ func newEnv(u *Unit) *Env {
 var unresolved = shape.Unresolved("a value whose type comes from a package that is not registered")
 
 // Describe describes a type from any type checker.
-func Describe(t types.Type) *shape.Type { return newEnv(&Unit{World: &World{}}).Shape(t) }
+func Describe(t types.Type) *shape.Type { return newEnv(&Unit{Program: &Program{}}).Shape(t) }
 
-// Shape describes t, which may be nil for an expression that did not resolve.
+// Shape describes t, with the type arguments in place of the type parameters. t may be nil, for an expression that did
+// not resolve.
 func (e *Env) Shape(t types.Type) *shape.Type { return e.shape(t, 0) }
 
 func (e *Env) shape(t types.Type, depth int) *shape.Type {
@@ -91,12 +92,13 @@ func (e *Env) describeAll(tuple *types.Tuple, depth int) []*shape.Type {
 
 func (e *Env) describeNamed(t *types.Named, depth int) *shape.Type {
 	object := t.Obj()
-	if adopted := e.World.adopted[object]; adopted != nil {
-		return adopted
+	if stubbed := e.Program.stubbed[object]; stubbed != nil {
+		return stubbed
 	}
 	name := shape.Name{Package: packagePath(object), Name: object.Name(), Scope: shape.Global}
 	if pkg := object.Pkg(); pkg != nil {
-		if name.Clause = pkg.Name(); object.Parent() != pkg.Scope() {
+		name.PackageName = pkg.Name()
+		if object.Parent() != pkg.Scope() {
 			name.Scope = shape.Local
 		}
 	}
@@ -117,7 +119,7 @@ func packagePath(object types.Object) string {
 }
 
 func basicShape(t *types.Basic) *shape.Type {
-	t = types.Typ[types.Default(t).(*types.Basic).Kind()] // Also makes byte uint8.
+	t = types.Typ[types.Default(t).(*types.Basic).Kind()] // This also turns byte and rune into uint8 and int32.
 	var kind shape.Kind
 	switch info := t.Info(); {
 	case info&types.IsBoolean != 0:
@@ -136,77 +138,4 @@ func basicShape(t *types.Basic) *shape.Type {
 		return unresolved
 	}
 	return shape.Scalar(kind, int(types.SizesFor("gc", runtime.GOARCH).Sizeof(t))).Named(shape.Name{Name: t.Name()})
-}
-
-// match reports whether t may be the type want, and binds the type parameters that this settles. What did not
-// resolve matches anything: too many matches end in a refusal, too few could end in the wrong function.
-func (e *Env) match(t types.Type, want *shape.Type) bool {
-	if want.Kind == shape.Other && want.Holds&shape.Unknown != 0 {
-		return true
-	}
-	switch t := types.Unalias(t).(type) {
-	case *types.TypeParam:
-		if bound := e.bindings[t]; bound != nil {
-			return bound.Kind == want.Kind && bound.Name.Name == want.Name.Name
-		}
-		e.bindings[t] = want
-		return true
-	case *types.Named:
-		if packagePath(t.Obj()) != want.Name.Package || t.Obj().Name() != want.Name.Name {
-			return false
-		}
-		switch args := t.TypeArgs(); {
-		case args.Len() > 0 && args.Len() == len(want.Name.Args):
-			return e.matchAll(args.Len(), args.At, want.Name.Args)
-		case args.Len() == 1 && want.Kind == shape.Span:
-			return e.match(args.At(0), want.Elem)
-		}
-		return e.matchStructure(t.Underlying(), want)
-	case *types.Basic:
-		if t.Kind() != types.Invalid {
-			return want.Name.Package == "" && basicShape(t).Name.Name == want.Name.Name
-		}
-	case nil:
-	default:
-		return want.Name.Name == "" && e.matchStructure(t, want)
-	}
-	e.revealed = append(e.revealed, want)
-	return true
-}
-
-// matchStructure is match for the underlying types.
-func (e *Env) matchStructure(t types.Type, want *shape.Type) bool {
-	switch t := t.(type) {
-	case *types.Basic:
-		return t.Kind() == types.Invalid || basicShape(t).Decl == want.Decl
-	case *types.Array:
-		return want.Kind == shape.Array && (t.Len() < 0 || int(t.Len()) == want.Len) && e.match(t.Elem(), want.Elem)
-	case *types.Pointer:
-		return want.Kind == shape.Pointer && e.match(t.Elem(), want.Elem)
-	case *types.Slice:
-		return want.Kind == shape.Other || want.Kind == shape.Slice && e.match(t.Elem(), want.Elem)
-	case *types.Struct:
-		var fields []*shape.Type
-		for _, field := range want.Fields {
-			fields = append(fields, field.Type)
-		}
-		return want.Kind == shape.Struct && e.matchAll(t.NumFields(), func(i int) types.Type { return t.Field(i).Type() }, fields)
-	case *types.Signature:
-		return want.Kind == shape.Func && e.matchTuple(t.Params(), want.Params) && e.matchTuple(t.Results(), want.Results)
-	case nil:
-		return true
-	}
-	return want.Kind == shape.Other
-}
-
-func (e *Env) matchTuple(tuple *types.Tuple, want []*shape.Type) bool {
-	return e.matchAll(tuple.Len(), func(i int) types.Type { return tuple.At(i).Type() }, want)
-}
-
-func (e *Env) matchAll(n int, at func(int) types.Type, want []*shape.Type) bool {
-	matches := n == len(want)
-	for i := 0; matches && i < n; i++ {
-		matches = e.match(at(i), want[i])
-	}
-	return matches
 }

@@ -7,30 +7,31 @@ import (
 	"slices"
 )
 
-// Guessed returns the generic call that the type of v follows from, if the type checker inferred its type arguments
-// from types that did not all resolve, and otherwise nil. The checker passes over what it does not know, so in
-// F(unknown, 0) it may settle on int where the compiler did not, and report no error.
-func (w *World) Guessed(v *types.Var) *ast.CallExpr {
-	return (&inference{w, map[*types.Var]bool{}, map[types.Type]bool{}}).variable(v)
+// Guessed returns a generic call from which v's type follows, if the type checker inferred that call's type arguments
+// from types that did not all resolve. Otherwise it returns nil. The checker skips what it does not know, so in
+// F(unknown, 0) it may infer int where the compiler inferred float32, and report no error.
+func (prog *Program) Guessed(v *types.Var) *ast.CallExpr {
+	return (&guessSearch{prog, map[*types.Var]bool{}, map[types.Type]bool{}}).variable(v)
 }
 
-// inference is one search for a guess. It ends at the first, so what it has seen need not be looked at again.
-type inference struct {
-	world     *World
+// guessSearch is the state of one call of Guessed. The search stops at the first guess, so no variable or type needs a
+// second visit.
+type guessSearch struct {
+	program   *Program
 	variables map[*types.Var]bool
 	types     map[types.Type]bool
 }
 
-func (in *inference) variable(v *types.Var) *ast.CallExpr {
-	u := in.world.units[packagePath(v)]
-	if u == nil || v.IsField() || in.variables[v] {
+func (s *guessSearch) variable(v *types.Var) *ast.CallExpr {
+	u := s.program.units[packagePath(v)]
+	if u == nil || v.IsField() || s.variables[v] {
 		return nil
 	}
-	in.variables[v] = true
-	return in.first(u, u.inferredFrom(v)...)
+	s.variables[v] = true
+	return s.first(u, u.inferredFrom(v)...)
 }
 
-// inferredFrom returns the expression that gives v its type, or none if its declaration states that.
+// inferredFrom returns the expression from which v's type is inferred, or none if its declaration states the type.
 func (u *Unit) inferredFrom(v *types.Var) (from []ast.Expr) {
 	_, decl := u.enclosing(v.Pos())
 	declares := func(name ast.Expr) bool { return name != nil && name.Pos() == v.Pos() }
@@ -54,62 +55,63 @@ func (u *Unit) inferredFrom(v *types.Var) (from []ast.Expr) {
 	return from
 }
 
-func (in *inference) first(u *Unit, exprs ...ast.Expr) *ast.CallExpr {
+// first returns the first guess on which the type of any of exprs depends.
+func (s *guessSearch) first(u *Unit, exprs ...ast.Expr) *ast.CallExpr {
 	for _, e := range exprs {
-		if guess := in.expression(u, e); guess != nil {
+		if guess := s.expression(u, e); guess != nil {
 			return guess
 		}
 	}
 	return nil
 }
 
-func (in *inference) expression(u *Unit, e ast.Expr) *ast.CallExpr {
+func (s *guessSearch) expression(u *Unit, e ast.Expr) *ast.CallExpr {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		if v, ok := u.Uses[e].(*types.Var); ok {
-			return in.variable(v)
+			return s.variable(v)
 		}
 	case *ast.SelectorExpr:
-		return in.first(u, e.X, e.Sel)
+		return s.first(u, e.X, e.Sel)
 	case *ast.IndexExpr:
-		return in.first(u, e.X)
+		return s.first(u, e.X)
 	case *ast.SliceExpr:
-		return in.first(u, e.X)
+		return s.first(u, e.X)
 	case *ast.StarExpr:
-		return in.first(u, e.X)
+		return s.first(u, e.X)
 	case *ast.UnaryExpr:
-		return in.first(u, e.X)
+		return s.first(u, e.X)
 	case *ast.BinaryExpr:
-		return in.first(u, e.X, e.Y)
+		return s.first(u, e.X, e.Y)
 	case *ast.TypeAssertExpr:
 		if e.Type == nil { // In a type switch.
-			return in.first(u, e.X)
+			return s.first(u, e.X)
 		}
 	case *ast.CallExpr:
-		return in.call(u, e)
+		return s.call(u, e)
 	}
 	return nil // Literals state their types.
 }
 
-func (in *inference) call(u *Unit, call *ast.CallExpr) *ast.CallExpr {
+func (s *guessSearch) call(u *Unit, call *ast.CallExpr) *ast.CallExpr {
 	switch callee := u.Uses[NameOf(call.Fun)].(type) {
 	case *types.Builtin:
 		if callee.Name() != "len" && callee.Name() != "cap" {
-			return in.first(u, call.Args...)
+			return s.first(u, call.Args...)
 		}
 	case *types.Func:
 		signature := callee.Signature()
 		if signature.TypeParams().Len() <= statedTypeArguments(call) || hasFixedResults(signature) {
 			break
 		}
-		if in.partial(signature.Params()) ||
-			anyOf(signature.TypeParams().TypeParams(), func(p *types.TypeParam) bool { return in.partial(p) }) ||
-			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return in.partial(u.TypeOf(arg)) }) {
+		if s.incomplete(signature.Params()) ||
+			anyOf(signature.TypeParams().TypeParams(), func(p *types.TypeParam) bool { return s.incomplete(p) }) ||
+			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return s.incomplete(u.TypeOf(arg)) }) {
 			return call
 		}
-		return in.first(u, call.Args...)
+		return s.first(u, call.Args...)
 	}
-	return in.first(u, call.Fun)
+	return s.first(u, call.Fun)
 }
 
 func statedTypeArguments(call *ast.CallExpr) int {
@@ -135,54 +137,55 @@ func hasFixedResults(signature *types.Signature) bool {
 	})
 }
 
-// partial reports whether a part of t that inference may look at did not resolve.
-func (in *inference) partial(t types.Type) bool {
-	if t = types.Unalias(t); t == nil || t == types.Typ[types.Invalid] {
+// incomplete reports whether some part of t that type inference may look at did not resolve.
+func (s *guessSearch) incomplete(t types.Type) bool {
+	t = types.Unalias(t)
+	if t == nil || t == types.Typ[types.Invalid] {
 		return true
 	}
-	if in.types[t] {
+	if s.types[t] {
 		return false
 	}
-	in.types[t] = true
+	s.types[t] = true
 	switch t := t.(type) {
 	case *types.Named:
-		return anyOf(t.TypeArgs().Types(), in.partial) || in.partialDefinition(t.Origin())
+		return anyOf(t.TypeArgs().Types(), s.incomplete) || s.incompleteDefinition(t.Origin())
 	case *types.TypeParam:
-		return in.partial(t.Constraint())
+		return s.incomplete(t.Constraint())
 	case *types.Union:
-		return anyOf(t.Terms(), func(term *types.Term) bool { return in.partial(term.Type()) })
+		return anyOf(t.Terms(), func(term *types.Term) bool { return s.incomplete(term.Type()) })
 	case *types.Interface:
-		return anyOf(t.EmbeddedTypes(), in.partial) ||
-			anyOf(t.ExplicitMethods(), func(method *types.Func) bool { return in.partial(method.Type()) })
+		return anyOf(t.EmbeddedTypes(), s.incomplete) ||
+			anyOf(t.ExplicitMethods(), func(method *types.Func) bool { return s.incomplete(method.Type()) })
 	case *types.Struct:
-		return anyOf(t.Fields(), in.partialVariable)
+		return anyOf(t.Fields(), s.incompleteVariable)
 	case *types.Tuple:
-		return anyOf(t.Variables(), in.partialVariable)
+		return anyOf(t.Variables(), s.incompleteVariable)
 	case *types.Signature:
-		return in.partial(t.Params()) || in.partial(t.Results())
+		return s.incomplete(t.Params()) || s.incomplete(t.Results())
 	case *types.Map:
-		return in.partial(t.Key()) || in.partial(t.Elem())
+		return s.incomplete(t.Key()) || s.incomplete(t.Elem())
 	case interface{ Elem() types.Type }:
-		return in.partial(t.Elem())
+		return s.incomplete(t.Elem())
 	}
 	return false
 }
 
-func (in *inference) partialVariable(v *types.Var) bool { return in.partial(v.Type()) }
+func (s *guessSearch) incompleteVariable(v *types.Var) bool { return s.incomplete(v.Type()) }
 
-// partialDefinition is partial for what t is defined as. Vectors and executors have fields and methods of unknown
-// types, which do not count: a defined struct matches by its name or by its methods, and the methods of an interface
-// without type parameters cannot mention one.
-func (in *inference) partialDefinition(t *types.Named) bool {
+// incompleteDefinition is incomplete for the underlying type of t. Vectors and executors have fields and methods whose
+// types do not resolve, and those must not count. Nor need they: inference matches a defined struct by its name or by
+// its methods, and the methods of an interface without type parameters cannot mention one.
+func (s *guessSearch) incompleteDefinition(t *types.Named) bool {
 	switch definition := t.Underlying().(type) {
 	case *types.Struct:
-		return anyOf(definition.Fields(), func(f *types.Var) bool { return f.Embedded() && in.partial(f.Type()) })
+		return anyOf(definition.Fields(), func(f *types.Var) bool { return f.Embedded() && s.incomplete(f.Type()) })
 	case *types.Interface:
 		if t.TypeParams().Len() == 0 {
-			return anyOf(definition.EmbeddedTypes(), in.partial)
+			return anyOf(definition.EmbeddedTypes(), s.incomplete)
 		}
 	}
-	return in.partial(t.Underlying())
+	return s.incomplete(t.Underlying())
 }
 
 func anyOf[T any](all iter.Seq[T], is func(T) bool) bool {

@@ -1,35 +1,45 @@
-// Package source finds the source of a compiled function and type-checks it. It is lenient: most of what a package
-// imports is unknown, and only what an operator reaches has to resolve.
+// Package source finds the source of a compiled function and type-checks it.
 //
-// NoAlias from registration, nothing here is safe for concurrent use.
+// Only registered packages have source, so most of what a package imports is missing. Type errors are therefore
+// expected and ignored: just the code that an operator reaches has to resolve, which means that go/types gives it a
+// type. Each analysis here assumes the worst of whatever did not resolve.
+//
+// These are the main types, in the order in which [Library.Locate] uses them:
+//
+//   - A [Symbol] is what the running program knows of a function: its name and position.
+//   - A [Library] is the packages that have source. Each is a [Directory], which is parsed on first use.
+//   - A [Program] is one type-checking of a library, and a [Unit] is one of its packages.
+//   - An [Env] adds type arguments to a unit, and turns types from go/types into those of package shape.
+//   - A [Function] is a declaration or a literal in its Env.
+//
+// Apart from registration, nothing here is safe for concurrent use.
 package source
 
 import (
 	"go/token"
 	"io/fs"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Directory is the source of a package, and of its external tests.
 type Directory struct {
-	Path  string // Of the package. The program's own is "main".
-	Dir   string // As file names in positions have it.
+	Path  string // The package's import path, which for the program's own is "main".
+	Dir   string // The directory as it appears in the file names that the runtime reports.
 	Files fs.FS
 
-	// Compiled lists the files of the build. If it is nil, they are worked out as the go command does.
+	// Compiled lists the files that are in the build. If it is nil, they are selected as the go command would.
 	Compiled []string
 
-	// GoVersion is that of the language in the package's go.mod, as in "go1.26", or "" if that is not known.
+	// GoVersion is the language version in the package's go.mod, such as "go1.26", or "" if that is not known.
 	GoVersion string
 
-	// Call is the position of the call of ops.Register, which is checked. It may be zero if Compiled is set.
+	// Call is the position of the call of ops.Register, where checkRegistration looks. It may be zero if Compiled is
+	// set.
 	Call token.Position
 
-	standard bool // Whether this is the translator's version of a package, not its real source.
+	standard bool // Whether this is the translator's own version of a package, from the folder _std.
 	packages []*parsedPackage
 	err      error
 }
@@ -37,50 +47,16 @@ type Directory struct {
 // Library is a set of packages whose source is known.
 type Library struct {
 	directories []*Directory
-	worlds      map[string]*World
+	programs    map[string]*Program // By the keys of their foreign types.
 }
 
 // NewLibrary returns the library of these directories and of the standard packages that can be translated.
 func NewLibrary(directories ...*Directory) *Library {
-	return &Library{slices.Concat(standardDirectories(), directories), map[string]*World{}}
+	return &Library{slices.Concat(standardDirectories(), directories), map[string]*Program{}}
 }
 
-var registry struct {
-	sync.Mutex
-	directories []*Directory
-	library     *Library
-}
-
-// RegisterCaller registers the source of the package skip frames above the caller.
-func RegisterCaller(files fs.FS, skip int) {
-	var pc [1]uintptr
-	runtime.Callers(skip+2, pc[:])
-	frame, _ := runtime.CallersFrames(pc[:]).Next()
-	packagePath, function := splitSymbol(frame.Function)
-	d := &Directory{
-		Path: packagePath, Dir: path.Dir(frame.File), Files: files,
-		Call: token.Position{Filename: frame.File, Line: frame.Line},
-	}
-	if strings.Contains(function, ".") && !strings.HasPrefix(function, "init.") {
-		// The name of a literal may carry the package into which it was inlined.
-		d.err = &Refusal{d.Call, "ops.Register is called from " + function, "call it directly from func init"}
-	}
-	registry.Lock()
-	defer registry.Unlock()
-	registry.directories, registry.library = append(registry.directories, d), nil
-}
-
-// Registered returns the library of all that is registered. Each registration makes a new one.
-func Registered() *Library {
-	registry.Lock()
-	defer registry.Unlock()
-	if registry.library == nil {
-		registry.library = NewLibrary(registry.directories...)
-	}
-	return registry.library
-}
-
-// find returns the package with this import path: nil if it is not known, an error if its source cannot be trusted.
+// find returns the parsed package with this import path. It returns nil if the library lacks it, with an error if that
+// is because its source cannot be trusted.
 func (l *Library) find(importPath string) (*parsedPackage, error) {
 	for _, d := range l.directories {
 		if strings.TrimSuffix(d.Path, "_test") != strings.TrimSuffix(importPath, "_test") {
@@ -98,7 +74,7 @@ func (l *Library) find(importPath string) (*parsedPackage, error) {
 	return nil, nil
 }
 
-// findFile returns the package that the named file is compiled into, with results like those of find.
+// findFile returns the named file and the package that it is compiled into. It fails as find does.
 func (l *Library) findFile(name string) (*parsedPackage, *parsedFile, error) {
 	for _, d := range l.directories {
 		if d.standard || d.Dir != path.Dir(name) {

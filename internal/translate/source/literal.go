@@ -6,25 +6,25 @@ import (
 	"slices"
 )
 
-// literal finds a function that the compiler named by number. That is a literal or, in generic code, a wrapper
-// around a generic function or method used as a value. The number tells nothing reliable, so exactly one of the
-// candidates on the line must have the signature.
+// literal finds a function whose symbol is numbered, as F.func1 is. That is a literal or, in generic code, a wrapper
+// around a generic function or method that is used as a value. Inlining changes the numbers, so the search goes by
+// line, and exactly one candidate on the line must have the signature.
 func (s *search) literal() (Origin, error) {
-	p, file, err := s.world.library.findFile(s.Position.Filename)
+	p, file, err := s.program.library.findFile(s.Position.Filename)
 	if err != nil {
 		return Origin{}, err
 	}
 	if p == nil {
 		return s.refuse(RegisterAdvice, "this file is not part of a registered package")
 	}
-	if file.misplaced.IsValid() {
-		return Origin{}, Refuse(file.misplaced, "use a declared function, or move the literal to another file",
+	if file.lineDirective.IsValid() {
+		return Origin{}, Refuse(file.lineDirective, "use a declared function, or move the literal to another file",
 			"a line directive hides where the literals of %s are", file.name)
 	}
-	u := s.world.check(p)
+	u := s.program.check(p)
 	var found []ast.Expr
 	for _, candidate := range s.candidates(u, file.File) {
-		if s.mayBe(u, candidate) && !slices.ContainsFunc(found, func(other ast.Expr) bool { return sameFunction(u, candidate, other) }) {
+		if s.mayMatch(u, candidate) && !slices.ContainsFunc(found, func(other ast.Expr) bool { return sameFunction(u, candidate, other) }) {
 			found = append(found, candidate)
 		}
 	}
@@ -44,7 +44,7 @@ func (s *search) candidates(u *Unit, file *ast.File) []ast.Expr {
 	for _, decl := range file.Decls {
 		generic := isGeneric(decl)
 		ast.PreorderStack(decl, nil, func(node ast.Node, stack []ast.Node) bool {
-			if !spans(node, line) {
+			if !coversLine(node, line) {
 				return false
 			}
 			switch node := node.(type) {
@@ -63,6 +63,7 @@ func (s *search) candidates(u *Unit, file *ast.File) []ast.Expr {
 	return candidates
 }
 
+// isGeneric reports whether decl is a generic function, or a method of a generic type.
 func isGeneric(decl ast.Decl) bool {
 	f, ok := decl.(*ast.FuncDecl)
 	if !ok || f.Type.TypeParams != nil || f.Recv == nil {
@@ -77,7 +78,8 @@ func isGeneric(decl ast.Decl) bool {
 	return false
 }
 
-// isUsedAsValue reports whether expr, with any type arguments, stands where a func could be passed on.
+// isUsedAsValue reports whether expr, with any type arguments after it, is in a position where a func would be passed
+// on rather than called.
 func isUsedAsValue(expr ast.Expr, ancestors []ast.Node) bool {
 	for _, parent := range slices.Backward(ancestors) {
 		switch parent := parent.(type) {
@@ -109,29 +111,6 @@ func isUsedAsValue(expr ast.Expr, ancestors []ast.Node) bool {
 	return false
 }
 
-// Uninstantiated strips parentheses and type arguments, or indices.
-func Uninstantiated(expr ast.Expr) ast.Expr {
-	switch e := ast.Unparen(expr).(type) {
-	case *ast.IndexExpr:
-		return Uninstantiated(e.X)
-	case *ast.IndexListExpr:
-		return Uninstantiated(e.X)
-	default:
-		return e
-	}
-}
-
-// NameOf returns the identifier that expr ends in: F in F, pkg.F, x.F and F[T]. It returns nil if there is none.
-func NameOf(expr ast.Expr) *ast.Ident {
-	switch e := Uninstantiated(expr).(type) {
-	case *ast.Ident:
-		return e
-	case *ast.SelectorExpr:
-		return e.Sel
-	}
-	return nil
-}
-
 // mayNeedWrapper reports whether expr is a generic function, a method, or something that did not resolve.
 func mayNeedWrapper(u *Unit, expr ast.Expr) bool {
 	switch object := u.Uses[NameOf(expr)].(type) {
@@ -143,26 +122,27 @@ func mayNeedWrapper(u *Unit, expr ast.Expr) bool {
 	return false
 }
 
-// mayBe reports whether a candidate can have the signature.
-func (s *search) mayBe(u *Unit, candidate ast.Expr) bool {
+// mayMatch reports whether a candidate can have the signature that is sought.
+func (s *search) mayMatch(u *Unit, candidate ast.Expr) bool {
 	t := u.TypeOf(candidate)
 	if instance, ok := u.Instances[NameOf(candidate)]; ok {
 		t = instance.Type
 	}
-	return s.fits(newEnv(u), t)
+	return s.hasSignature(newEnv(u), t)
 }
 
-// sameFunction reports whether two candidates name one generic function. Its signature settles the rest.
+// sameFunction reports whether two candidates name the same generic function. They then count as one, since the
+// signature determines the type arguments.
 func sameFunction(u *Unit, a, b ast.Expr) bool {
 	object, ok := u.Uses[NameOf(a)].(*types.Func)
 	return ok && object.Signature().Recv() == nil && object == u.Uses[NameOf(b)]
 }
 
-// origin returns what a candidate is.
+// origin returns the Origin of the one candidate that is left.
 func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 	env := newEnv(u)
 	if literal, ok := ast.Unparen(expr).(*ast.FuncLit); ok {
-		s.fits(env, u.TypeOf(literal))
+		s.hasSignature(env, u.TypeOf(literal)) // It is known to match. This binds the type parameters.
 		f, err := env.Literal(literal)
 		return Origin{Function: f}, err
 	}
@@ -173,8 +153,8 @@ func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 	selector, _ := ast.Unparen(expr).(*ast.SelectorExpr)
 	switch selection := u.Selections[selector]; {
 	case selection == nil:
-		f, err := s.world.function(object, expr.Pos())
-		if err == nil && !s.fits(f.Env, f.Signature) {
+		f, err := s.program.function(object, expr.Pos())
+		if err == nil && !s.hasSignature(f.Env, f.Signature) {
 			return s.refuse("use a function literal that calls it", "%s does not have the operator's signature", object.Name())
 		}
 		return Origin{Function: f}, err

@@ -10,11 +10,11 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// Origin is where a func value comes from. It has a Function, or a Method, or both.
+// Origin is the source of a func value. It has a Function, a Method or both.
 type Origin struct {
 	Function *Function   // For a function, a literal or a method value.
 	Method   *Method     // For a method expression or a method value.
-	Receiver *shape.Type // For a method value: what its closure holds.
+	Receiver *shape.Type // For a method value: the type of the receiver in its closure.
 }
 
 // Locate finds the source of a function, given its symbol and its type.
@@ -22,21 +22,22 @@ func (l *Library) Locate(s Symbol, signature *shape.Type) (Origin, error) {
 	if s.Name == "" {
 		return Origin{}, &Refusal{Construct: "a function that Go did not compile", Advice: "write it in Go"}
 	}
-	search := search{Symbol: s, want: signature, world: l.world(nil)}
+	search := search{Symbol: s, want: signature, program: l.program(nil)}
 	origin, err := search.run()
-	if world := l.world(search.revealed); world != search.world {
-		// The signature has told us about types that the source only names.
-		search.world = world
+	if program := l.program(search.discovered); program != search.program {
+		// The signature has shown the structure of types that have no source. Check the package again with those.
+		search.program = program
 		return search.run()
 	}
 	return origin, err
 }
 
+// search is the state of one call of Locate.
 type search struct {
 	Symbol
-	want     *shape.Type
-	world    *World
-	revealed []*shape.Type
+	want       *shape.Type // The signature.
+	program    *Program
+	discovered []*shape.Type // The parts of it for which the source's types did not resolve.
 }
 
 func (s *search) refuse(advice, format string, args ...any) (Origin, error) {
@@ -47,25 +48,27 @@ func (s *search) refuse(advice, format string, args ...any) (Origin, error) {
 	return Origin{}, refusal
 }
 
-// fits reports whether a function of type t, in e, may be the one sought.
-func (s *search) fits(e *Env, t types.Type) bool {
+// hasSignature reports whether a function of type t may be the one sought, and binds e's type parameters to suit.
+func (s *search) hasSignature(e *Env, t types.Type) bool {
 	if t != nil {
 		t = t.Underlying()
 	}
-	fits := e.matchStructure(t, s.want)
+	fits := e.unifyUnderlying(t, s.want)
 	if fits {
-		s.revealed = append(s.revealed, e.revealed...)
+		s.discovered = append(s.discovered, e.discovered...)
 	}
 	return fits
 }
 
 var (
+	// declaredName matches F, T.M and (*T).M. The suffix -fm means a method value.
 	declaredName = regexp.MustCompile(`^(?:(\(\*)?([^.()]+)\)?\.)?([^.()-]+)(-fm)?$`)
 	literalName  = regexp.MustCompile(`\.(func)?\d+$`)
 )
 
+// run finds a declared function or method by its name, and any other by its position.
 func (s *search) run() (Origin, error) {
-	u, err := s.world.unit(s.Package)
+	u, err := s.program.unit(s.Package)
 	if parts := declaredName.FindStringSubmatch(s.Name); u != nil && parts != nil {
 		byPointer, receiver, name, isValue := parts[1] != "", parts[2], parts[3], parts[4] != ""
 		if object, ok := u.types.Scope().Lookup(name).(*types.Func); ok && receiver == "" {
@@ -83,33 +86,34 @@ func (s *search) run() (Origin, error) {
 	case u != nil && !u.Standard(), strings.HasPrefix(s.Package, "go:"): // The latter is a method of an unnamed type.
 		return s.refuse("use a function literal that calls it", "%s, or its receiver, is not declared at the top of a package", s.Name)
 	}
-	why, advice := s.world.Missing(s.Package)
+	why, advice := s.program.ExplainMissing(s.Package)
 	return s.refuse(advice, "%s: %s", strings.TrimSuffix(s.Name, "-fm"), why)
 }
 
 func (s *search) function(object *types.Func) (Origin, error) {
-	f, err := s.world.function(object, object.Pos())
+	f, err := s.program.function(object, object.Pos())
 	if err != nil {
 		return Origin{}, err
 	}
-	if !s.fits(f.Env, f.Signature) || !s.isAt(f) {
+	if !s.hasSignature(f.Env, f.Signature) || !s.isAt(f) {
 		return s.refuse("check that the package's files and its build tags are as they were compiled", "the registered %s is not the one that runs", s.Name)
 	}
 	return Origin{Function: f}, nil
 }
 
-// isAt checks a function found by name against the position of its code.
+// isAt reports whether a function that was found by name is where the runtime says that its code is.
 func (s *search) isAt(f *Function) bool {
 	file, _ := f.enclosing(f.Node.Pos())
-	return f.Standard() || s.Position.Filename == Generated || file.misplaced.IsValid() ||
-		Position(f.Node.Pos()).Filename == s.Position.Filename && spans(f.Node, s.Position.Line)
+	return f.Standard() || s.Position.Filename == Generated || file.lineDirective.IsValid() ||
+		Position(f.Node.Pos()).Filename == s.Position.Filename && coversLine(f.Node, s.Position.Line)
 }
 
+// method finds a method of a named type. isValue says whether the func is a method value or a method expression.
 func (s *search) method(u *Unit, receiver *types.TypeName, name string, byPointer, isValue bool) (Origin, error) {
 	found, index, _ := types.LookupFieldOrMethod(receiver.Type(), true, u.types, name)
 	object, ok := found.(*types.Func)
 	if !ok {
-		why, advice := s.world.Missing(s.Package)
+		why, advice := s.program.ExplainMissing(s.Package)
 		return s.refuse(advice, "%s: %s", s.Name, why)
 	}
 	if types.IsInterface(receiver.Type()) {
@@ -124,25 +128,25 @@ func (s *search) method(u *Unit, receiver *types.TypeName, name string, byPointe
 	return s.methodExpression(object, index)
 }
 
-// methodExpression returns a method whose receiver is the first parameter.
+// methodExpression returns the Origin of a method whose receiver is the func's first parameter.
 func (s *search) methodExpression(object *types.Func, index []int) (Origin, error) {
-	if f, err := s.world.function(object, object.Pos()); err == nil && len(index) == 1 {
-		// Only to learn of foreign types: the receiver settles the type parameters.
-		f.match(f.Signature.Recv().Type(), s.want.Params[0])
-		f.matchStructure(f.Signature, shape.FuncOf(s.want.Params[1:], s.want.Results))
-		s.revealed = append(s.revealed, f.revealed...)
+	if f, err := s.program.function(object, object.Pos()); err == nil && len(index) == 1 {
+		// This only discovers foreign types. The type parameters are bound later, from the receiver.
+		f.unify(f.Signature.Recv().Type(), s.want.Params[0])
+		f.unifyUnderlying(f.Signature, shape.FuncOf(s.want.Params[1:], s.want.Results))
+		s.discovered = append(s.discovered, f.discovered...)
 	}
-	m, err := s.world.promoted(object, index, s.want.Params[0], object.Pos())
+	m, err := s.program.methodAt(object, index, s.want.Params[0], object.Pos())
 	return Origin{Method: m}, err
 }
 
 func (s *search) methodValue(object *types.Func) (Origin, error) {
-	f, err := s.world.function(object, object.Pos())
+	f, err := s.program.function(object, object.Pos())
 	if err != nil {
 		return Origin{}, err
 	}
-	if !s.fits(f.Env, f.Signature) {
+	if !s.hasSignature(f.Env, f.Signature) {
 		return s.refuse("use a function literal that calls it", "the registered %s is not the one that runs", s.Name)
 	}
-	return Origin{f, &Method{world: s.world, object: object}, f.Shape(f.Signature.Recv().Type())}, nil
+	return Origin{f, &Method{program: s.program, object: object}, f.Shape(f.Signature.Recv().Type())}, nil
 }

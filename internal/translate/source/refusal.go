@@ -10,7 +10,7 @@ import (
 // Refusal is the error for something that cannot be translated.
 type Refusal struct {
 	Position  token.Position
-	Construct string // What was met.
+	Construct string // What cannot be translated.
 	Advice    string // What to do instead.
 }
 
@@ -23,7 +23,7 @@ func (r *Refusal) Error() string {
 
 func (r *Refusal) Unwrap() error { return errs.Untranslatable }
 
-// Refuse returns the Refusal of what is at pos.
+// Refuse returns a Refusal at pos. The format and its arguments describe the construct.
 func Refuse(pos token.Pos, advice, format string, args ...any) *Refusal {
 	return &Refusal{Position(pos), fmt.Sprintf(format, args...), advice}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/warpvec/warpvec/internal/module"
 )
 
-// The translator has its own versions of a few packages, since the real ones use assembly, unsafe and tables.
-// A function without a body there is in the C++ prelude. Two are this module's own, there only so that the types of
-// what algorithms return can be inferred.
+// The translator has its own versions of a few standard packages, since the real ones use assembly, unsafe and tables.
+// A function that has no body there is defined in the C++ prelude. The files queue.go and ranges.go stand in for two of
+// this module's internal packages, only so that the result types of algorithms can be inferred.
 //
 //go:embed _std/*.go
 var standardFiles embed.FS

@@ -6,26 +6,27 @@ import (
 	"go/types"
 )
 
-// Usage says what one top-level declaration does with its variables. Where types did not resolve, it assumes the worst.
+// Usage says which variables one top-level declaration assigns, takes the address of, and captures. Where types did not
+// resolve, it assumes the worst.
 type Usage struct {
 	Decl ast.Decl
 
-	unit     *Unit
-	uses     map[*types.Var]Use
-	doubtful map[string]bool // Names that were changed where they did not resolve.
+	unit       *Unit
+	uses       map[*types.Var]Use
+	unresolved map[string]bool // Identifiers that did not resolve, and that were assigned or addressed.
 }
 
 // Use is what happens to a variable after its declaration.
 type Use struct {
-	Assignments int // To it or to a part of it.
-	Addressed   bool
-	Captured    bool // By a function literal.
+	Assignments int  // The number of assignments to it or to a part of it.
+	Addressed   bool // Whether its address may be taken.
+	Captured    bool // Whether a function literal captures it.
 }
 
 // Changes reports whether the variable may ever have a second value.
 func (u Use) Changes() bool { return u.Assignments > 0 || u.Addressed }
 
-// Usage returns the usage in the declaration that is f or holds it.
+// Usage returns the Usage of the top-level declaration that is f or contains it.
 func (f *Function) Usage() *Usage {
 	_, decl := f.enclosing(f.Node.Pos())
 	if f.usage[decl] == nil {
@@ -48,7 +49,7 @@ func (f *Function) usageWithin(decl ast.Decl, part ast.Node) *Usage {
 // Of returns what happens to v.
 func (u *Usage) Of(v *types.Var) Use {
 	use := u.uses[v]
-	use.Addressed = use.Addressed || u.doubtful[v.Name()]
+	use.Addressed = use.Addressed || u.unresolved[v.Name()]
 	return use
 }
 
@@ -105,7 +106,8 @@ func (u *Usage) mayTakeAddress(selector *ast.SelectorExpr) bool {
 	return byPointer
 }
 
-// isReference reports whether the parts of expr are known to lie outside it.
+// isReference reports whether expr is known to be a pointer, a slice or a map, so that changing its elements or fields
+// does not change expr itself.
 func (u *Usage) isReference(expr ast.Expr) bool {
 	t := u.unit.TypeOf(expr)
 	if t == nil {
@@ -127,7 +129,7 @@ func (u *Usage) note(expr ast.Expr, change func(*Use)) {
 			change(&use)
 			u.uses[v] = use
 		} else if u.unit.ObjectOf(expr) == nil {
-			u.doubtful[expr.Name] = true
+			u.unresolved[expr.Name] = true
 		}
 	case *ast.SelectorExpr:
 		if !u.isReference(expr.X) {
@@ -138,42 +140,4 @@ func (u *Usage) note(expr ast.Expr, change func(*Use)) {
 			u.note(expr.X, change)
 		}
 	}
-}
-
-// FreeVariables returns the local variables that a literal uses but does not declare, in the order of their first
-// use outside constant expressions.
-func (f *Function) FreeVariables() []*types.Var {
-	var free []*types.Var
-	seen := map[*types.Var]bool{}
-	f.InspectEvaluated(f.Node, func(node ast.Node) {
-		if v := f.FreeVariable(node); v != nil && !seen[v] {
-			free, seen[v] = append(free, v), true
-		}
-	})
-	return free
-}
-
-// FreeVariable returns the variable that node names, if f captures it, and otherwise nil.
-func (f *Function) FreeVariable(node ast.Node) *types.Var {
-	name, _ := node.(*ast.Ident)
-	v, ok := f.Uses[name].(*types.Var)
-	if !ok || v.IsField() || IsGlobal(v) || f.Node.Pos() <= v.Pos() && v.Pos() < f.Node.End() {
-		return nil
-	}
-	return v
-}
-
-// IsGlobal reports whether v is a package variable.
-func IsGlobal(v *types.Var) bool { return v.Kind() == types.PackageVar }
-
-// InspectEvaluated visits root and all below it, in source order, except the inside of constants and types.
-func (u *Unit) InspectEvaluated(root ast.Node, visit func(ast.Node)) {
-	ast.Inspect(root, func(node ast.Node) bool {
-		if node == nil {
-			return false
-		}
-		visit(node)
-		expr, _ := node.(ast.Expr)
-		return u.Types[expr].Value == nil && !u.Types[expr].IsType()
-	})
 }

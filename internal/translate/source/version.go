@@ -6,10 +6,10 @@ import (
 	"go/version"
 )
 
-// ownLoopVariables is the first version of the language in which each round of a loop has its own variables.
+// ownLoopVariables is the first language version in which each iteration of a loop has its own variables.
 const ownLoopVariables = "go1.22"
 
-// CheckVersion refuses a function in a file whose build constraint selects a Go in which loops share their variables.
+// CheckVersion refuses a function whose file has a build constraint that selects a version before ownLoopVariables.
 func (f *Function) CheckVersion() *Refusal {
 	file, _ := f.enclosing(f.Node.Pos())
 	if file.GoVersion != "" && version.Compare(file.GoVersion, ownLoopVariables) < 0 {
@@ -18,8 +18,9 @@ func (f *Function) CheckVersion() *Refusal {
 	return nil
 }
 
-// SharesLoopVariables reports whether the function is in an older version than ownLoopVariables, and whether that is
-// known. A running program has no go.mod to read, but a package with a loop that only later versions allow is later.
+// SharesLoopVariables reports whether the function's language version is older than ownLoopVariables, and whether that
+// is known. A running program has no go.mod to read, but only newer versions allow a range over an integer or a func,
+// so one such loop in the package settles it.
 func (f *Function) SharesLoopVariables() (shared, known bool) {
 	if file, _ := f.enclosing(f.Node.Pos()); file.GoVersion != "" {
 		return version.Compare(file.GoVersion, ownLoopVariables) < 0, true

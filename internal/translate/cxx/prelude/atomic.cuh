@@ -1,4 +1,4 @@
-// Package device's atomic functions. Each returns the value from before. They need order.cuh.
+// The atomic functions of package device. Each returns the old value. They need order.cuh.
 namespace go {
 
 #ifdef __CUDACC__
@@ -24,8 +24,9 @@ template <class T> GO_INLINE bool try_replace(T* p, T old, T next) {
 }
 
 #ifdef __CUDACC__
-// Only one of the swaps that start from the same value succeeds. If every thread retried at once, each success would
-// cost a failure in all the others. So a warp's updates of one address share a swap, and back off after a failure.
+// Of all compare-and-swaps that start from the same value, only one succeeds. If every thread retried at once, each
+// success would cost a failure in all the others. So the lanes of a warp that update one address combine their updates
+// into one swap, and back off for a random time after a failure.
 template <class T, class Op> GO_INLINE T contended_update(T* p, T x, Op op) {
   constexpr unsigned kPauseNanoseconds = 256, kMostPauses = 1024;
   unsigned waiting = __activemask(), random = blockIdx.x * blockDim.x + threadIdx.x / 32;

@@ -1,8 +1,10 @@
 // Before sm_100, NVRTC's optimiser can rewrite nested mins and maxes back and forth for ever if one operand is a
-// complement, as in max(~c, max(-a, -b)). It finds complements in sums and products too, and a max in an if.
+// bitwise complement, as in max(~c, max(-a, -b)). It also derives complements from sums and products, and a max from an
+// if.
 //
-// A kernel has this file if any of its operators might compute a complement. These overloads then hide from the
-// optimiser how all its operators order integers. The assembler still sees that, and makes the same instructions.
+// A kernel includes this file if any of its operators might compute a complement. These overloads then hide every
+// ordering of integers in its operators from the optimiser. The assembler still sees them, and makes the same
+// instructions.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 1000
 namespace go {
 

@@ -32,7 +32,7 @@ GO_INLINE Complex<float64> special_quotient(Complex<float64> a, Complex<float64>
   return {scale * (a.re * b.re + a.im * b.im), scale * (a.im * b.re - a.re * b.im)};
 }
 
-// Smith's method.
+// Division by Smith's method, which scales by the larger part of the divisor to avoid overflow.
 template <class T> GO_INLINE Complex<T> operator/(Complex<T> x, Complex<T> y) {
   const Complex<float64> a = resize<float64>(x), b = resize<float64>(y);
   Complex<float64> q;

@@ -32,7 +32,7 @@ template <class T, int64 N> struct Array { T at[N]; };
 template <class T> struct Slice { T* at; int64 len, cap; };
 template <class T> struct Span { T* at; int64 len; uint64 host_only[2]; };
 
-// Where a thread would have panicked, or zero.
+// The number of the site at which a thread would have panicked in Go, or zero.
 struct Fault { unsigned site = 0; };
 
 // Like &&, || and ?:, but without a branch.
@@ -41,8 +41,8 @@ GO_INLINE bool either(bool a, bool b) { return a | b; }
 GO_INLINE bool choose(bool first, bool a, bool b) { return (first & a) | (!first & b); }
 template <class T> GO_INLINE T choose(bool first, T a, T b) { return first ? a : b; }
 
-// Returns a small integer in 32 bits, hiding from the optimiser where it came from. For sm_90 and later, the assembler of
-// CUDA 13.0 miscompiles a 16-bit min or max whose result is tested for equality, so none must be formed.
+// Widens a small integer to 32 bits, and hides its origin from the optimiser, so that no 16-bit min or max is formed.
+// For sm_90 and later, the assembler of CUDA 13.0 miscompiles one whose result is tested for equality.
 GO_INLINE int32 wide(int32 x) {
 #if __CUDA_ARCH__ >= 900
   asm("" : "+r"(x));
@@ -50,10 +50,10 @@ GO_INLINE int32 wide(int32 x) {
   return x;
 }
 
-// Marks one side of a comparison of integers: see complement.cuh.
+// Wraps one operand of a comparison of integers. It does nothing unless complement.cuh overloads it.
 template <class T> GO_INLINE T opaque(T x) { return x; }
 
-// Go has no const: the translator itself refuses writes to what is read-only.
+// Go's & operator. Go has no const, and the translator itself refuses writes to what is read-only.
 template <class T> GO_INLINE T* address(const T& x) { return const_cast<T*>(&x); }
 
 template <class To, class From> GO_INLINE To bit_cast(From x) {

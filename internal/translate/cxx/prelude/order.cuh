@@ -1,10 +1,10 @@
-// Go's min and max. Of floats, NaN wins, and -0 is less than +0.
+// Go's min and max. For floats, a NaN operand gives NaN, and -0 is less than +0.
 namespace go {
 
 template <class T> GO_INLINE T min(T a, T b) { return b < a ? b : a; }
 template <class T> GO_INLINE T max(T a, T b) { return a < b ? b : a; }
 
-// The same, of integers, unless complement.cuh overloads them.
+// For integers these are min and max too, unless complement.cuh overloads them.
 template <class T> GO_INLINE T opaque_min(T a, T b) { return go::min(a, b); }
 template <class T> GO_INLINE T opaque_max(T a, T b) { return go::max(a, b); }
 

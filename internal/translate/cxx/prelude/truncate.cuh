@@ -1,4 +1,4 @@
-// Conversion of a float to an integer. Out of range Go gives some value, where a cast would be undefined.
+// Conversion of a float to an integer. For a float out of range Go gives some value, but a C++ cast would be undefined.
 namespace go {
 
 #ifdef __CUDACC__

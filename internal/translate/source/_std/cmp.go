@@ -5,7 +5,7 @@ type Ordered interface {
 		~float32 | ~float64 | ~string
 }
 
-// Less takes two comparisons for floats, and for integers folds to one.
+// Less orders NaN first, as the real one does. It takes two comparisons for floats, and folds to one for integers.
 func Less[T Ordered](x, y T) bool { return !(x >= y) && y == y }
 
 func Compare[T Ordered](x, y T) int {

@@ -1,8 +1,9 @@
-// Package queue is as much of the real one as it takes to know all the methods of a device.Executor.
+// Package queue stands in for the real one. It has just enough for the type checker to know all the methods of a
+// device.Executor.
 package queue
 
 type (
-	Queue  struct{ _ unknown } // Without a layout, so that no operator can hold one.
+	Queue  struct{ _ unknown } // The field does not resolve, so no operator can hold one.
 	Sealed interface{ queue() *Queue }
 	Handle struct{ q *Queue }
 )

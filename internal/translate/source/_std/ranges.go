@@ -1,8 +1,9 @@
-// Package ranges is as much of the real one as it takes to infer T from an iter.Range[T] or a *device.Vector[T].
+// Package ranges stands in for the real one. It has just enough for the type checker to infer T from an iter.Range[T]
+// or a *device.Vector[T].
 package ranges
 
 type (
-	View[T any]   struct{ _ unknown } // Without a layout, so that no operator can hold one.
+	View[T any]   struct{ _ unknown } // The field does not resolve, so no operator can hold one.
 	Sealed[T any] interface{ view() *View[T] }
 	Handle[T any] struct{ current *View[T] }
 )

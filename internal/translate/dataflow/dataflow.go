@@ -1,4 +1,9 @@
-package capture
+// Package dataflow decides whether a function only reads a Span that it is given. Calls that only read a vector need
+// not wait for one another, and do not taint it when they fail.
+//
+// The analysis follows the Span from a variable through expressions, assignments, calls and results. It is
+// flow-insensitive, and it is conservative: wherever it loses track of the Span, it reports a write.
+package dataflow
 
 import (
 	"go/ast"
@@ -11,48 +16,53 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// A path says where a Span lies in a value, as the indices of struct fields. Arrays, slices and pointers add nothing
-// to it. In the results of a function it starts with the index of the result.
+// path says where a Span lies in a value, as a list of struct field indices. Indexing an array or a slice and following
+// a pointer add nothing to it. A path into a function's results starts with the index of the result.
 type path = []int
 
-// Reader reports whether a function is known only to read the Span at a path in one of its parameters.
-type Reader = func(param int, at path) bool
+// Summary describes a function to its callers. It reports whether the function is known only to read the Span at a path
+// in one of its parameters.
+type Summary = func(param int, at path) bool
 
-// OnlyReads reports whether fn is known to do nothing with the Span at a path in v but call At and Len on it, itself or
-// through its variables and the functions that it calls. held has the funcs that it captures.
-func OnlyReads(fn *source.Function, v *types.Var, at path, held map[*types.Var]Reader) bool {
+// OnlyReads reports whether fn is known to do nothing but call At and Len on the Span at a path in the variable v,
+// whether directly or through other variables and the functions that it calls. held has the summaries of the funcs that
+// fn captures.
+func OnlyReads(fn *source.Function, v *types.Var, at path, held map[*types.Var]Summary) bool {
 	callees := map[*types.Var]callee{}
 	for variable, onlyReads := range held {
 		callees[variable] = func(param int, at path, _ []callee) ([]path, bool) { return nil, onlyReads(param, at) }
 	}
 	budget := maxSteps
-	t := trace{fn: fn, callees: callees, budget: &budget}
+	t := tracer{fn: fn, callees: callees, budget: &budget}
 	return t.variable(v, at) && t.returned == nil
 }
 
-// A trace that passes one of these limits takes the Span to be written. They also end a recursion.
+// Beyond either of these limits the Span is taken to be written. They also make the analysis of a recursive function
+// end.
 const (
 	maxSteps = 100_000
 	maxDepth = 64
 )
 
-// callee follows a Span that is passed to a function, whose other arguments are the given funcs where those are known.
-// It returns where the results may hold the Span, and whether the function only reads it.
+// callee analyses one function for a Span that is passed at a path in one parameter. args has an entry for each
+// argument, which is of use if the argument is a known func. It returns the paths in the results that may hold the
+// Span, and whether the function only reads it.
 type callee func(param int, at path, args []callee) (returned []path, onlyReads bool)
 
-// trace follows a Span through one function. Each of its methods reports whether the Span is only read.
-type trace struct {
+// tracer follows a Span through one function. Each of its methods that returns a bool reports whether the Span is only
+// read.
+type tracer struct {
 	fn      *source.Function
-	callees map[*types.Var]callee // The variables that are known to be one function.
-	budget  *int
-	depth   int
+	callees map[*types.Var]callee // The func variables whose function is known.
+	budget  *int                  // The steps that are left, shared with the tracers of callees.
+	depth   int                   // How many calls lead here.
 
-	followed map[*types.Var][]path
-	returned []path
+	followed map[*types.Var][]path // What has been visited, so that a cycle of assignments ends.
+	returned []path                // Where the function's results may hold the Span.
 }
 
 // variable follows each use of a variable that holds the Span.
-func (t *trace) variable(v *types.Var, at path) bool {
+func (t *tracer) variable(v *types.Var, at path) bool {
 	if slices.ContainsFunc(t.followed[v], func(seen path) bool { return slices.Equal(seen, at) }) {
 		return true
 	}
@@ -73,8 +83,8 @@ func (t *trace) variable(v *types.Var, at path) bool {
 	return only
 }
 
-// value follows an expression that holds the Span to wherever the nodes around it take it.
-func (t *trace) value(e ast.Expr, at path, ancestors []ast.Node) bool {
+// value follows the Span from the expression e, which holds it, into the node around e.
+func (t *tracer) value(e ast.Expr, at path, ancestors []ast.Node) bool {
 	*t.budget--
 	if *t.budget < 0 {
 		return false
@@ -112,7 +122,8 @@ func (t *trace) value(e ast.Expr, at path, ancestors []ast.Node) bool {
 
 const spanMethod = "(" + shape.DevicePackage + ".Span[T])."
 
-func (t *trace) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) bool {
+// selector follows the Span through e, whose operand holds it.
+func (t *tracer) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) bool {
 	selection := t.fn.Selections[e]
 	if selection == nil {
 		return false
@@ -123,9 +134,9 @@ func (t *trace) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) boo
 		fields = fields[:len(fields)-1]
 	}
 	switch shared := min(len(fields), len(at)); {
-	case !slices.Equal(fields[:shared], at[:shared]):
+	case !slices.Equal(fields[:shared], at[:shared]): // It selects another field.
 		return true
-	case len(fields) > len(at): // Package device is looking inside the Span, which it does to write.
+	case len(fields) > len(at): // It selects a field of the Span itself, which package device does in order to write.
 		return false
 	}
 	at = at[len(fields):]
@@ -143,7 +154,8 @@ func (t *trace) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) boo
 	return onlyReads && returned == nil
 }
 
-func (t *trace) argument(call *ast.CallExpr, i int, at path, ancestors []ast.Node) bool {
+// argument follows the Span into a call, a conversion or a built-in function, of which it is in argument i.
+func (t *tracer) argument(call *ast.CallExpr, i int, at path, ancestors []ast.Node) bool {
 	builtin, _ := t.fn.Uses[source.NameOf(call.Fun)].(*types.Builtin)
 	switch {
 	case i < 0:
@@ -158,14 +170,14 @@ func (t *trace) argument(call *ast.CallExpr, i int, at path, ancestors []ast.Nod
 	return t.call(call, t.resolve(call.Fun), i, at, ancestors)
 }
 
-func (t *trace) hasReceiver(call *ast.CallExpr) bool {
+func (t *tracer) hasReceiver(call *ast.CallExpr) bool {
 	selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
 	selection := t.fn.Selections[selector]
 	return selection != nil && selection.Kind() == types.MethodVal
 }
 
 // call follows the Span into a parameter of the function that is called, and out through its results.
-func (t *trace) call(call *ast.CallExpr, follow callee, param int, at path, ancestors []ast.Node) bool {
+func (t *tracer) call(call *ast.CallExpr, follow callee, param int, at path, ancestors []ast.Node) bool {
 	var args []callee
 	if t.hasReceiver(call) {
 		args = append(args, unknownCallee)
@@ -187,7 +199,7 @@ func (t *trace) call(call *ast.CallExpr, follow callee, param int, at path, ance
 }
 
 // element follows the Span into the composite literal that is the innermost of the ancestors.
-func (t *trace) element(e ast.Expr, at path, ancestors []ast.Node) bool {
+func (t *tracer) element(e ast.Expr, at path, ancestors []ast.Node) bool {
 	outer := ancestors[:len(ancestors)-1]
 	literal := ancestors[len(outer)].(*ast.CompositeLit)
 	switch whole := t.underlying(literal).(type) {
@@ -204,9 +216,9 @@ func (t *trace) element(e ast.Expr, at path, ancestors []ast.Node) bool {
 	return false
 }
 
-// assigned follows the Span into a variable of the function, or into a part of one. Stored through a pointer or a
-// slice, it could reach any variable.
-func (t *trace) assigned(target ast.Expr, at path) bool {
+// assigned follows the Span into a variable of the function, or into a part of one. If it is stored through a pointer
+// or a slice it could reach any variable, which counts as a write.
+func (t *tracer) assigned(target ast.Expr, at path) bool {
 	switch target := ast.Unparen(target).(type) {
 	case *ast.Ident:
 		v, _ := t.fn.ObjectOf(target).(*types.Var)
@@ -234,7 +246,7 @@ func (t *trace) assigned(target ast.Expr, at path) bool {
 	return false
 }
 
-func (t *trace) underlying(e ast.Expr) types.Type {
+func (t *tracer) underlying(e ast.Expr) types.Type {
 	if known := t.fn.TypeOf(e); known != nil {
 		return known.Underlying()
 	}
@@ -243,8 +255,8 @@ func (t *trace) underlying(e ast.Expr) types.Type {
 
 func unknownCallee(int, path, []callee) ([]path, bool) { return nil, false }
 
-// resolve returns the function that e is, as far as the source shows.
-func (t *trace) resolve(e ast.Expr) callee {
+// resolve returns the analysis of the function that e denotes, or unknownCallee if the source does not show which.
+func (t *tracer) resolve(e ast.Expr) callee {
 	if literal, ok := ast.Unparen(e).(*ast.FuncLit); ok {
 		return t.enter(t.fn.Literal(literal))
 	}
@@ -269,7 +281,7 @@ func (t *trace) resolve(e ast.Expr) callee {
 }
 
 // definition returns the literal in v := func…, or nil if v is declared in another way.
-func (t *trace) definition(v *types.Var) *ast.FuncLit {
+func (t *tracer) definition(v *types.Var) *ast.FuncLit {
 	for node := range ast.Preorder(t.fn.Usage().Decl) {
 		if s, ok := node.(*ast.AssignStmt); ok && len(s.Lhs) == 1 && t.fn.Defs[source.NameOf(s.Lhs[0])] == v {
 			literal, _ := s.Rhs[0].(*ast.FuncLit)
@@ -279,16 +291,16 @@ func (t *trace) definition(v *types.Var) *ast.FuncLit {
 	return nil
 }
 
-func (t *trace) declared(name *ast.Ident) callee { return t.enter(t.fn.Declared(name)) }
+func (t *tracer) declared(name *ast.Ident) callee { return t.enter(t.fn.Declared(name)) }
 
-// enter returns the callee that traces fn, unless looking for fn has failed.
-func (t *trace) enter(fn *source.Function, err error) callee {
+// enter returns the analysis of fn, or unknownCallee if err says that fn was not found.
+func (t *tracer) enter(fn *source.Function, err error) callee {
 	if err != nil || t.depth == maxDepth {
 		return unknownCallee
 	}
 	return func(param int, at path, args []callee) ([]path, bool) {
 		params := fn.Params()
-		inner := trace{fn: fn, callees: maps.Clone(t.callees), budget: t.budget, depth: t.depth + 1}
+		inner := tracer{fn: fn, callees: maps.Clone(t.callees), budget: t.budget, depth: t.depth + 1}
 		for i, p := range params {
 			inner.callees[p] = unknownCallee
 			if i < len(args) {
@@ -298,4 +310,9 @@ func (t *trace) enter(fn *source.Function, err error) callee {
 		only := inner.variable(params[min(param, len(params)-1)], at) // The last may be variadic.
 		return inner.returned, only
 	}
+}
+
+func isLiteral(node ast.Node) bool {
+	_, is := node.(*ast.FuncLit)
+	return is
 }

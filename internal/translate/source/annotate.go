@@ -6,22 +6,22 @@ import (
 	"go/types"
 )
 
-// stateEvidentTypes rewrites x := float32(y) as var x float32 = float32(y), and likewise for the other basic types,
-// for those that the package declares, and for len and cap. The type checker would give x no type when y comes from
-// an unknown package, a flag say, and then x could not be captured.
-func (p *parsedPackage) stateEvidentTypes() {
-	evident := p.evidentTypes()
+// annotateTypes rewrites x := float32(y) as var x float32 = float32(y). It does likewise for the other basic types, for
+// the types that the package declares, and for len and cap. Otherwise the type checker gives x no type when y comes
+// from a package without source, as a command-line flag does, and then x cannot be captured.
+func (p *parsedPackage) annotateTypes() {
+	resultTypes := p.resultTypes()
 	for _, file := range p.files {
 		for node := range ast.Preorder(file.File) {
 			list := Statements(node)
 			for i, statement := range list {
-				list[i] = withEvidentType(statement, evident)
+				list[i] = annotated(statement, resultTypes)
 			}
 		}
 	}
 }
 
-func withEvidentType(statement ast.Stmt, evident map[string]string) ast.Stmt {
+func annotated(statement ast.Stmt, resultTypes map[string]string) ast.Stmt {
 	define, ok := statement.(*ast.AssignStmt)
 	if !ok || define.Tok != token.DEFINE || len(define.Lhs) != 1 {
 		return statement
@@ -32,28 +32,29 @@ func withEvidentType(statement ast.Stmt, evident map[string]string) ast.Stmt {
 		return statement
 	}
 	callee, ok := call.Fun.(*ast.Ident)
-	if !ok || evident[callee.Name] == "" {
+	if !ok || resultTypes[callee.Name] == "" {
 		return statement
 	}
-	t := &ast.Ident{NamePos: callee.Pos(), Name: evident[callee.Name]}
+	t := &ast.Ident{NamePos: callee.Pos(), Name: resultTypes[callee.Name]}
 	spec := &ast.ValueSpec{Names: []*ast.Ident{name}, Type: t, Values: define.Rhs}
 	return &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: name.Pos(), Tok: token.VAR, Specs: []ast.Spec{spec}}}
 }
 
-// evidentTypes maps each name f to the name of the type of f(x), where that is the same for any x. Should a function
-// hide a type, the variable is left without a type, which is safe. Hiding len, cap or int would not be.
-func (p *parsedPackage) evidentTypes() map[string]string {
-	evident := map[string]string{}
+// resultTypes maps each name f for which the type of f(x) does not depend on x to the name of that type. If a local
+// declaration shadows a type's name, the rewritten variable merely fails to resolve, which is safe. Shadowing len, cap
+// or int could give it the wrong type, so len and cap are left out if the package declares such a name anywhere.
+func (p *parsedPackage) resultTypes() map[string]string {
+	resultTypes := map[string]string{}
 	for _, name := range types.Universe.Names() {
 		if _, isType := types.Universe.Lookup(name).(*types.TypeName); isType {
-			evident[name] = name
+			resultTypes[name] = name
 		}
 	}
 	declared := map[string]bool{}
 	for _, file := range p.files {
 		ast.PreorderStack(file.File, nil, func(node ast.Node, ancestors []ast.Node) bool {
-			if spec, ok := node.(*ast.TypeSpec); ok && len(ancestors) == 2 { // The file and the declaration.
-				evident[spec.Name.Name] = spec.Name.Name
+			if spec, ok := node.(*ast.TypeSpec); ok && len(ancestors) == 2 { // It is at the top level.
+				resultTypes[spec.Name.Name] = spec.Name.Name
 			}
 			for _, name := range mayDeclare(node) {
 				declared[name] = true
@@ -63,18 +64,18 @@ func (p *parsedPackage) evidentTypes() map[string]string {
 	}
 	for _, builtin := range []string{"len", "cap"} {
 		if !declared[builtin] && !declared["int"] {
-			evident[builtin] = "int"
+			resultTypes[builtin] = "int"
 		}
 	}
-	return evident
+	return resultTypes
 }
 
-// mayDeclare returns at least the names that node declares.
+// mayDeclare returns the names that node declares, and perhaps others.
 func mayDeclare(node ast.Node) []string {
 	switch node := node.(type) {
 	case *ast.FuncDecl:
 		names := namesIn(node.Name)
-		if node.Recv != nil { // It declares its type parameters.
+		if node.Recv != nil { // A receiver declares its type parameters.
 			for part := range ast.Preorder(node.Recv) {
 				if name, ok := part.(*ast.Ident); ok {
 					names = append(names, name.Name)
@@ -103,15 +104,4 @@ func namesIn[E ast.Expr](exprs ...E) (names []string) {
 		}
 	}
 	return names
-}
-
-// Statements returns the list of statements that node has, if it is a block or a case.
-func Statements(node ast.Node) []ast.Stmt {
-	switch node := node.(type) {
-	case *ast.BlockStmt:
-		return node.List
-	case *ast.CaseClause:
-		return node.Body
-	}
-	return nil
 }

@@ -8,35 +8,38 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// On a GPU it costs less to compute a little too much than to branch, above all in a sort's comparator, and the C++
-// compiler seldom sees that. So code that is cheap and has no effect runs whatever its condition. Costs are in nodes
-// of the syntax tree.
+// This file does if-conversion: it replaces branches by computing both sides and selecting one. On a GPU a little
+// wasted work costs less than a branch, above all in a sort's comparator, and the C++ compiler seldom sees that. Only
+// code that is cheap and has no effects is converted. Costs are counted in syntax nodes.
 const (
-	cheapOperand = 64  // The most for the right side of && or ||.
-	cheapReturns = 192 // The most for a chain of conditional returns.
-	dear         = 1000
+	cheapOperand = 64   // The most for the right side of && or ||.
+	cheapReturns = 192  // The most for a chain of conditional returns.
+	expensive    = 1000 // The cost of anything that must stay behind its condition.
 )
 
-// costing returns the cost of the code that write compiles. That is dear or more if it can fault or has an effect.
-func (f *frame) costing(write func()) int {
+// costOf calls write, and returns the cost of the code that it compiles. That is at least expensive if the code can
+// fault or has an effect.
+func (f *function) costOf(write func()) int {
 	before := f.cost
 	write()
 	if f.aliased {
-		return dear
+		return expensive
 	}
 	return f.cost - before
 }
 
-// returnWithoutBranches emits list as one return if it only chooses between cheap results, and reports whether it did.
-func (f *frame) returnWithoutBranches(list []ast.Stmt) bool {
+// returnWithoutBranches emits list as a single return, if all that it does is choose between cheap scalar results. It
+// reports whether it did.
+func (f *function) returnWithoutBranches(list []ast.Stmt) bool {
 	if len(f.results) != 1 || f.results[0].Kind > shape.Complex || len(f.labels) > 0 || !isChoice(list[0]) || !f.onlyReturns(list, cheapReturns/2) {
 		return false
 	}
-	nodes, weight, cost := f.nodes, f.weight, f.cost
+	nodes, inlinedSize, cost := f.nodes, f.inlinedSize, f.cost
 	var result value
 	var lines []string
-	if f.costing(func() { lines = f.aside(func() { result = f.returned(list) }) }) > cheapReturns {
-		f.nodes, f.weight, f.cost = nodes, weight, cost
+	converted := f.costOf(func() { lines = f.collect(func() { result = f.selectResult(list) }) })
+	if converted > cheapReturns {
+		f.nodes, f.inlinedSize, f.cost = nodes, inlinedSize, cost // The caller compiles it again, with branches.
 		return false
 	}
 	f.lines = append(f.lines, lines...)
@@ -52,9 +55,9 @@ func isChoice(s ast.Stmt) bool {
 	return false
 }
 
-// onlyReturns reports whether list has at most limit statements, all of them declarations, choices and returns, and
-// whether each branch of a choice ends in a return, as does the list.
-func (f *frame) onlyReturns(list []ast.Stmt, limit int) bool {
+// onlyReturns reports whether list consists of declarations, ifs, switches and returns, and every path through it ends
+// in a return. It gives up after about limit statements.
+func (f *function) onlyReturns(list []ast.Stmt, limit int) bool {
 	if len(list) == 0 || len(list) > limit {
 		return false
 	}
@@ -73,7 +76,8 @@ func (f *frame) onlyReturns(list []ast.Stmt, limit int) bool {
 		var bodies [][]ast.Stmt
 		exhaustive := false
 		for _, clause := range clausesOf(s) {
-			bodies, exhaustive = append(bodies, clause.Body), exhaustive || clause.List == nil
+			bodies = append(bodies, clause.Body)
+			exhaustive = exhaustive || clause.List == nil
 		}
 		return branchesReturn(s.Init, bodies, exhaustive)
 	}
@@ -89,50 +93,53 @@ func otherwiseOf(s *ast.IfStmt, rest []ast.Stmt) []ast.Stmt {
 }
 
 // isDefinition reports whether s declares variables and assigns to none.
-func (f *frame) isDefinition(s ast.Stmt) bool {
+func (f *function) isDefinition(s ast.Stmt) bool {
 	assignment, ok := s.(*ast.AssignStmt)
 	_, isDeclaration := s.(*ast.DeclStmt)
 	return isDeclaration || ok && assignment.Tok == token.DEFINE &&
 		!slices.ContainsFunc(assignment.Lhs, func(name ast.Expr) bool { return f.fn.Uses[name.(*ast.Ident)] != nil })
 }
 
-// returned returns the result of a list that onlyReturns accepts.
-func (f *frame) returned(list []ast.Stmt) value {
+// selectResult returns, as one expression, the result of a list of statements that onlyReturns accepts.
+func (f *function) selectResult(list []ast.Stmt) value {
 	defer f.enter(list[0])()
 	switch s := list[0].(type) {
 	case *ast.ReturnStmt:
 		return f.coerce(f.exprs(s.Results)[0], f.results[0], s.Pos())
 	case *ast.BlockStmt:
-		return f.returned(s.List)
+		return f.selectResult(s.List)
 	case *ast.IfStmt:
 		f.statement(s.Init, "")
-		return selection(f.expr(s.Cond), f.returned(s.Body.List), f.returned(otherwiseOf(s, list[1:])))
+		return selectValue(f.expr(s.Cond), f.selectResult(s.Body.List), f.selectResult(otherwiseOf(s, list[1:])))
 	case *ast.SwitchStmt:
-		tag, rest := f.switchHead(s), list[1:]
+		tag := f.switchHead(s)
+		rest := list[1:]
 		var conditions, results []value
 		for _, clause := range clausesOf(s) {
 			if clause.List == nil {
 				rest = clause.Body
 			} else {
-				conditions, results = append(conditions, f.matchesAny(tag, clause.List)), append(results, f.returned(clause.Body))
+				conditions = append(conditions, f.matchesAny(tag, clause.List))
+				results = append(results, f.selectResult(clause.Body))
 			}
 		}
-		result := f.returned(rest)
+		result := f.selectResult(rest)
 		for i, condition := range slices.Backward(conditions) {
-			result = selection(condition, results[i], result)
+			result = selectValue(condition, results[i], result)
 		}
 		return result
 	}
 	f.statement(list[0], "")
-	return f.returned(list[1:])
+	return f.selectResult(list[1:])
 }
 
-func selection(condition, yes, no value) value {
+// selectValue returns condition ? yes : no, with all three evaluated.
+func selectValue(condition, yes, no value) value {
 	return value{code: "choose(" + joinCode([]value{condition, yes, no}) + ")", typ: yes.typ}
 }
 
-// eager returns x && y or x || y with both evaluated.
-func eager(op token.Token, x, y value) value {
+// eagerLogical returns x && y or x || y, with both operands evaluated.
+func eagerLogical(op token.Token, x, y value) value {
 	name := "both"
 	if op == token.LOR {
 		name = "either"
@@ -141,13 +148,13 @@ func eager(op token.Token, x, y value) value {
 }
 
 // firstNonZero returns cmp.Or(args...), which comparators use, without the slice and the loop.
-func (f *frame) firstNonZero(args []value, t *shape.Type, pos token.Pos) value {
+func (f *function) firstNonZero(args []value, t *shape.Type, pos token.Pos) value {
 	result := f.zero(t, pos)
 	for _, arg := range slices.Backward(args) {
-		reach := max(result.reach, arg.reach)
+		targetScope := max(result.targetScope, arg.targetScope)
 		arg = f.snapshot(f.coerce(arg, t, pos), pos)
-		result = selection(f.equality(token.NEQ, arg, f.zero(t, pos), pos), arg, result)
-		result.reach = reach
+		result = selectValue(f.equality(token.NEQ, arg, f.zero(t, pos), pos), arg, result)
+		result.targetScope = targetScope
 	}
 	return result
 }

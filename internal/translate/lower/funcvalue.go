@@ -12,101 +12,110 @@ import (
 
 // The Callee of a func value's type is a pointer to one of these.
 type (
-	// closure is a function whose state has a field for each capture.
+	// closure is a declared function or a literal. Its state has a field for each capture.
 	closure struct {
 		fn       *source.Function
 		captures []Capture
 	}
 
-	// method takes its receiver, or something that embeds it, as the first argument.
+	// method is a method expression. Its first argument is the receiver, or a value that embeds the receiver.
 	method struct{ *source.Method }
 
-	// partial has two fields in its state, and calls the first with the second in front of the arguments.
-	partial struct{ holding Holding }
+	// partial is a partial application: a bound operator or a method value. Its state is a func and a value, and it
+	// calls the func with the value as an extra first argument.
+	partial struct{ mode HoldMode }
 
-	// opaque is any function that can be translated.
+	// opaque is a func that vet cannot identify, and assumes to be translatable. The byte makes its pointers distinct.
 	opaque struct{ _ byte }
 )
 
-// Holding is the relation between a field of a func value's state and the value that it stands for.
-type Holding int
+// HoldMode says how a field of a func value's state represents a captured or bound value.
+type HoldMode int
 
-// The ways of holding.
+// The modes.
 const (
-	Itself    Holding = iota
-	ItsTarget         // The value is a pointer, and the field is a copy of what it points to.
-	itsAddress
+	HoldValue   HoldMode = iota // The field is a copy of the value.
+	HoldPointee                 // The value is a pointer to host memory, and the field is a copy of what it points to.
+	holdAddress                 // The field points to a variable. Only literals inside an operator use this.
 )
 
-// Capture is a variable that a literal holds.
+// Capture is a variable that a literal captures.
 type Capture struct {
-	Var     *types.Var
-	Type    *shape.Type // Of the field.
-	Holding Holding
+	Var  *types.Var
+	Type *shape.Type // The type of the field in the state.
+	Mode HoldMode
 }
 
-// Closure returns the type of the values of fn, given its signature. Their state is a struct of the captures.
+// Closure returns the type of the func values that call fn. Their state is a struct of the captures.
 func Closure(signature *shape.Type, fn *source.Function, captures ...Capture) *shape.Type {
 	var fields []shape.Field
 	for _, capture := range captures {
 		fields = append(fields, shape.Field{Name: capture.Var.Name(), Type: capture.Type})
 	}
-	return signature.Calling(&closure{fn, captures}, shape.StructOf(fields...))
+	return signature.WithCallee(&closure{fn, captures}, shape.StructOf(fields...))
 }
 
 // Method returns the type of a method expression.
 func Method(signature *shape.Type, m *source.Method) *shape.Type {
-	return signature.Calling(&method{m}, shape.Nothing)
+	return signature.WithCallee(&method{m}, shape.EmptyStruct)
 }
 
-// Partial returns the type of a bound operator or a method value. Its state is a struct of rest and first.
-func Partial(signature, first *shape.Type, holding Holding, rest *shape.Type) *shape.Type {
-	return signature.Calling(&partial{holding}, shape.StructOf(shape.Field{Name: "func", Type: rest}, shape.Field{Name: "bound", Type: first}))
+// Partial returns the type of a bound operator or a method value, which calls the func rest with first as its first
+// argument. Its state is a struct of rest and first.
+func Partial(signature, first *shape.Type, mode HoldMode, rest *shape.Type) *shape.Type {
+	return signature.WithCallee(&partial{mode}, shape.StructOf(shape.Field{Name: "func", Type: rest}, shape.Field{Name: "bound", Type: first}))
 }
 
 // Opaque returns a stand-in for a func value that only the running program knows. It is for checking, not running.
-func Opaque(signature *shape.Type) *shape.Type { return signature.Calling(&opaque{}, shape.Nothing) }
+func Opaque(signature *shape.Type) *shape.Type {
+	return signature.WithCallee(&opaque{}, shape.EmptyStruct)
+}
 
-// held returns the value that field i of a func value's state stands for.
-func (f *frame) held(callee value, i int, holding Holding, pos token.Pos) value {
+// heldValue returns the captured or bound value that field i of callee's state represents.
+func (f *function) heldValue(callee value, i int, mode HoldMode, pos token.Pos) value {
 	callee.typ = callee.typ.Elem
 	field := f.field(callee, i, pos)
-	switch holding {
-	case ItsTarget:
+	switch mode {
+	case HoldPointee:
 		field.readOnly = true
 		return f.addressOf(field, pos)
-	case itsAddress:
+	case holdAddress:
 		return f.dereference(field, pos)
 	}
 	return field
 }
 
 // funcValue returns the value of type t whose state has these fields.
-func (f *frame) funcValue(t *shape.Type, pos token.Pos, fields ...value) value {
+func (f *function) funcValue(t *shape.Type, pos token.Pos, fields ...value) value {
 	v := f.structOf(t.Elem, fields, pos)
 	v.typ = t
 	return v
 }
 
-// copyLimit is the size up to which a local literal holds a copy of a variable that never changes.
+// copyLimit is the size in bytes up to which a literal inside an operator captures an unchanging variable by value.
 const copyLimit = 64
 
-func (f *frame) funcLiteral(literal *ast.FuncLit) value {
+// funcLiteral returns the func value for a literal inside an operator.
+func (f *function) funcLiteral(literal *ast.FuncLit) value {
 	fn := must(f.fn.Literal(literal))
 	var captures []Capture
 	var fields []value
 	for _, v := range fn.FreeVariables() {
-		field, holding := f.variable(v, literal.Pos()), Itself
+		field := f.variable(v, literal.Pos())
+		mode := HoldValue
 		if f.usage.Of(v).Changes() || field.typ.Size > copyLimit {
-			field, holding = f.addressOf(field, literal.Pos()), itsAddress
+			field = f.addressOf(field, literal.Pos())
+			mode = holdAddress
 		}
-		captures, fields = append(captures, Capture{v, field.typ, holding}), append(fields, field)
+		captures = append(captures, Capture{v, field.typ, mode})
+		fields = append(fields, field)
 	}
 	return f.funcValue(Closure(f.typeOf(literal), fn, captures...), literal.Pos(), fields...)
 }
 
-// selectMethod returns the method that selector names, as a method expression, and the receiver if it names one.
-func (f *frame) selectMethod(selector *ast.SelectorExpr) (callee value, receiver []value) {
+// selectMethod returns the method that selector names, as a func that takes the receiver first. For x.M it also returns
+// the receiver, and for T.M it returns none.
+func (f *function) selectMethod(selector *ast.SelectorExpr) (callee value, receiver []value) {
 	static := f.typeOf(selector.X)
 	if static.Kind == shape.Other {
 		f.typeName(static, selector.Pos())
@@ -122,9 +131,10 @@ func (f *frame) selectMethod(selector *ast.SelectorExpr) (callee value, receiver
 	return f.funcValue(Closure(f.typeOf(selector), fn), selector.Pos()), []value{operand}
 }
 
-// receiver goes from the operand of a method to its receiver.
-func (f *frame) receiver(m *source.Method, v value, pos token.Pos) value {
-	v = f.follow(v, m.Path, pos)
+// receiver returns the receiver of m, given the operand v of the selector. It selects embedded fields, and takes an
+// address or dereferences as Go does implicitly.
+func (f *function) receiver(m *source.Method, v value, pos token.Pos) value {
+	v = f.selectPath(v, m.Path, pos)
 	switch isPointer := v.typ.Kind == shape.Pointer; {
 	case m.ByPointer() && !isPointer:
 		return f.addressOf(v, pos)
@@ -135,16 +145,16 @@ func (f *frame) receiver(m *source.Method, v value, pos token.Pos) value {
 }
 
 // methodValue returns a method expression, or a method with its receiver bound.
-func (f *frame) methodValue(selector *ast.SelectorExpr) value {
+func (f *function) methodValue(selector *ast.SelectorExpr) value {
 	callee, receiver := f.selectMethod(selector)
 	if receiver == nil {
 		return callee
 	}
-	return f.funcValue(Partial(f.typeOf(selector), receiver[0].typ, Itself, callee.typ), selector.Pos(), callee, receiver[0])
+	return f.funcValue(Partial(f.typeOf(selector), receiver[0].typ, HoldValue, callee.typ), selector.Pos(), callee, receiver[0])
 }
 
 // call returns the results of calling a func value.
-func (f *frame) call(callee value, args []value, pos token.Pos) []value {
+func (f *function) call(callee value, args []value, pos token.Pos) []value {
 	switch c := callee.typ.Callee.(type) {
 	case *closure:
 		return f.invoke(c, callee, args, pos)
@@ -153,8 +163,8 @@ func (f *frame) call(callee value, args []value, pos token.Pos) []value {
 		plain := f.funcValue(Closure(callee.typ, must(c.On(receiver.typ, pos))), pos)
 		return f.call(plain, slices.Concat([]value{receiver}, args[1:]), pos)
 	case *partial:
-		first := f.held(callee, 1, c.holding, pos)
-		return f.call(f.held(callee, 0, Itself, pos), slices.Concat([]value{first}, args), pos)
+		first := f.heldValue(callee, 1, c.mode, pos)
+		return f.call(f.heldValue(callee, 0, HoldValue, pos), slices.Concat([]value{first}, args), pos)
 	case *opaque:
 		var results []value
 		for _, t := range callee.typ.Results {
@@ -166,15 +176,15 @@ func (f *frame) call(callee value, args []value, pos token.Pos) []value {
 	return nil
 }
 
-// Holdable returns what the state of a func value holds for a captured or bound value of type t.
-func Holdable(t *shape.Type) (*shape.Type, Holding) {
+// HeldType returns the type of the field that represents a captured or bound value of type t, and how it does so.
+func HeldType(t *shape.Type) (*shape.Type, HoldMode) {
 	if t.Kind == shape.Pointer {
-		return t.Elem, ItsTarget
+		return t.Elem, HoldPointee
 	}
-	return t, Itself
+	return t, HoldValue
 }
 
-// CheckHeld refuses a type from Holdable that cannot be a kernel argument. The phrase what names the value.
+// CheckHeld refuses a type from HeldType that cannot be a kernel argument. what is a phrase that names the value.
 func CheckHeld(t *shape.Type, what string, pos token.Pos) error {
 	const fieldsAdvice = "use copies of only the fields that the operator needs, with a device.Span for a slice"
 	switch {

@@ -11,31 +11,30 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// routine is a compiled function. Its parameters are the fault flag if it can fault, the state of its func value,
-// and the arguments, less those of size zero.
-type routine struct {
+// instance is a function compiled for one combination of argument types. Its C++ parameters are the Fault& if it can
+// fault, the state of its func value, and the arguments, leaving out any of size zero.
+type instance struct {
 	effects
-	decl    *cxx.Decl
-	results []*shape.Type
-	weight  int
+	decl        *cxx.Decl
+	results     []*shape.Type
+	inlinedSize int
 }
 
 // invoke returns the results of calling a closure, whose func value is self.
-func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []value {
+func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) []value {
 	params := c.fn.Params()
 	if len(args) != len(params) {
 		f.refuse(pos, "use a function literal that calls it", "%s takes %d arguments, not %d", c.fn.Name, len(params), len(args))
 	}
 	args = slices.Clone(args)
 	for i, param := range params {
-		args[i] = f.initial(args[i], c.fn.Shape(param.Type()), c.fn.Usage().Of(param), pos)
+		args[i] = f.coerceInitial(args[i], c.fn.Shape(param.Type()), c.fn.Usage().Of(param), pos)
 	}
 	if results, ok := f.intrinsic(c.fn, args, pos); ok {
 		return results
 	}
-	r := f.routine(c, self.typ, args, pos)
-	f.deps, f.weight, f.cost = append(f.deps, r.decl), f.weight+r.weight, f.cost+min(r.cost, dear)
-	f.writes, f.roams, f.scales = f.writes || r.writes, f.roams || r.roams, f.scales || r.scales
+	r := f.instantiate(c, self.typ, args, pos)
+	f.addCallee(r)
 
 	args = slices.DeleteFunc(slices.Insert(args, 0, self), func(arg value) bool { return arg.typ.Size == 0 })
 	var holds shape.Contents
@@ -44,10 +43,10 @@ func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []va
 	}
 	call := value{typ: resultType(r.results)}
 	for i, arg := range args {
-		if holds&shape.References != 0 && arg.typ.IsAggregate() && !arg.frozen {
+		if holds&shape.References != 0 && arg.typ.IsAggregate() && !arg.immutable {
 			args[i] = f.snapshot(arg, pos) // It is passed by reference, and the callee could change the original.
 		}
-		call.reach = max(call.reach, arg.reach)
+		call.targetScope = max(call.targetScope, arg.targetScope)
 	}
 	if r.faults {
 		args = slices.Insert(args, 0, value{code: "fault"})
@@ -62,7 +61,7 @@ func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []va
 		call = f.snapshot(call, pos)
 	}
 	if r.faults {
-		f.emit("if (fault.site) %s", f.giveUp())
+		f.emit("if (fault.site) %s", f.faultReturn())
 	}
 	if len(r.results) == 1 {
 		return []value{call}
@@ -74,7 +73,17 @@ func (f *frame) invoke(c *closure, self value, args []value, pos token.Pos) []va
 	return results
 }
 
-// resultType returns the one type that stands for a function's results.
+// addCallee accounts for a call of r, except for its faults, which count once the check for them is emitted.
+func (f *function) addCallee(r *instance) {
+	f.deps = append(f.deps, r.decl)
+	f.inlinedSize += r.inlinedSize
+	f.cost += min(r.cost, expensive)
+	f.writes = f.writes || r.writes
+	f.longLoop = f.longLoop || r.longLoop
+	f.multipliesFloats = f.multipliesFloats || r.multipliesFloats
+}
+
+// resultType returns the type that a function returns in C++: that of its one result, or else a struct of them all.
 func resultType(results []*shape.Type) *shape.Type {
 	if len(results) == 1 {
 		return results[0]
@@ -86,17 +95,17 @@ func resultType(results []*shape.Type) *shape.Type {
 	return shape.StructOf(fields...)
 }
 
-// routine returns c compiled for these arguments.
-func (f *frame) routine(c *closure, self *shape.Type, args []value, pos token.Pos) *routine {
-	callee := f.newFrame(c.fn)
+// instantiate returns the instance of c for the types of these arguments, and compiles it on first use.
+func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos token.Pos) *instance {
+	callee := f.newFunction(c.fn)
 	if c.fn.Standard() {
-		callee.blame = f.position(pos)
+		callee.callSite = f.position(pos)
 	}
-	key := fmt.Sprint(c.fn.Key(), callee.blame, self.Elem.Key)
+	key := fmt.Sprint(c.fn.Key(), callee.callSite, self.Elem.Key)
 	for _, arg := range args {
 		key += arg.typ.Key
 	}
-	r, seen := f.routines[key]
+	r, seen := f.instances[key]
 	switch {
 	case r != nil:
 		return r
@@ -107,14 +116,15 @@ func (f *frame) routine(c *closure, self *shape.Type, args []value, pos token.Po
 	case c.fn.Body == nil:
 		f.refuse(pos, "write it in Go", "%s has no body", c.fn.Name)
 	}
-	f.routines[key] = nil
+	f.instances[key] = nil
 	f.depth++
-	f.routines[key] = callee.compile(c, self, args)
+	f.instances[key] = callee.compile(c, self, args)
 	f.depth--
-	return f.routines[key]
+	return f.instances[key]
 }
 
-func (f *frame) compile(c *closure, self *shape.Type, args []value) *routine {
+// compile emits the whole of f's function.
+func (f *function) compile(c *closure, self *shape.Type, args []value) *instance {
 	pos := f.fn.Node.Pos()
 	if refusal := f.fn.CheckVersion(); refusal != nil {
 		panic(refusal)
@@ -136,21 +146,22 @@ func (f *frame) compile(c *closure, self *shape.Type, args []value) *routine {
 		params = slices.Insert(params, 0, "Fault& fault")
 	}
 	inlining := "GO_INLINE"
-	if f.weight > inlineLimit {
-		inlining, f.weight = "GO_OUTLINE", 1
+	if f.inlinedSize > inlineLimit {
+		inlining = "GO_OUTLINE"
+		f.inlinedSize = 1 // Its callers grow only by a call.
 	}
 	body := f.lines
 	f.lines = nil
 	f.braces(fmt.Sprintf("%s %s %s(%s)", inlining, result, cxx.Self, strings.Join(params, ", ")), body)
 	f.outermost = f.fn.Name
-	return &routine{f.effects, cxx.Define(f.fn.Name, strings.Join(f.lines, "\n")+"\n", f.deps...), f.results, f.weight}
+	return &instance{f.effects, cxx.Define(f.fn.Name, strings.Join(f.lines, "\n")+"\n", f.deps...), f.results, f.inlinedSize}
 }
 
 // declareCaptures makes the captured variables known, and returns the C++ parameter that holds them, if any.
-func (f *frame) declareCaptures(c *closure, self *shape.Type) []string {
+func (f *function) declareCaptures(c *closure, self *shape.Type) []string {
 	pos := f.fn.Node.Pos()
 	for i, capture := range c.captures {
-		f.vars[capture.Var] = f.held(value{code: "captured", typ: self, frozen: true, readOnly: true}, i, capture.Holding, pos)
+		f.vars[capture.Var] = f.heldValue(value{code: "captured", typ: self, immutable: true, readOnly: true}, i, capture.Mode, pos)
 		f.aliased = f.aliased || capture.Type.Holds&shape.References != 0
 	}
 	if self.Size == 0 {
@@ -159,15 +170,16 @@ func (f *frame) declareCaptures(c *closure, self *shape.Type) []string {
 	return []string{fmt.Sprintf("const %s& captured", f.typeName(self, pos))}
 }
 
-func (f *frame) declareParams(args []value) []string {
+// declareParams makes the parameters known, and returns their C++. An aggregate that never changes comes by reference.
+func (f *function) declareParams(args []value) []string {
 	var params []string
 	for i, param := range f.fn.Params() {
-		v := f.introduce(param, args[i].typ)
-		v.reach = 0
+		v := f.newVariable(param, args[i].typ)
+		v.targetScope = 0 // It may point only to the caller's variables.
 		f.vars[param] = v
 		switch name := f.typeName(v.typ, param.Pos()); {
 		case v.typ.Size == 0:
-		case v.frozen && v.typ.IsAggregate():
+		case v.immutable && v.typ.IsAggregate():
 			params = append(params, fmt.Sprintf("const %s& %s", name, v.code))
 		default:
 			params = append(params, name+" "+v.code)
@@ -176,27 +188,31 @@ func (f *frame) declareParams(args []value) []string {
 	return params
 }
 
-func (f *frame) declareResults() {
+func (f *function) declareResults() {
 	for result := range f.fn.Signature.Results().Variables() {
 		t := f.fn.Shape(result.Type())
 		if t.Holds&shape.Funcs != 0 {
 			f.refuse(result.Pos(), "make the func outside the operator, and capture or bind it", "a function that returns a func")
 		}
 		f.typeName(t, result.Pos())
-		if f.results = append(f.results, t); result.Name() != "" {
+		f.results = append(f.results, t)
+		if result.Name() != "" {
 			f.declare(result, f.zero(t, result.Pos()))
 			v := f.vars[result]
-			v.reach = 0
-			f.vars[result], f.named = v, append(f.named, v)
+			v.targetScope = 0
+			f.vars[result] = v
+			f.named = append(f.named, v)
 		}
 	}
 }
 
-func (f *frame) declareLabels() {
+// declareLabels names the labels that a goto leads to. Any goto counts as a loop without a bound.
+func (f *function) declareLabels() {
 	ast.Inspect(f.fn.Body, func(node ast.Node) bool {
 		if branch, ok := node.(*ast.BranchStmt); ok && branch.Tok == token.GOTO && f.labels[branch.Label.Name] == "" {
-			f.labels[branch.Label.Name], f.roams = f.names.User(branch.Label.Name), true
-			f.cost += dear
+			f.labels[branch.Label.Name] = f.names.User(branch.Label.Name)
+			f.longLoop = true
+			f.cost += expensive
 		}
 		_, isLiteral := node.(*ast.FuncLit)
 		return !isLiteral

@@ -10,34 +10,35 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// checkOrder makes sure that the compiler counts the first use of each variable. It skips code that a constant makes
-// unreachable, and just how much of it is not something to rely on.
+// checkOrder refuses a literal in which the compiler might see the captured variables in another order than the source
+// has them. The compiler drops code that a constant makes unreachable before it collects the captures, and how much it
+// drops is not specified. So no variable's first use may be in such code.
 func checkOrder(fn *source.Function, variables []*types.Var) error {
 	if len(variables) == 0 {
 		return nil
 	}
-	var doubtful [][2]token.Pos
+	var droppable [][2]token.Pos // The start and end of each piece of code that may be dropped.
 	for node := range ast.Preorder(fn.Node) {
 		if hasConstantCondition(fn, node) {
-			doubtful = append(doubtful, [2]token.Pos{node.Pos(), node.End()})
+			droppable = append(droppable, [2]token.Pos{node.Pos(), node.End()})
 		}
 		list := source.Statements(node)
 		if last := slices.IndexFunc(list, func(s ast.Stmt) bool { return mayTerminate(fn, s) }); last >= 0 {
-			doubtful = append(doubtful, [2]token.Pos{list[last].End(), node.End()})
+			droppable = append(droppable, [2]token.Pos{list[last].End(), node.End()})
 		}
 	}
 	var refusal error
 	seen := map[*types.Var]bool{}
 	fn.InspectEvaluated(fn.Node, func(node ast.Node) {
 		v := fn.FreeVariable(node)
-		if name, ok := node.(*ast.Ident); ok && refusal == nil && v == nil && fn.ObjectOf(name) == nil && hidesVariable(fn, name) {
+		if name, ok := node.(*ast.Ident); ok && refusal == nil && v == nil && fn.ObjectOf(name) == nil && mayNameVariable(fn, name) {
 			refusal = source.Refuse(name.Pos(), BindAdvice, "%s does not resolve, and may be a captured variable", name.Name)
 		}
 		if v == nil || seen[v] || refusal != nil {
 			return
 		}
 		seen[v] = true
-		if slices.ContainsFunc(doubtful, func(span [2]token.Pos) bool { return span[0] <= node.Pos() && node.Pos() < span[1] }) {
+		if slices.ContainsFunc(droppable, func(span [2]token.Pos) bool { return span[0] <= node.Pos() && node.Pos() < span[1] }) {
 			refusal = source.Refuse(node.Pos(), "use it earlier in the literal, or "+BindAdvice,
 				"the captured variable %s is first used in code that a constant condition or a jump may remove", v.Name())
 		}
@@ -45,8 +46,9 @@ func checkOrder(fn *source.Function, variables []*types.Var) error {
 	return refusal
 }
 
-// hidesVariable reports whether name, which did not resolve, is that of a variable outside the literal.
-func hidesVariable(fn *source.Function, name *ast.Ident) bool {
+// mayNameVariable reports whether name, which did not resolve, is also the name of a variable declared before the
+// literal.
+func mayNameVariable(fn *source.Function, name *ast.Ident) bool {
 	for node := range ast.Preorder(fn.Usage().Decl) {
 		if other, ok := node.(*ast.Ident); ok && other.Name == name.Name && other.Pos() < fn.Node.Pos() {
 			if v, ok := fn.Defs[other].(*types.Var); ok && !v.IsField() && name.Name != "_" {
@@ -57,6 +59,7 @@ func hidesVariable(fn *source.Function, name *ast.Ident) bool {
 	return false
 }
 
+// hasConstantCondition reports whether node chooses what to run by a condition that is wholly or partly constant.
 func hasConstantCondition(fn *source.Function, node ast.Node) bool {
 	switch node := node.(type) {
 	case *ast.IfStmt:
@@ -100,7 +103,8 @@ func mayTerminate(fn *source.Function, s ast.Stmt) bool {
 	return false
 }
 
-// hasConstantPart reports whether the condition e is a constant, or is joined from one by logical operators.
+// hasConstantPart reports whether the condition e is a constant, or has one as an operand of !, && or ||. An expression
+// that did not resolve might be one.
 func hasConstantPart(fn *source.Function, e ast.Expr) bool {
 	if known, resolved := fn.Types[e]; !resolved || known.Value != nil {
 		return true

@@ -1,0 +1,80 @@
+package lower
+
+import (
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/warpvec/warpvec/internal/translate/cxx"
+	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// intrinsic returns the results of a call of fn, and true, if fn is implemented here or in the prelude instead of being
+// translated from its source.
+func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) ([]value, bool) {
+	switch {
+	case fn.Standard() && fn.Body == nil:
+		return []value{f.evaluateInOrder(f.standardCall(fn, args), pos)}, true
+	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:
+		return f.spanCall(fn.Name, args[0], args[1:], pos), true
+	}
+	return nil, false
+}
+
+// hasFloat32Form lists the functions of package math that the prelude also defines for float32. The value says whether
+// the float64 result for float32 arguments is exactly a float32. That of Sqrt is not, but it rounds to the float32
+// result.
+var hasFloat32Form = map[string]bool{
+	"Abs": true, "Ceil": true, "Copysign": true, "Floor": true, "Round": true, "RoundToEven": true, "Trunc": true, "Sqrt": false,
+}
+
+// standardCall returns a call of a standard function that has no body in Go, since the prelude defines it.
+func (f *function) standardCall(fn *source.Function, args []value) value {
+	pkg := path.Base(fn.Path())
+	v := f.preludeCall(pkg, pkg+"::"+fn.Name, fn.Shape(fn.Signature.Results().At(0).Type()), args...)
+	if exact, ok := hasFloat32Form[fn.Name]; ok && !slices.ContainsFunc(args, func(arg value) bool { return !arg.exactAsFloat32 }) {
+		var singles []value
+		for _, arg := range args {
+			singles = append(singles, value{code: arg.asFloat32})
+		}
+		v.asFloat32 = f.preludeCall(pkg, pkg+"::"+fn.Name, float32Type, singles...).code
+		v.exactAsFloat32 = exact
+	}
+	if pkg == "math" && fn.Name != "Abs" && !strings.HasSuffix(fn.Name, "bits") {
+		f.cost += expensive
+	}
+	if pkg == "bits" && v.typ.Kind == shape.Int {
+		v.valueRange = between(0, 8*args[0].typ.Size) // The result is a count of bits.
+	}
+	return v
+}
+
+// spanFunctions are the methods and functions of package device that take a Span.
+var spanFunctions = []string{"Len", "At", "Set", "AtomicAdd", "AtomicMin", "AtomicMax", "AtomicCompareAndSwap"}
+
+// spanCall compiles a call of one of the spanFunctions.
+func (f *function) spanCall(name string, span value, args []value, pos token.Pos) []value {
+	if !span.immutable {
+		span = f.stabilize(span, pos)
+	}
+	length := value{code: span.operand() + ".len", typ: shape.GoInt, valueRange: lengthRange}
+	if name == "Len" {
+		return []value{length}
+	}
+	index := f.boundsCheck(args[0], length, pos)
+	element := value{code: span.operand() + ".at[" + index.code + "]", typ: span.typ.Elem}
+	f.writes = f.writes || name != "At"
+	switch {
+	case name == "At" && element.typ.Size == 0:
+		return []value{f.zero(element.typ, pos)}
+	case name == "At":
+		return []value{f.snapshot(element, pos)}
+	case name == "Set":
+		f.store(element, args[1], pos)
+		return nil
+	}
+	f.deps = append(f.deps, cxx.Header("order"))
+	return []value{f.snapshot(f.preludeCall("atomic", name, element.typ, slices.Concat([]value{{code: "&" + element.code}}, args[1:])...), pos)}
+}

@@ -1,0 +1,136 @@
+package translate
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
+)
+
+// maxInlineBases is how many bases fit in the caller's stack frame, so that a lookup need not allocate.
+const maxInlineBases = 32
+
+// load is the step from the bases so far to the next: it reads the pointer at a location.
+type load struct {
+	from       location
+	identifies bool // Whether the object's first word, its code or its record's type, tells its structure.
+}
+
+// run returns the next base, and the word on which the rest of the structure depends. That is 0 for a nil pointer.
+func (s load) run(bases []pointer) (pointer, uintptr) {
+	base := *(*pointer)(s.from.in(bases))
+	switch {
+	case base == nil:
+		return nil, 0
+	case s.identifies:
+		return base, *(*uintptr)(base)
+	}
+	return base, 1
+}
+
+// trieNode is a node of the trie in which translations are memoized. An inner node has a load, and a child for each
+// word that the load has given so far. A load is memory-safe only because the words before it have matched.
+type trieNode struct {
+	load
+	next        map[uintptr]*trieNode
+	translation *translation // Set in a leaf.
+}
+
+// trieKey selects the trie for a func value.
+type trieKey struct {
+	funcType pointer
+	code     uintptr
+}
+
+var (
+	tries     = map[trieKey]*trieNode{}
+	triesLock sync.RWMutex
+
+	// translating is held for all work on source. It is separate from triesLock, so that a slow translation does not
+	// delay operators that are already translated.
+	translating sync.Mutex
+)
+
+// need says how much of a translation the caller uses.
+type need int
+
+const (
+	needSpans need = iota
+	needFunctor
+)
+
+// find returns the translation of f, which it makes if it must, and appends f's bases to bases.
+func find(f any, need need, bases []pointer) (*translation, []pointer) {
+	closure := closureOf(f)
+	if closure == nil {
+		return &translation{err: &source.Refusal{Construct: fmt.Sprintf("this %T is nil or no func", f), Advice: "pass a function"}}, bases
+	}
+	key := trieKey{interfaceWords(f)[0], *(*uintptr)(closure)}
+	if p, bases := lookUp(key, need, append(bases, closure)); p != nil {
+		return p, bases
+	}
+
+	translating.Lock()
+	defer translating.Unlock()
+	if p, bases := lookUp(key, need, append(bases, closure)); p != nil { // Another goroutine has just made it.
+		return p, bases
+	}
+	signature := shape.Of(reflect.TypeOf(f))
+	r := inspector{bases: []pointer{closure}}
+	p := &translation{untranslated: true}
+	if need == needFunctor || r.mayHoldSpans(signature) {
+		r = inspector{library: source.Registered(), bases: []pointer{closure}}
+		p = r.translate(func() heldValue { return r.function(0, signature) })
+	}
+	remember(key, r.path, p)
+	return p, r.bases
+}
+
+// lookUp returns the memoized translation and all the bases, given the first. It returns nil if there is none, if the
+// one there does not meet the need, or if it is a refusal from before the latest registration.
+func lookUp(key trieKey, need need, bases []pointer) (*translation, []pointer) {
+	triesLock.RLock()
+	n := tries[key]
+	for n != nil && n.translation == nil {
+		base, word := n.run(bases)
+		bases = append(bases, base)
+		n = n.next[word]
+	}
+	var p *translation
+	if n != nil {
+		p = n.translation
+	}
+	triesLock.RUnlock()
+	if p == nil || p.untranslated && need == needFunctor || p.err != nil && p.library != source.Registered() {
+		return nil, nil
+	}
+	return p, bases
+}
+
+// edge is an edge of the trie: a load that the inspector made, and the word that it found.
+type edge struct {
+	load
+	word uintptr
+}
+
+// remember stores a translation at the end of a path in the trie.
+func remember(key trieKey, path []edge, p *translation) {
+	triesLock.Lock()
+	defer triesLock.Unlock()
+	if tries[key] == nil {
+		tries[key] = &trieNode{}
+	}
+	n := tries[key]
+	for _, t := range path {
+		if n.next == nil || n.load != t.load { // The loads differ only if an earlier refusal cut the path short.
+			*n = trieNode{load: t.load, next: map[uintptr]*trieNode{}}
+		}
+		if n.next[t.word] == nil {
+			n.next[t.word] = &trieNode{}
+		}
+		n = n.next[t.word]
+	}
+	*n = trieNode{translation: p}
+}

@@ -1,0 +1,135 @@
+package source
+
+import (
+	"errors"
+	"go/ast"
+	"go/types"
+	"runtime"
+	"slices"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
+)
+
+// Program is one type-checking of a library, done a package at a time as they are needed.
+//
+// A foreign type is a defined type from a package without source, such as image.Point. If an operator's signature has
+// one, reflection gives its structure, and the type checker is given a stub for it that has its fields but no methods.
+// A library has one Program for each set of foreign types.
+type Program struct {
+	library      *Library
+	foreign      []*shape.Type
+	stubbed      map[*types.TypeName]*shape.Type // The foreign type that each stub stands for.
+	units        map[string]*Unit                // By import path.
+	stubPackages map[string]*types.Package       // The packages that consist only of stubs, by import path.
+}
+
+// Unit is a type-checked package.
+type Unit struct {
+	*types.Info
+	Program *Program
+
+	parsed *parsedPackage
+	types  *types.Package
+	errors []types.Error
+	bodies map[*types.Func]*ast.FuncDecl
+	usage  map[ast.Decl]*Usage
+}
+
+// unit returns the type-checked package with this import path. It fails as Library.find does.
+func (prog *Program) unit(importPath string) (*Unit, error) {
+	p, err := prog.library.find(importPath)
+	if p == nil {
+		return nil, err
+	}
+	return prog.check(p), nil
+}
+
+// check type-checks a package, once.
+func (prog *Program) check(p *parsedPackage) *Unit {
+	if u := prog.units[p.path]; u != nil {
+		return u
+	}
+	u := &Unit{Program: prog, parsed: p, bodies: map[*types.Func]*ast.FuncDecl{}, usage: map[ast.Decl]*Usage{}}
+	u.Info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{},
+	}
+	u.types = types.NewPackage(p.path, "")
+	prog.units[p.path] = u
+	config := types.Config{
+		Importer: prog, Sizes: types.SizesFor("gc", runtime.GOARCH), DisableUnusedImportCheck: true,
+		Error: func(err error) {
+			if typeError := (types.Error{}); errors.As(err, &typeError) && !typeError.Soft {
+				u.errors = append(u.errors, typeError)
+			}
+		},
+	}
+	var files []*ast.File
+	for _, file := range p.files {
+		files = append(files, file.File)
+	}
+	_ = types.NewChecker(&config, fileSet, u.types, u.Info).Files(files) // The errors are in u.errors.
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok {
+				if object, ok := u.Defs[decl.Name].(*types.Func); ok {
+					u.bodies[object] = decl
+				}
+			}
+		}
+	}
+	if p.directory.standard {
+		prog.addForeign(u.types)
+	}
+	return u
+}
+
+// Import implements types.Importer.
+func (prog *Program) Import(importPath string) (*types.Package, error) {
+	if u, _ := prog.unit(importPath); u != nil { // An error is reported later, if an operator reaches the package.
+		return u.types, nil
+	}
+	i := slices.IndexFunc(prog.foreign, func(t *shape.Type) bool { return t.Name.Package == importPath })
+	if i < 0 {
+		return nil, errors.New("no source")
+	}
+	if prog.stubPackages[importPath] == nil {
+		prog.stubPackages[importPath] = types.NewPackage(importPath, prog.foreign[i].Name.PackageName)
+		prog.addForeign(prog.stubPackages[importPath])
+		prog.stubPackages[importPath].MarkComplete()
+	}
+	return prog.stubPackages[importPath], nil
+}
+
+// Standard reports whether u is the translator's version of a standard package.
+func (u *Unit) Standard() bool { return u.parsed.directory.standard }
+
+// Path returns the import path.
+func (u *Unit) Path() string { return u.parsed.path }
+
+// ErrorIn returns a refusal for the first type error inside node, or nil. The program did compile, so such an error
+// means that the type checker lacked something that the compiler had.
+func (u *Unit) ErrorIn(node ast.Node) *Refusal {
+	for _, err := range u.errors {
+		if node.Pos() <= err.Pos && err.Pos < node.End() {
+			return Refuse(err.Pos, "use only what registered packages declare", "%s", err.Msg)
+		}
+	}
+	return nil
+}
+
+// ExplainMissing explains why a name from the package with this import path did not resolve.
+func (prog *Program) ExplainMissing(importPath string) (why, advice string) {
+	p, err := prog.library.find(importPath)
+	var refusal *Refusal
+	switch {
+	case errors.As(err, &refusal):
+		return "in package " + importPath + ", " + refusal.Construct, refusal.Advice
+	case p != nil && p.directory.standard:
+		return "it is not in the part of package " + importPath + " that can be translated",
+			"compute it outside the operator, or write it in Go"
+	case p != nil:
+		return "it depends on a package that is not registered", RegisterAdvice
+	}
+	return "package " + importPath + " is not registered", "compute it outside the operator or, " + RegisterAdvice
+}
