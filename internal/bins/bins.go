@@ -1,4 +1,5 @@
-// Package bins divides an interval into bins of equal width, by arithmetic that both backends repeat exactly.
+// Package bins divides an interval into a histogram's bins of equal width. The CPU and the GPU use the same constants
+// and the same arithmetic, so they put every sample in the same bin.
 package bins
 
 import (
@@ -19,7 +20,7 @@ type Number interface {
 	constraints.Integer | constraints.Float
 }
 
-// Even is the bins for integers or for floats.
+// Even is a set of bins of equal width. Floating says which of the other two fields is in use.
 type Even struct {
 	Floating bool
 	Integers Integers
@@ -28,7 +29,9 @@ type Even struct {
 
 // Divide returns count bins over [lo, hi).
 func Divide[T Number](lo, hi T, count int) (Even, error) {
-	switch floating, ordered := T(1)/2 != 0, lo < hi; {
+	floating := T(1)/2 != 0
+	ordered := lo < hi // It is false for a NaN.
+	switch {
 	case !ordered || math.IsInf(float64(lo), 0) || math.IsInf(float64(hi), 0):
 		return Even{}, fmt.Errorf("%w: bins over [%v, %v), which is empty or not finite", errs.Argument, lo, hi)
 	case floating:
@@ -37,10 +40,11 @@ func Divide[T Number](lo, hi T, count int) (Even, error) {
 	return Even{Integers: divideIntegers(uint64(lo), uint64(hi), count)}, nil
 }
 
-// Integers puts x in bin (x-Lo) * count / Width, rounded down, by multiplying with count / Width in fixed point.
+// Integers puts x in bin (x-Lo) * count / Width, rounded down. To avoid the division, it multiplies by count / Width,
+// kept in fixed point with 128 bits of fraction.
 //
-// That factor is too large by at most 2^-128, so the product is by less than 2^-64. An exact quotient that is not
-// whole lies at least 1/Width below the next that is, so the error never changes the bin.
+// That factor is too large by at most 2^-128, so the product is too large by less than 2^-64. An exact quotient lies at
+// least 1/Width below the next whole number, so the error never changes the bin.
 type Integers struct {
 	Lo, Width                        uint64
 	Whole, FractionHigh, FractionLow uint64
@@ -53,7 +57,7 @@ func divideIntegers(lo, hi uint64, count int) Integers {
 	return Integers{lo, width, uint64(count) / width, high, low + 1}
 }
 
-// Bin takes the sample minus Lo, which must be less than Width.
+// Bin returns the bin of the sample Lo + offset. offset must be less than Width.
 func (b *Integers) Bin(offset uint64) int {
 	high, middle := bits.Mul64(offset, b.FractionHigh)
 	low, _ := bits.Mul64(offset, b.FractionLow)
@@ -61,13 +65,13 @@ func (b *Integers) Bin(offset uint64) int {
 	return int(offset*b.Whole + high + carry)
 }
 
-// Floats bins a sample in float64.
+// Floats puts x in bin (x*Shrink - Origin) * Scale, rounded down, and computed in float64.
 type Floats struct {
 	Lo, Hi float64
-	Shrink float64 // A power of two that brings the bounds near 1, lest their difference or Scale overflow.
-	Origin float64 // Lo times that.
-	Scale  float64 // Rounded up, so that a sample on an edge does not fall short of it.
-	Last   int
+	Shrink float64 // A power of two that brings the bounds near 1, so that neither their difference nor Scale overflows.
+	Origin float64 // Lo * Shrink.
+	Scale  float64 // Rounded up, so that a sample on an edge does not fall into the bin below.
+	Last   int     // The last bin, which rounding must not pass.
 }
 
 func divideFloats(lo, hi float64, count int) Floats {
@@ -83,7 +87,7 @@ func divideFloats(lo, hi float64, count int) Floats {
 	return Floats{lo, hi, shrink, origin, scale, count - 1}
 }
 
-// Bin takes a sample in [Lo, Hi). The conversion keeps Go from fusing the operations.
+// Bin returns the bin of a sample in [Lo, Hi). The conversion to float64 keeps Go from fusing a multiply-add.
 func (b *Floats) Bin(x float64) int {
 	return int(min(int64((float64(x*b.Shrink)-b.Origin)*b.Scale), int64(b.Last)))
 }

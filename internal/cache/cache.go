@@ -1,5 +1,6 @@
-// Package cache keeps compiled kernels on disk, for later processes. It takes no locks: an entry appears by renaming,
-// and carries a checksum, so whatever else happens to the directory costs at most a compilation.
+// Package cache keeps compiled kernels on disk for later processes, one file to an entry. It takes no locks. An entry
+// is renamed into place once it is complete, and carries a checksum, so whatever else happens to the directory costs at
+// most a compilation.
 package cache
 
 import (
@@ -19,7 +20,7 @@ import (
 // Cache is a directory of entries.
 type Cache struct {
 	Directory string
-	Limit     int64 // Bytes in all entries. Past it, those that were used longest ago are removed.
+	Limit     int64 // The most bytes in all entries. Beyond it, the least recently used are removed.
 }
 
 // Key is a hash of all that an entry depends on.
@@ -50,7 +51,7 @@ var ownName = regexp.MustCompile(`^[0-9a-f]{64}\.kernel\d*$`)
 
 func (c Cache) path(key Key) string { return filepath.Join(c.Directory, fmt.Sprintf("%x.kernel", key)) }
 
-// checksum covers the key too, so that a file is good under one name only.
+// checksum covers the key as well as the data, so that a file is valid under one name only.
 func checksum(key Key, data []byte) []byte {
 	sum := sha256.Sum256(slices.Concat(key[:], data))
 	return sum[:]
@@ -66,7 +67,7 @@ func (c Cache) Get(key Key) []byte {
 	if !bytes.Equal(sum, checksum(key, data)) {
 		return nil
 	}
-	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // A read-only cache is still good to read.
+	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // This notes the use. A read-only cache cannot, but is still valid.
 	return data
 }
 
@@ -81,7 +82,9 @@ func (c Cache) Put(key Key, data []byte) error {
 	}
 	_, err = file.Write(slices.Concat(checksum(key, data), data))
 	_ = file.Chmod(0o644) // One user may fill the cache for another, where the file system allows it.
-	if err = cmp.Or(err, file.Close()); err == nil {
+	closeErr := file.Close()
+	err = cmp.Or(err, closeErr)
+	if err == nil {
 		err = os.Rename(file.Name(), c.path(key))
 	}
 	if err != nil {
@@ -103,12 +106,14 @@ func (c Cache) list() (entries []fs.FileInfo, size int64, err error) {
 			continue
 		}
 		if entry, err := file.Info(); err == nil { // Otherwise another process has just removed it.
-			entries, size = append(entries, entry), size+entry.Size()
+			entries = append(entries, entry)
+			size += entry.Size()
 		}
 	}
 	return entries, size, unlessAbsent(err)
 }
 
+// evict removes the least recently used entries until the rest fit in the limit.
 func (c Cache) evict() error {
 	entries, size, err := c.list()
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })

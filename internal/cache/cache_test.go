@@ -14,7 +14,8 @@ import (
 )
 
 func TestADamagedEntryIsAbsent(t *testing.T) {
-	c, key, data := Cache{filepath.Join(t.TempDir(), "new"), 1 << 20}, Key{1}, []byte("a kernel")
+	c := Cache{filepath.Join(t.TempDir(), "new"), 1 << 20}
+	key, data := Key{1}, []byte("a kernel")
 	assert.Nil(t, c.Get(key))
 	require.NoError(t, c.Put(key, data))
 	assert.Equal(t, data, c.Get(key))
@@ -36,8 +37,9 @@ func TestADamagedEntryIsAbsent(t *testing.T) {
 	assert.Equal(t, data, c.Get(key))
 }
 
-func TestTheLeastRecentlyUsedGo(t *testing.T) {
-	c, data := Cache{t.TempDir(), 3500}, make([]byte, 1000)
+func TestTheLeastRecentlyUsedAreEvicted(t *testing.T) {
+	c := Cache{t.TempDir(), 3500}
+	data := make([]byte, 1000)
 	foreign := filepath.Join(c.Directory, "notes.kernel")
 	require.NoError(t, os.WriteFile(foreign, make([]byte, 9000), 0o600))
 	for i := range byte(3) {
@@ -64,7 +66,7 @@ func TestWritersShareADirectory(t *testing.T) {
 		writers.Go(func() {
 			for i := range byte(20) {
 				data := bytes.Repeat([]byte{i}, 10_000)
-				_ = c.Put(Key{i}, data) // Another may evict it half written.
+				_ = c.Put(Key{i}, data) // Another writer may evict it while it is half written.
 				if got := c.Get(Key{i}); got != nil {
 					assert.Equal(t, data, got)
 				}
@@ -86,7 +88,7 @@ func TestAnUnusableDirectoryIsAnError(t *testing.T) {
 	assert.Nil(t, c.Get(Key{}))
 }
 
-func TestTheVariableMovesOrDisablesIt(t *testing.T) {
+func TestTheEnvironmentMovesOrDisablesTheCache(t *testing.T) {
 	t.Setenv("WARPVEC_CACHE", "off")
 	_, err := Default()
 	assert.ErrorIs(t, err, ErrOff)

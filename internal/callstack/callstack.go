@@ -1,5 +1,6 @@
-// Package callstack lets a function find out on whose behalf it runs. Go has no storage that belongs to a goroutine,
-// so a label is written into the stack itself, as one frame for each of its bits.
+// Package callstack lets a function find out on whose behalf it runs. Go has no goroutine-local storage, so a label is
+// encoded in the call stack itself: [With] adds a frame of the function zero or one for each bit of the label, and
+// [Labels] decodes those frames.
 package callstack
 
 import (
@@ -8,7 +9,7 @@ import (
 	"sync/atomic"
 )
 
-// Label is a number that is not zero.
+// Label is any number but zero.
 type Label uint64
 
 // active counts the calls of With in progress. While there are none, no stack needs reading.
@@ -23,7 +24,8 @@ func With(label Label, f func()) {
 	writeBits(label, f)
 }
 
-// WithAll calls f with all the labels on the stack. It passes them on to another goroutine.
+// WithAll calls f with all the labels on the stack. A new goroutine uses it to inherit the labels of the one that
+// started it.
 func WithAll(labels []Label, f func()) {
 	if len(labels) == 0 {
 		f()
@@ -32,6 +34,8 @@ func WithAll(labels []Label, f func()) {
 	With(labels[0], func() { WithAll(labels[1:], f) })
 }
 
+// writeBits adds a frame for each bit of rest, from the lowest, and then calls f.
+//
 //go:noinline
 func writeBits(rest Label, f func()) {
 	switch {
@@ -52,14 +56,14 @@ func one(rest Label, f func()) { writeBits(rest, f) }
 
 var inWith, inZero, inOne = callSiteIn(With), callSiteIn(zero), callSiteIn(one)
 
-// callSiteIn returns the address at which writeBits returns to f. It is far quicker to compare than a name.
+// callSiteIn returns the address in f to which writeBits returns. Comparing that is far quicker than comparing names.
 func callSiteIn(f func(Label, func())) uintptr {
 	var site [1]uintptr
 	f(0, func() { runtime.Callers(3, site[:]) })
 	return site[0]
 }
 
-// Labels returns those on this goroutine's stack.
+// Labels returns the labels on this goroutine's stack, the innermost first.
 func Labels() (labels []Label) {
 	if active.Load() == 0 {
 		return nil
@@ -92,10 +96,10 @@ func Frames() iter.Seq[runtime.Frame] {
 	}
 }
 
-// usualDepth is room for most stacks, where a label alone takes two frames for each bit. A deeper one is walked twice.
-const usualDepth = 256
+// usualDepth is the number of frames that are read at the first attempt. A deeper stack is read again.
+const usualDepth = 64
 
-// callers returns the call sites above its caller, in room if they fit.
+// callers returns the return addresses above its caller. It stores them in room if they fit.
 func callers(room []uintptr) []uintptr {
 	n := runtime.Callers(3, room)
 	for n == len(room) {

@@ -1,9 +1,11 @@
-// Package dl loads C libraries at run time and calls their functions. It is the module's only cgo.
+// Package dl loads C libraries at run time and calls their functions, so that a program builds without the CUDA toolkit
+// and starts without a driver. It is the module's only cgo.
 package dl
 
 import "errors"
 
-// ErrUnsupported is wrapped by Open's error in a build that loads no library, where installing one cannot help.
+// ErrUnsupported is wrapped by Open's error in a build that cannot load any library, where installing one would not
+// help.
 var ErrUnsupported = errors.New("this build has no GPU support")
 
 // Library is a loaded shared library. It is never unloaded.
@@ -19,8 +21,9 @@ const maxArgs = 8
 //go:uintptrescapes
 func (f Func) Call(args ...uintptr) uintptr { return invoke(0, 0, f, args) }
 
-// CallAfter calls first(arg) and then, if that returned 0 and on the same thread, f. The caller sees to it that
-// any Go memory that args point to is on the heap and stays alive.
+// CallAfter calls first(arg) and then f on the same thread, with no chance for the goroutine to move in between. If
+// first returns a status other than 0, CallAfter returns that and does not call f. The caller must make sure that any
+// Go memory that args point to is on the heap and stays alive.
 func (f Func) CallAfter(first Func, arg uintptr, args []uintptr) uintptr {
 	return invoke(first, arg, f, args)
 }
@@ -31,5 +34,5 @@ func (f Func) CallAfter(first Func, arg uintptr, args []uintptr) uintptr {
 //go:uintptrescapes
 func (f Func) CallOnLargeStack(args ...uintptr) (uintptr, error) { return invokeOnLargeStack(f, args) }
 
-// largeStack is address space. Only the part that is used takes memory.
+// largeStack is a size of address space. Only the part that is used takes memory.
 const largeStack = 64 << 20

@@ -16,7 +16,8 @@ package dl
 
 typedef uintptr_t word;
 
-// The first object that is listed is the program. It has an interpreter unless it is linked statically.
+// A callback for dl_iterate_phdr, which lists the program first. A program has an interpreter unless it is linked
+// statically.
 static int note_interpreter(struct dl_phdr_info* program, size_t size, void* found) {
 	for (int i = 0; i < program->dlpi_phnum; i++) *(int*)found |= program->dlpi_phdr[i].p_type == PT_INTERP;
 	return 1;
@@ -28,7 +29,7 @@ static int is_static(void) {
 	return !has_interpreter;
 }
 
-// dlerror belongs to a thread, so it is read in the call that failed.
+// Each thread has its own dlerror, so it must be read in the same call from Go as the dlopen that failed.
 static word open_library(const char* name, char** failure) {
 	void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	if (!library) *failure = strdup(dlerror());
@@ -44,7 +45,7 @@ static const char* file_of(word address) {
 
 static const char* as_string(word address) { return (const char*)address; }
 
-// Both supported ABIs give each integer or pointer argument a word, and a callee ignores spare ones.
+// Both supported ABIs pass each integer or pointer argument in one word, and a callee ignores extra arguments.
 static word invoke(word first, word arg, word f, word a0, word a1, word a2, word a3, word a4, word a5,
                    word a6, word a7) {
 	int status = first ? ((int (*)(word))first)(arg) : 0;
@@ -61,7 +62,8 @@ static void* run_call(void* p) {
 	return NULL;
 }
 
-// Returns an error number. The new thread blocks all signals, which leaves them to Go's threads.
+// Makes the call on a new thread, and returns an errno. The thread blocks all signals, which leaves them to Go's
+// threads.
 static int run_on_thread(call* c, size_t stack) {
 	pthread_attr_t attributes;
 	pthread_attr_init(&attributes);
@@ -87,7 +89,7 @@ import (
 
 // Open loads a library by the dynamic linker's rules.
 func Open(name string) (Library, error) {
-	if C.is_static() != 0 { // A library would load with a second C library beside the program's, and later crash.
+	if C.is_static() != 0 { // A library would bring a second C library into the program, and later crash.
 		return 0, fmt.Errorf("%w, as it is linked statically and NVIDIA's libraries are shared ones", ErrUnsupported)
 	}
 	cName := C.CString(name)

@@ -4,7 +4,7 @@ package dl
 
 import "fmt"
 
-// Open fails: this build cannot load libraries. So nothing below is ever called.
+// Open always fails, as this build cannot load libraries. So nothing else in this file is ever called.
 func Open(string) (Library, error) {
 	return 0, fmt.Errorf("%w, which needs CGO_ENABLED=1 on linux/amd64 or linux/arm64", ErrUnsupported)
 }

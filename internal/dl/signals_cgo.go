@@ -14,7 +14,7 @@ package dl
 
 static sighandler_t leave_handler(int number, sighandler_t handler) { return SIG_DFL; }
 
-// Points the library's own table of imports at leave_handler in place of signal.
+// Rewrites the library's entry for signal in its global offset table, so that its calls go to leave_handler.
 static void redirect_signal(uintptr_t library) {
 	struct link_map* map;
 	if (dlinfo((void*)library, RTLD_DI_LINKMAP, &map)) return;
@@ -26,8 +26,9 @@ static void redirect_signal(uintptr_t library) {
 	const Elf64_Sym* symbols = (const Elf64_Sym*)table[DT_SYMTAB];
 	for (size_t i = 0; i < table[DT_PLTRELSZ] / sizeof *imports; i++) {
 		if (strcmp((const char*)table[DT_STRTAB] + symbols[ELF64_R_SYM(imports[i].r_info)].st_name, "signal")) continue;
-		uintptr_t slot = map->l_addr + imports[i].r_offset, page = sysconf(_SC_PAGESIZE);
-		if (!mprotect((void*)(slot & -page), page, PROT_READ | PROT_WRITE)) *(void**)slot = (void*)leave_handler;
+		uintptr_t entry = map->l_addr + imports[i].r_offset;
+		uintptr_t page = sysconf(_SC_PAGESIZE);
+		if (!mprotect((void*)(entry & -page), page, PROT_READ | PROT_WRITE)) *(void**)entry = (void*)leave_handler;
 	}
 }
 */

@@ -1,4 +1,9 @@
-// Package driver binds the CUDA driver API. It knows no element type.
+// Package driver binds the part of the CUDA driver API that the CUDA backend uses. It knows no element type.
+//
+// Its types are CUDA's: a Device, its primary Context, and Streams, Events, Kernels and Graphs. CUDA ties a context to
+// a thread, but goroutines move between threads, so every call here first makes its context current.
+//
+// A fatal error is what CUDA calls a sticky one: it leaves the context unusable until the process ends.
 package driver
 
 import (
@@ -14,7 +19,7 @@ import (
 // apiVersion fixes which variant of each function the driver gives, whatever its own version.
 const apiVersion = 12000
 
-// function is one of the driver's, resolved by Load.
+// function is a function of the driver. Load looks up all that have been declared.
 type function struct {
 	name string
 	dl.Func
@@ -90,10 +95,10 @@ type status int32
 
 const statusOutOfMemory status = 2
 
-// ruinsContext reports whether every later call in the process must fail too.
-func (s status) ruinsContext() bool {
+// isFatal reports whether s leaves the context unusable, so that every later call in the process fails too.
+func (s status) isFatal() bool {
 	switch s {
-	case 214, 220, 226, // Uncorrectable in memory or on NVLink, or contained.
+	case 214, 220, 226, // An uncorrectable error in memory or on NVLink, or one that the GPU has contained.
 		700, 702, 710, 714, 715, 716, 717, 718, 719, 721, // A kernel's exception, assertion or timeout.
 		709, 810, 911: // The context was destroyed, MPS ended this client, or an external device failed.
 		return true
@@ -101,6 +106,7 @@ func (s status) ruinsContext() bool {
 	return false
 }
 
+// check returns the error for a status that f returned, or nil if it succeeded.
 func (f *function) check(s status) error {
 	if s == 0 {
 		return nil

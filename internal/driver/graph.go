@@ -17,9 +17,9 @@ var (
 // Graph is work that is ready to be queued as a whole: a CUgraphExec. Only one goroutine at a time may use it.
 type Graph uintptr
 
-// Capture returns the work that enqueue gives the stream, which does not run it.
+// Capture calls enqueue, and returns as a graph the work that it adds to the stream. That work does not run.
 func (s *Stream) Capture(enqueue func() error) (Graph, error) {
-	const relaxed = 2 // The other modes are tied to a thread, and forbid some calls meanwhile.
+	const relaxed = 2 // The other capture modes are tied to a thread, and forbid some calls during a capture.
 	s.exclusive.Lock()
 	defer s.exclusive.Unlock()
 	if err := s.call(cuStreamBeginCapture, s.handle, relaxed); err != nil {
@@ -27,12 +27,16 @@ func (s *Stream) Capture(enqueue func() error) (Graph, error) {
 	}
 	var captured uintptr
 	var graph Graph
-	err := cmp.Or(enqueue(), s.call(cuStreamEndCapture, s.handle, uintptr(unsafe.Pointer(&captured))))
+	enqueueErr := enqueue()
+	// The capture must end even if enqueue has failed.
+	endErr := s.call(cuStreamEndCapture, s.handle, uintptr(unsafe.Pointer(&captured)))
+	err := cmp.Or(enqueueErr, endErr)
 	if err == nil {
 		err = s.call(cuGraphInstantiateWithFlags, uintptr(unsafe.Pointer(&graph)), captured, 0)
 	}
 	if captured != 0 {
-		err = cmp.Or(err, s.call(cuGraphDestroy, captured))
+		destroyErr := s.call(cuGraphDestroy, captured)
+		err = cmp.Or(err, destroyErr)
 	}
 	return graph, err
 }

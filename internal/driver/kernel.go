@@ -19,11 +19,11 @@ var (
 // Kernel is a loaded kernel with one parameter. It is never unloaded.
 type Kernel uintptr
 
-// Load loads the named kernel from a cubin or PTX, and allows it so many bytes of dynamic shared memory.
+// Load loads the named kernel from a cubin or from PTX, and allows it sharedBytes of dynamic shared memory.
 func (c *Context) Load(image []byte, name string, sharedBytes int) (Kernel, error) {
 	const maxDynamicSharedBytes = 8
 	version, _ := Load() // It has succeeded, since there is a context.
-	image = version.relabel(image)
+	image = version.lowerPTXVersion(image)
 	if err := c.awaitIdle(); err != nil {
 		return 0, err
 	}
@@ -42,21 +42,22 @@ func (c *Context) Load(image []byte, name string, sharedBytes int) (Kernel, erro
 
 var ptxVersion = regexp.MustCompile(`(?m)^\.version \d+\.\d+$`)
 
-// relabel gives PTX that is newer than the driver the driver's own version. A driver takes the cubins of a later minor
-// version, but refuses its PTX for the label alone. It still refuses any instruction that it does not know.
-func (v Version) relabel(image []byte) []byte {
+// lowerPTXVersion rewrites the .version directive of PTX that is newer than the driver to the driver's own. A driver
+// accepts cubins from a later minor version of CUDA, but refuses its PTX because of the directive alone. It still
+// refuses any instruction that it does not know.
+func (v Version) lowerPTXVersion(image []byte) []byte {
 	if bytes.HasPrefix(image, []byte("\x7fELF")) {
 		return image
 	}
 	major, minor := v.Major()-4, v.minor() // PTX 8.4 came with CUDA 12.4.
 	if major == 8 && minor >= 6 {
-		minor-- // CUDA 12.6 brought none.
+		minor-- // CUDA 12.6 brought no new version of PTX.
 	}
-	return ptxVersion.ReplaceAllFunc(image, func(label []byte) []byte {
+	return ptxVersion.ReplaceAllFunc(image, func(directive []byte) []byte {
 		var stated [2]int
-		_, _ = fmt.Sscanf(string(label), ".version %d.%d", &stated[0], &stated[1]) // It has matched.
+		_, _ = fmt.Sscanf(string(directive), ".version %d.%d", &stated[0], &stated[1]) // It cannot fail after the match.
 		if slices.Compare(stated[:], []int{major, minor}) <= 0 {
-			return label
+			return directive
 		}
 		return fmt.Appendf(nil, ".version %d.%d", major, minor)
 	})
@@ -65,14 +66,15 @@ func (v Version) relabel(image []byte) []byte {
 // Grid is how a kernel is launched.
 type Grid struct {
 	Blocks, Threads, SharedBytes int
-	// Dependent lets the kernel start before the one ahead of it ends. It must then wait for that by itself.
+	// Dependent asks for a programmatic dependent launch: the kernel may start before the previous one in the stream
+	// ends, and must itself wait for that one.
 	Dependent bool
 }
 
 type dimensions struct{ x, y, z uint32 }
 
-// launchArguments holds a CUlaunchConfig, one CUlaunchAttribute and an array of one parameter. Its addresses
-// are integers, which is safe because they point into the Go heap, where nothing moves.
+// launchArguments holds a CUlaunchConfig, one CUlaunchAttribute and an array of one parameter. It keeps addresses as
+// integers, which is safe because they point into the Go heap, where nothing moves.
 type launchArguments struct {
 	config struct {
 		grid, block    dimensions
@@ -98,9 +100,12 @@ func (s *Stream) launchAt(kernel Kernel, grid Grid, parameter uintptr) error {
 	const programmaticStreamSerialization = 6
 	a := &s.launch
 	a.parameter = parameter
-	a.attribute.id, a.attribute.value[0] = programmaticStreamSerialization, 1
-	a.config.grid, a.config.block = dimensions{uint32(grid.Blocks), 1, 1}, dimensions{uint32(grid.Threads), 1, 1}
-	a.config.sharedBytes, a.config.stream = uint32(grid.SharedBytes), s.handle
+	a.attribute.id = programmaticStreamSerialization
+	a.attribute.value[0] = 1
+	a.config.grid = dimensions{uint32(grid.Blocks), 1, 1}
+	a.config.block = dimensions{uint32(grid.Threads), 1, 1}
+	a.config.sharedBytes = uint32(grid.SharedBytes)
+	a.config.stream = s.handle
 	a.config.attributes, a.config.attributeCount = 0, 0
 	if grid.Dependent {
 		a.config.attributes, a.config.attributeCount = uintptr(unsafe.Pointer(&a.attribute)), 1

@@ -28,7 +28,12 @@ var (
 )
 
 // Values of CUmemPool_attribute.
-const releaseThreshold, reservedNow, usedNow, usedAtPeak = 4, 5, 7, 8
+const (
+	releaseThreshold = 4
+	reservedNow      = 5
+	usedNow          = 7
+	usedAtPeak       = 8
+)
 
 // poolProperties is a CUmemPoolProps.
 type poolProperties struct {
@@ -36,7 +41,8 @@ type poolProperties struct {
 	_                                                     [9]uint64
 }
 
-// createPool makes a pool that keeps freed memory, which makes allocating it again ten times as fast.
+// createPool creates a memory pool that never releases freed memory by itself. Allocating it again is then ten times as
+// fast.
 func (c *Context) createPool(device int32) error {
 	const pinned, onDevice = 1, 1
 	properties := poolProperties{allocationType: pinned, locationType: onDevice, locationID: device}
@@ -52,14 +58,17 @@ func (c *Context) setPoolAttribute(attribute uintptr, value uint64) error {
 
 // Usage returns the bytes allocated now, and the most at any time since the last call.
 func (c *Context) Usage() (now, peak uint64, err error) {
-	err = errors.Join(
-		c.call(cuMemPoolGetAttribute, c.pool, usedNow, uintptr(unsafe.Pointer(&now))),
-		c.call(cuMemPoolGetAttribute, c.pool, usedAtPeak, uintptr(unsafe.Pointer(&peak))),
-		c.setPoolAttribute(usedAtPeak, 0))
-	return now, peak, err
+	if err := c.call(cuMemPoolGetAttribute, c.pool, usedNow, uintptr(unsafe.Pointer(&now))); err != nil {
+		return 0, 0, err
+	}
+	if err := c.call(cuMemPoolGetAttribute, c.pool, usedAtPeak, uintptr(unsafe.Pointer(&peak))); err != nil {
+		return 0, 0, err
+	}
+	return now, peak, c.setPoolAttribute(usedAtPeak, 0)
 }
 
-// Held returns the pool's bytes, allocated or not, and those of enlarged stacks.
+// Held returns the GPU memory that this package holds, in bytes: the pool, whether allocated or not, and enlarged
+// stacks.
 func (c *Context) Held() (int64, error) {
 	pooled, err := c.poolAttribute(reservedNow)
 	return pooled + c.stacks.held.Load(), err
@@ -70,7 +79,8 @@ func (c *Context) poolAttribute(attribute uintptr) (value int64, err error) {
 	return value, err
 }
 
-// noRoom returns the error for memory that the driver refused. purpose may be empty.
+// noRoom returns the error for an allocation that the driver refused, with how much is available. purpose is a phrase
+// for the message, and may be empty.
 func (c *Context) noRoom(size int, purpose string) error {
 	var free, total int64
 	pooled, pooledErr := c.poolAttribute(reservedNow)
@@ -107,7 +117,7 @@ func (c *Context) CheckOwns(address uint64, size int) error {
 	return nil
 }
 
-// Trim returns the pool's unused memory to the system, and that of enlarged stacks.
+// Trim returns the pool's unused memory to the system, and shrinks enlarged stacks.
 func (c *Context) Trim() error {
 	if err := c.call(cuMemPoolTrimTo, c.pool, 0); err != nil {
 		return err
@@ -115,8 +125,8 @@ func (c *Context) Trim() error {
 	return c.shrinkStacks()
 }
 
-// Allocate returns memory for the stream's later work. Its size is rounded up to 16 bytes, so that kernels may
-// round their reads likewise.
+// Allocate returns memory that the stream's later work may use. Its size is rounded up to a multiple of 16 bytes, so
+// that kernels may read it in whole vectors.
 func (s *Stream) Allocate(size int) (uint64, error) {
 	if size > s.Memory { // The pool would take the whole GPU before it gave up.
 		return 0, s.noRoom(size, "")

@@ -20,14 +20,14 @@ var (
 // Pinned is host memory that a GPU can read and write.
 type Pinned struct {
 	Bytes   []byte
-	Address uint64 // For kernels. With unified addressing, which every supported GPU has, it is the host's too.
+	Address uint64 // For kernels. Every supported GPU has unified addressing, so it equals the host's address.
 }
 
-// Flags for pinned memory.
+// Flags of cuMemHostAlloc and cuMemHostRegister.
 const portable, mapped = 1, 2
 
-// AllocatePinned returns pinned memory, of a positive size. It lasts as long as the process, since freeing it would
-// wait for every stream.
+// AllocatePinned returns size bytes of pinned memory, where size is positive. The memory lasts as long as the process,
+// since freeing it would wait for every stream.
 func (c *Context) AllocatePinned(size int) (Pinned, error) {
 	var first *byte
 	if err := c.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&first)), uintptr(size), portable|mapped); err != nil {
@@ -36,7 +36,8 @@ func (c *Context) AllocatePinned(size int) (Pinned, error) {
 	return Pinned{unsafe.Slice(first, size), uint64(uintptr(unsafe.Pointer(first)))}, nil
 }
 
-// Pin returns Go memory of a positive size, which is pinned until unpin is called, and is ordinary memory after that.
+// Pin allocates size bytes of Go memory, where size is positive, and pins them. After unpin they are ordinary Go
+// memory.
 func (c *Context) Pin(size int) (_ Pinned, unpin func() error, err error) {
 	page := os.Getpagesize()
 	rounded := (size + page - 1) &^ (page - 1) // No other registration may share a page.
@@ -55,7 +56,8 @@ func (c *Context) Pin(size int) (_ Pinned, unpin func() error, err error) {
 	}
 	return Pinned{pages[:size], uint64(address)}, func() error {
 		defer pinner.Unpin()
-		err := c.awaitIdle()
-		return cmp.Or(c.call(cuMemHostUnregister, address), err)
+		idleErr := c.awaitIdle()
+		unregisterErr := c.call(cuMemHostUnregister, address) // Even if the wait has failed.
+		return cmp.Or(unregisterErr, idleErr)
 	}, nil
 }

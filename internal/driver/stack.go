@@ -18,14 +18,14 @@ var (
 // A context reserves a stack for every thread that the GPU can hold. It enlarges them all for a kernel that needs more,
 // and never shrinks them by itself. On an H100 each KiB of stack takes 264 MiB.
 
-// usualStack is the bytes that each thread has from the start.
+// usualStack is the size in bytes of each thread's stack in a new context.
 const usualStack = 1024
 
-// stacks records how far this package has enlarged them.
+// stacks records how far this package has enlarged the threads' stacks.
 type stacks struct {
 	mu            sync.Mutex
-	before, after int          // Their sizes, or zeros if they are as they were found.
-	held          atomic.Int64 // The memory that this takes.
+	before, after int          // The size of one stack before and after, or zeros if they are not enlarged.
+	held          atomic.Int64 // The bytes of GPU memory that the enlargement takes.
 }
 
 // Stack returns the bytes of stack that each of a kernel's threads needs, or 0 if the usual stack is enough.
@@ -44,7 +44,7 @@ func (c *Context) StackMemory(size int) int {
 	return max(0, size-usualStack) * c.ResidentThreads * c.Multiprocessors
 }
 
-// WithStack calls launch, for kernels that need so much stack, once the context has that.
+// WithStack enlarges the stacks to at least size bytes, and calls launch while they stay so. size is a result of Stack.
 func (c *Context) WithStack(size int, launch func() error) error {
 	if size == 0 {
 		return launch()
@@ -64,7 +64,7 @@ func (c *Context) growStacks(size int) error {
 	if err != nil || current >= size {
 		return err
 	}
-	if current != s.after { // It is as another library, or the driver, has set it.
+	if current != s.after { // Another library, or the driver, has set the size since.
 		s.before = current
 	}
 	err = c.setStackSize(size)

@@ -30,10 +30,10 @@ var (
 	WrongDevice    = errors.New("vector belongs to another device")
 )
 
-// ShortDestination is the kind of Length in which the call ran, and its results were cut short.
+// ShortDestination is a Length error from a call that did run, but whose results did not all fit in the destination.
 var ShortDestination = fmt.Errorf("%w: the destination is too short", Length) //nolint:revive,staticcheck // As above.
 
-// Faults in the data, which a call finds only as it runs. Both backends word them alike.
+// Errors in the data, which a call finds only as it runs. They are here so that both backends word them alike.
 //
 //nolint:revive,staticcheck // As above.
 var (

@@ -1,39 +1,40 @@
-// Package force lets tests and benchmarks overrule the CUDA backend's tuning, so that one GPU proves every path.
+// Package force lets tests and benchmarks override the CUDA backend's tuning, so that one GPU can run every code path,
+// including those meant for other GPUs and other sizes of input.
 package force
 
-// Paths lists what is overruled. Its zero value overrules nothing.
+// Paths lists the overrides. A zero field leaves that choice to the tuning.
 type Paths struct {
-	Architecture    int // Compile as for this older GPU (75 is sm_75) and let the driver finish the code.
+	Architecture    int // Compile PTX for this older GPU (75 is sm_75), and let the driver assemble it.
 	LoadMethod      LoadMethod
 	DependentLaunch Switch
-	EarlyRelease    Switch // Whether a kernel lets the next start as soon as it has begun, not only as it ends.
+	EarlyRelease    Switch // Whether a kernel lets its dependent start as soon as it has begun, not only as it ends.
 
-	Tile   Tile // Of the main kernel of a family that has no field below.
-	Method int  // Which of a family's ways to take, from 1, as its tuning numbers them.
+	Tile   Tile // The tile of the main kernel, in each family of algorithms that has no field below.
+	Method int  // Which of a family's methods to use, numbered from 1 as in its tuning file.
 
-	OneElementAThread bool // Transform without vector accesses, as a baseline.
+	OneElementAThread bool // Run Transform without vector loads and stores, as a baseline.
 
-	TuneAsForLength  int    // Sort by the table's row for at least this length.
-	Sorting, Merging Tile   // The tiles of a sort's first kernel, and of its passes.
-	ManyWay          bool   // Merge many runs a pass, however short the range, unless its elements are wide.
-	VirtualTiles     Switch // Off holds only for tiles that fit in shared memory.
-	SortByIndex      Switch // On holds only for ranges that are plain memory.
+	TuneAsForLength  int    // Tune a sort as if its input had at least this length.
+	Sorting, Merging Tile   // The tiles of a merge sort's first kernel, and of its merge passes.
+	ManyWay          bool   // Use the multiway merge however short the range is, unless its elements are wide.
+	VirtualTiles     Switch // Off applies only to tiles that fit in shared memory.
+	SortByIndex      Switch // On applies only to ranges that are plain memory.
 }
 
-// Tile is a block's threads, its items for each, and how many such blocks must fit on a multiprocessor.
+// Tile is the threads in a block, the items for each thread, and how many such blocks must fit on a multiprocessor.
 type Tile struct{ Threads, Items, Resident int }
 
 // LoadMethod is how a kernel brings contiguous input from global memory.
 type LoadMethod int
 
-// The engines, from the oldest. One that the GPU lacks gives way to the newest that it has.
+// The load methods, from the oldest. If the GPU lacks the one asked for, the newest that it has is used.
 const (
-	Loads     LoadMethod = iota + 1 // Into registers.
+	Loads     LoadMethod = iota + 1 // Ordinary loads into registers.
 	AsyncCopy                       // cp.async into shared memory, from sm_80.
 	BulkCopy                        // cp.async.bulk into shared memory, from sm_90.
 )
 
-// Switch overrules a yes or no.
+// Switch overrides a yes-or-no choice. Its zero value does not.
 type Switch int
 
 // The settings of a Switch.

@@ -1,63 +1,19 @@
-// Package host says how much of the host's memory there is for this process, and how much Go has taken.
+// Package host checks that a large allocation fits in the host's memory before Go makes it. Go ends a program that runs
+// out of memory, whereas a call of this library should return an error.
 package host
 
 import (
-	"io/fs"
 	"math"
-	"os"
-	"path"
 	"reflect"
 	"runtime/metrics"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
-
-	system "github.com/pbnjay/memory"
 
 	"github.com/warpvec/warpvec/internal/errs"
 )
 
-// Total returns the bytes in the machine or, if that is less, the limit of the process's container.
-var Total = sync.OnceValue(func() int64 {
-	total := containerLimit(os.DirFS("/"))
-	if physical := system.TotalMemory(); physical > 0 { // It is 0 where unknown.
-		total = min(total, int64(physical))
-	}
-	return total
-})
-
-// containerLimit returns the least memory limit of the process's control groups and those above them.
-func containerLimit(root fs.FS) int64 {
-	least := int64(math.MaxInt64)
-	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // Only Linux has them.
-	for line := range strings.Lines(string(groups)) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3) // Hierarchy, controllers and path.
-		var mount, file string
-		switch {
-		case len(fields) < 3:
-			continue
-		case fields[1] == "": // Version 2.
-			mount, file = "sys/fs/cgroup", "memory.max"
-		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
-		default:
-			continue
-		}
-		// A container may see its own group as the root, so missing files are no error.
-		for group, more := path.Join("/", fields[2]), true; more; group, more = path.Dir(group), group != "/" {
-			text, _ := fs.ReadFile(root, path.Join(mount, group, file))
-			if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-				least = min(least, limit)
-			}
-		}
-	}
-	return least
-}
-
-// taken returns the bytes that Go holds of the system's memory, how many of them are free for reuse, and how many more
-// it has mapped but given back.
-func taken() (held, free, released int64) {
+// runtimeMemory returns how many bytes of the system's memory Go holds, how many of those are free for reuse, and how
+// many more it has mapped but released to the system.
+func runtimeMemory() (held, free, released int64) {
 	samples := []metrics.Sample{
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
@@ -70,34 +26,36 @@ func taken() (held, free, released int64) {
 
 // Held returns the bytes that Go holds of the system's memory.
 func Held() int64 {
-	held, _, _ := taken()
+	held, _, _ := runtimeMemory()
 	return held
 }
 
-// promised is the bytes that have been found to fit, and that Go may not have taken yet.
-var promised struct {
+// reserved is the bytes of allocations that have been approved, but that the runtime's statistics may not show yet. It
+// keeps two goroutines from being given the same room.
+var reserved struct {
 	sync.Mutex
 	bytes int64
 }
 
-// promise adds to promised, if so many bytes fit.
-func promise(wanted int64) error {
-	promised.Lock()
-	defer promised.Unlock()
-	held, free, released := taken()
-	if room := Total() - held + free - promised.bytes; wanted > room {
+// reserve adds wanted bytes to reserved if they fit, and otherwise returns an error.
+func reserve(wanted int64) error {
+	reserved.Lock()
+	defer reserved.Unlock()
+	held, free, released := runtimeMemory()
+	if room := Total() - held + free - reserved.bytes; wanted > room {
 		return errs.NoRoom(wanted, room, "on the host")
 	}
-	// Go never unmaps its heap. It reuses what is idle there, but that lies in pieces, so only half is relied on.
-	if room := max(roomUnderLimits(), (free+released)/2) - promised.bytes; wanted > room {
+	// Go never unmaps its heap, so it can reuse idle parts without mapping more. They are fragmented, so only half
+	// counts.
+	if room := max(roomUnderLimits(), (free+released)/2) - reserved.bytes; wanted > room {
 		return errs.NoRoom(wanted, room, "under the process's limits (see ulimit -v and -d)")
 	}
-	promised.bytes += wanted
+	reserved.bytes += wanted
 	return nil
 }
 
-// Allocate calls allocate if n elements of a size fit beside what Go uses now, garbage included, and otherwise returns
-// an error. Go itself would end the program. A negative n has overflowed.
+// Allocate calls allocate if n elements of the given size fit beside what Go uses now, garbage included. Otherwise it
+// returns an error that wraps errs.OutOfMemory. A negative n is taken to have overflowed.
 func Allocate(n, size int, allocate func() error) error {
 	const negligible = 256 << 10 // Asking the runtime would slow a call that needs so little.
 	wanted := int64(math.MaxInt64)
@@ -107,18 +65,18 @@ func Allocate(n, size int, allocate func() error) error {
 	if wanted <= negligible {
 		return allocate()
 	}
-	if err := promise(wanted); err != nil {
+	if err := reserve(wanted); err != nil {
 		return err
 	}
 	defer func() {
-		promised.Lock()
-		defer promised.Unlock()
-		promised.bytes -= wanted
+		reserved.Lock()
+		defer reserved.Unlock()
+		reserved.bytes -= wanted
 	}()
 	return allocate()
 }
 
-// Make is make, by way of Allocate.
+// Make is make([]T, n), checked by Allocate.
 func Make[T any](n int) (elements []T, err error) {
 	err = Allocate(n, int(reflect.TypeFor[T]().Size()), func() error {
 		elements = make([]T, n)

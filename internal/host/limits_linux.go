@@ -12,7 +12,7 @@ import (
 func roomUnderLimits() int64 {
 	const margin = 128 << 20 // Go maps 64 MiB at a time, and asks for twice that to align it.
 	room := int64(math.MaxInt64)
-	for resource, field := range map[int]int{syscall.RLIMIT_AS: 0, syscall.RLIMIT_DATA: 5} {
+	for resource, field := range map[int]int{syscall.RLIMIT_AS: 0, syscall.RLIMIT_DATA: 5} { // With its field in statm.
 		var limit syscall.Rlimit
 		if syscall.Getrlimit(resource, &limit) != nil || limit.Cur > math.MaxInt64 {
 			continue

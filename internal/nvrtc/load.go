@@ -16,11 +16,11 @@ import (
 // Compiler is the loaded library. It is safe for concurrent use.
 type Compiler struct {
 	Major, Minor  int
-	Architectures []int // Those it can compile for, ascending: 90 is sm_90.
+	Architectures []int // The architectures that it can compile for, ascending: 90 is sm_90.
 	Path          string
 
 	library dl.Library
-	build   string // Tells apart the patch releases, which report the same version.
+	build   string // The version and the file's size, which tells apart patch releases of one version.
 }
 
 func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.Major, c.Minor) }
@@ -71,8 +71,8 @@ func load(major int) (_ *Compiler, first error) {
 	for _, directory := range directories {
 		library, err := dl.Open(filepath.Join(directory, fmt.Sprintf("libnvrtc.so.%d", major)))
 		if err == nil {
-			// Up to 13.0, a compilation takes over SIGINT and SIGTERM to exit at once, and gives them back without
-			// the flags that Go's handlers need.
+			// Up to 13.0, NVRTC installs handlers for SIGINT and SIGTERM that exit at once. After a compilation it
+			// restores the old handlers, but without the flags that Go's need.
 			library.DenySignals()
 			return describe(library, directory), nil
 		}
@@ -89,8 +89,8 @@ func describe(library dl.Library, directory string) *Compiler {
 	architectures := make([]int32, count)
 	library.Lookup("nvrtcGetSupportedArchs").Call(uintptr(unsafe.Pointer(unsafe.SliceData(architectures))))
 
-	// NVRTC opens its builtins by bare name, which misses a directory off the linker's path unless they are
-	// already loaded. If they are absent, the first compilation's log says so.
+	// NVRTC opens its builtins library by its bare name. Outside the linker's path that works only if the library is
+	// already loaded. If it is absent, the log of the first compilation says so.
 	_, _ = dl.Open(filepath.Join(directory, fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)))
 
 	c := &Compiler{library: library, Major: int(major), Minor: int(minor), Path: version.File()}

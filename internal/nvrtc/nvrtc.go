@@ -1,4 +1,9 @@
-// Package nvrtc binds NVIDIA's run-time compiler. It needs no GPU.
+// Package nvrtc binds NVRTC, NVIDIA's run-time compiler for CUDA C++. It needs no GPU.
+//
+// Compiling has two stages. The front end and optimiser make PTX, which is a portable assembly language, and the
+// assembler turns that into a cubin, the machine code for one architecture. The assembler miscompiles some patterns, so
+// this package patches the PTX between the stages. To shield an operand is to hide from the assembler how it was
+// computed, which is what most patches do.
 package nvrtc
 
 import (
@@ -18,7 +23,7 @@ import (
 // Target is what to compile for.
 type Target struct {
 	Architecture int  // 90 for sm_90.
-	Portable     bool // PTX that the driver finishes for any GPU from Architecture on, instead of a cubin.
+	Portable     bool // Make PTX instead of a cubin. The driver assembles it for any GPU from Architecture on.
 }
 
 func (t Target) options() []string {
@@ -31,13 +36,13 @@ func (t Target) options() []string {
 		"--std=c++17",
 		"--fmad=false", // Go rounds every product.
 		"--device-as-default-execution-space",
-		"--modify-stack-limit=false", // It would lift the whole process's, and a child started meanwhile would inherit that.
+		"--modify-stack-limit=false", // NVRTC would raise the whole process's limit, which a child process could inherit.
 		// NVRTC 13.0 can give two local arrays the same memory while both are in use.
 		"-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring",
 	}
 }
 
-// patchSource is part of a fingerprint, so that a cache holds nothing that a later patch would change.
+// The source of the patches is part of every fingerprint, so that changing a patch invalidates cached kernels.
 //
 //go:embed patch.go
 var patchSource string
@@ -45,7 +50,7 @@ var patchSource string
 //go:embed ptx.go
 var ptxSource string
 
-// Fingerprint returns a hash of all that decides what Compile makes of the same arguments.
+// Fingerprint returns a hash of everything that determines the result of Compile for these arguments.
 func (c *Compiler) Fingerprint(source string, headers map[string]string, target Target) [sha256.Size]byte {
 	parts := append(target.options(), c.build, patchSource, ptxSource, source)
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
@@ -81,15 +86,16 @@ func (c *Compiler) Compile(source string, headers map[string]string, target Targ
 	return Output{Image: cubin, PTX: ptx}, err
 }
 
-// asInlineAssembly returns CUDA that compiles to the given PTX and an empty kernel, since NVRTC takes no PTX. The
-// compiler pastes inline assembly unread, so the text can end the kernel that holds it and go on at the top level.
+// asInlineAssembly wraps PTX in CUDA C++, since NVRTC does not take PTX as input. The compiler copies inline assembly
+// to its output unread, so the text can close the kernel that holds it and continue at the top level. That kernel
+// remains, empty.
 func asInlineAssembly(ptx string) string {
 	_, declarations, _ := strings.Cut(ptx, ".address_size 64")
 	return `extern "C" __global__ void before_patched() { asm volatile(R"ptx(}` + declarations + `
 .func after_patched() {)ptx"); }`
 }
 
-// compile returns the named product of one run of the compiler.
+// compile runs NVRTC once, and returns its "PTX" or its "CUBIN", as product says.
 func (c *Compiler) compile(source string, headers map[string]string, options []string, product string) ([]byte, error) {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
@@ -100,7 +106,8 @@ func (c *Compiler) compile(source string, headers map[string]string, options []s
 	}
 	var names, contents []*byte
 	for name, content := range headers {
-		names, contents = append(names, text(name)), append(contents, text(content))
+		names = append(names, text(name))
+		contents = append(contents, text(content))
 	}
 
 	var program uintptr

@@ -74,7 +74,9 @@ func TestSignTestsArePatchedForTheOldestAssemblerAlone(t *testing.T) {
 }
 
 func TestFingerprintCoversEveryInput(t *testing.T) {
-	compiler, headers, target := needs.NVRTC(t), map[string]string{"a": "b", "c": "d"}, nvrtc.Target{Architecture: 80}
+	compiler := needs.NVRTC(t)
+	headers := map[string]string{"a": "b", "c": "d"}
+	target := nvrtc.Target{Architecture: 80}
 	base := compiler.Fingerprint("source", headers, target)
 	require.Equal(t, base, compiler.Fingerprint("source", map[string]string{"c": "d", "a": "b"}, target))
 	require.NotContains(t, [][32]byte{

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// patch rewrites the PTX that NVIDIA's assembler is known to get wrong. It returns other PTX as it is.
+// patch rewrites the patterns in PTX that NVIDIA's assembler is known to miscompile, and leaves the rest as it is.
 //
 // The assembler does algebra of its own, so it finds negations that the PTX does not spell as such. Each rule therefore
-// covers whatever might become the pattern.
+// covers whatever the assembler might turn into the pattern.
 func (c *Compiler) patch(ptx string, target Target) string {
-	functions := strings.SplitAfter(ptx, "\n}\n") // Each numbers its registers anew.
+	functions := strings.SplitAfter(ptx, "\n}\n") // Each function numbers its registers anew.
 	for i, text := range functions {
 		lines := strings.Split(text, "\n")
 		f := parseFunction(lines)
@@ -31,9 +31,11 @@ func (c *Compiler) patch(ptx string, target Target) string {
 	return strings.Join(functions, "")
 }
 
+// rewriter replaces an instruction by some PTX.
 type rewriter = func(in *instruction, text string)
 
-// widenShortSubtractions does them in 32 bits. At 16 bits the assembler takes the negation of -32768 to be 32768.
+// widenShortSubtractions does 16-bit subtractions and negations in 32 bits. At 16 bits the assembler takes the negation
+// of -32768 to be 32768.
 func (f *function) widenShortSubtractions(rewrite rewriter) {
 	for _, in := range f.instructions {
 		if in.bits != 16 || !in.is("neg", "sub") {
@@ -65,7 +67,7 @@ func (f *function) shieldComparedMagnitudes(rewrite rewriter) {
 	}
 }
 
-// isPositiveFloat reports whether an operand is such a literal, which PTX writes as the bits of a float32.
+// isPositiveFloat reports whether an operand is a positive float32 literal, which PTX writes as 0f and its bits.
 func isPositiveFloat(operand string) bool { return "0f00000000" < operand && operand < "0f80000000" }
 
 // shieldSignTests is for the assembler of CUDA 12.0. It finds the sign of a 64-bit negation from the upper half alone,
@@ -107,7 +109,8 @@ func (f *function) findExtremes() extremes {
 	return found
 }
 
-// extremeChosen returns "min" or "max" if a selection chooses between the two values that a test orders.
+// extremeChosen returns "min" or "max" if a selp chooses between the two values that its predicate's test orders, and
+// otherwise "".
 func (f *function) extremeChosen(selection, test *instruction) string {
 	if !test.is("setp") || test.bits == 0 || isEquality(test) {
 		return ""
@@ -160,8 +163,8 @@ func (f *function) shieldTestedClamps(found extremes, rewrite rewriter) {
 	}
 }
 
-// shield keeps the assembler from fusing an instruction with what computes its first two operands, if they are among
-// the given ones. It adds to each a zero that the assembler cannot know: one less than the grid's depth.
+// shield keeps the assembler from fusing an instruction with those that compute its first two operands, where they are
+// in exposed. It adds to each such operand a zero that the assembler cannot know to be zero: the grid's depth less one.
 func shield(in *instruction, exposed registers, rewrite rewriter) {
 	if !exposed.hasAny(in.sources[:2]) {
 		return

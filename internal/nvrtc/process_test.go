@@ -19,9 +19,10 @@ import (
 // whileCompiling calls check again and again during a compilation, and once after it.
 func whileCompiling(t *testing.T, check func()) {
 	t.Helper()
-	compiler, compiled := needs.NVRTC(t), make(chan error, 1)
+	compiler := needs.NVRTC(t)
+	compiled := make(chan error, 1)
 	go func() {
-		source := fmt.Sprintf("__global__ void k(long long* p) { *p = %d; }", time.Now().UnixNano()) // In no cache.
+		source := fmt.Sprintf("__global__ void k(long long* p) { *p = %d; }", time.Now().UnixNano()) // No cache has it.
 		_, err := compiler.Compile(source, nil, nvrtc.Target{Architecture: 80})
 		compiled <- err
 	}()

@@ -18,8 +18,8 @@ type instruction struct {
 
 var integerBits = map[string]int{"s16": 16, "u16": 16, "b16": 16, "s32": 32, "u32": 32, "b32": 32}
 
-// function is the instructions of one PTX function. A register that is set in several places, as in a loop, counts as
-// having all those values everywhere.
+// function is the instructions of one PTX function. Its analyses are flow-insensitive: a register that is set in
+// several places, as in a loop, counts as having all those values everywhere.
 type function struct {
 	instructions   []*instruction
 	setters, users map[string][]*instruction // By register.
@@ -60,14 +60,15 @@ func anyOf(opcodes ...string) func(*instruction) bool {
 // isCopy reports whether an instruction passes a value on, perhaps in another width.
 func isCopy(in *instruction) bool { return in.is("mov", "cvt") }
 
-// registers is a set of them.
+// registers is a set of register names.
 type registers map[string]bool
 
 func (r registers) hasAny(operands []string) bool {
 	return slices.ContainsFunc(operands, func(operand string) bool { return r[operand] })
 }
 
-// flowsFrom returns the results of the picked instructions, and all that the instructions that pass compute from those.
+// flowsFrom returns the results of the instructions that pick accepts, and every register that is computed from those
+// through instructions that passes accepts.
 func (f *function) flowsFrom(pick, passes func(*instruction) bool) registers {
 	reached := registers{}
 	var reach func(in *instruction)
@@ -90,7 +91,8 @@ func (f *function) flowsFrom(pick, passes func(*instruction) bool) registers {
 	return reached
 }
 
-// flowsInto returns the sources of the picked instructions, and all from which the instructions that pass compute those.
+// flowsInto is flowsFrom backwards. It returns the operands of the instructions that pick accepts, and every register
+// from which those are computed through instructions that passes accepts.
 func (f *function) flowsInto(pick, passes func(*instruction) bool) registers {
 	reached := registers{}
 	var reach func(in *instruction)
@@ -117,7 +119,7 @@ func (f *function) flowsInto(pick, passes func(*instruction) bool) registers {
 
 // original returns the register that an operand is always a copy of, or "" if it is a constant.
 func (f *function) original(operand string) string {
-	for range f.instructions { // The bound is for a cycle of copies.
+	for range f.instructions { // The bound ends a cycle of copies.
 		setters := f.setters[operand]
 		if len(setters) != 1 || !isCopy(setters[0]) {
 			break

@@ -1,4 +1,5 @@
-// Package radix maps numbers to unsigned ranks that sort as cmp.Compare sorts the numbers, for both backends.
+// Package radix gives both backends the keys for a radix sort. A number's rank is an unsigned integer of the same size,
+// and ranks are in the order in which cmp.Compare puts the numbers.
 package radix
 
 import (
@@ -8,15 +9,15 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
-// Order ranks the bits of one type of number. An integer's rank is its bits XOR Flip. A float's bits first become
-// the sign bit plus or minus their magnitude, which ties the zeros, or else 0 if they are a NaN.
+// Order says how to rank one type of number. An integer's rank is its bits XOR Flip. A float's bits are first replaced
+// by the value of the sign bit plus or minus their magnitude, so that -0 and +0 are equal, or by 0 if they are a NaN.
 type Order struct {
 	Size     int    // Of a number, in bytes.
-	Flip     uint64 // No wider than a number.
-	Infinity uint64 // Its bits, or 0 for integers.
+	Flip     uint64 // It has no bits beyond Size.
+	Infinity uint64 // The bits of +Inf, or 0 for an integer type.
 }
 
-// OrderOf takes any integer or floating-point type.
+// OrderOf returns the Order of any integer or floating-point type.
 func OrderOf(t reflect.Type, descending bool) Order {
 	o := Order{Size: int(t.Size())}
 	switch kind := t.Kind(); {
@@ -33,7 +34,7 @@ func OrderOf(t reflect.Type, descending bool) Order {
 	return o
 }
 
-// Rank takes a number's bits, with the order's Flip and Infinity.
+// Rank returns the rank of the number that has these bits, given the Flip and the Infinity of its Order.
 func Rank[U constraints.Unsigned](bits, flip, infinity U) U {
 	if infinity != 0 {
 		sign := ^(^U(0) >> 1)
