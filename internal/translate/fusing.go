@@ -4,8 +4,8 @@ package translate
 // multiply-adds in this program and f multiplies floats. Dividing counts too, since Go may multiply by a reciprocal.
 func MayDifferByFusing(f any) bool {
 	var room [maxInlineBases]pointer
-	p, _ := find(f, needFunctor, room[:0])
-	return p.err == nil && p.functor.MultipliesFloats && GoFuses()
+	tr, _ := find(f, needFunctor, room[:0])
+	return tr.err == nil && tr.functor.MultipliesFloats && GoFuses()
 }
 
 // GoFuses reports whether this program was compiled to fuse multiply-adds, as on arm64 and with GOAMD64=v3. It computes

@@ -49,110 +49,110 @@ type heldValue struct {
 }
 
 // translate calls read, which walks the operator, and compiles the result.
-func (r *inspector) translate(read func() heldValue) (p *translation) {
+func (ins *inspector) translate(read func() heldValue) (tr *translation) {
 	defer func() {
 		// Source that has type-checked only in part can break the translator's assumptions. That must not fail a call
 		// on the CPU, so it becomes a refusal, with every Span found so far taken to be written.
 		if problem := recover(); problem != nil {
-			r.refuse("simplify it, and please report this", "the translator failed on this operator: %v", problem)
-			p = &translation{err: r.err, library: r.library}
-			for _, span := range r.spans {
-				p.spans = append(p.spans, heldSpan{span.location, true})
+			ins.refuse("simplify it, and please report this", "the translator failed on this operator: %v", problem)
+			tr = &translation{err: ins.err, library: ins.library}
+			for _, span := range ins.spans {
+				tr.spans = append(tr.spans, heldSpan{span.location, true})
 			}
 		}
 	}()
 	operator := read()
 	if operator.typ.Size > maxStateSize {
-		r.refuse("keep large tables in a vector, and use a device.Span",
+		ins.refuse("keep large tables in a vector, and use a device.Span",
 			"the operator holds %d bytes, where the limit is %d", operator.typ.Size, maxStateSize)
 	}
-	p = &translation{moves: operator.moves, err: r.err, library: r.library}
-	if p.err == nil {
-		p.functor, p.err = lower.Compile(operator.typ, r.pos)
+	tr = &translation{moves: operator.moves, err: ins.err, library: ins.library}
+	if tr.err == nil {
+		tr.functor, tr.err = lower.Compile(operator.typ, ins.pos)
 	}
-	mayWrite := p.err != nil || p.functor.Writes
-	for _, span := range r.spans {
-		p.spans = append(p.spans, heldSpan{span.location, mayWrite && !span.onlyRead()})
+	mayWrite := tr.err != nil || tr.functor.Writes
+	for _, span := range ins.spans {
+		tr.spans = append(tr.spans, heldSpan{span.location, mayWrite && !span.onlyRead()})
 	}
-	return p
+	return tr
 }
 
 // mayHoldSpans walks the operator without its source, and reports whether it holds a Span or a closure that might.
-func (r *inspector) mayHoldSpans(signature *shape.Type) bool {
-	r.function(0, signature)
-	return r.metCaptures || len(r.spans) > 0
+func (ins *inspector) mayHoldSpans(signature *shape.Type) bool {
+	ins.function(0, signature)
+	return ins.metCaptures || len(ins.spans) > 0
 }
 
-func (r *inspector) fail(err error) {
-	if r.err == nil {
-		r.err = err
+func (ins *inspector) fail(err error) {
+	if ins.err == nil {
+		ins.err = err
 	}
 }
 
-func (r *inspector) refuse(advice, format string, args ...any) {
-	r.fail(source.Refuse(r.pos, advice, format, args...))
+func (ins *inspector) refuse(advice, format string, args ...any) {
+	ins.fail(source.Refuse(ins.pos, advice, format, args...))
 }
 
-// follow makes a load, and returns the index of the new base. If the pointer is nil it refuses, and calls it a nil
+// follow makes a load, and returns the index of the new base. It refuses a nil pointer, which it describes by the noun
 // what.
-func (r *inspector) follow(s load, what string) (base int, ok bool) {
-	if r.bases == nil {
+func (ins *inspector) follow(l load, what string) (base int, ok bool) {
+	if ins.bases == nil {
 		return 0, true
 	}
-	if len(r.bases) >= maxBases {
-		r.refuse("hold fewer, or use a loop", "the operator holds too many operators and large values, or holds itself")
+	if len(ins.bases) >= maxBases {
+		ins.refuse("hold fewer, or use a loop", "the operator holds too many operators and large values, or holds itself")
 		return 0, false
 	}
-	address, word := s.run(r.bases)
-	r.bases = append(r.bases, address)
-	r.path = append(r.path, edge{s, word})
+	address, word := l.run(ins.bases)
+	ins.bases = append(ins.bases, address)
+	ins.path = append(ins.path, edge{l, word})
 	if address == nil {
-		r.refuse("give it a value", "the operator holds a nil %s", what)
+		ins.refuse("give it a value", "the operator holds a nil %s", what)
 	}
-	return len(r.bases) - 1, address != nil
+	return len(ins.bases) - 1, address != nil
 }
 
 // function reads the func whose closure is the given base.
-func (r *inspector) function(base int, signature *shape.Type) heldValue {
-	if r.bases == nil {
+func (ins *inspector) function(base int, signature *shape.Type) heldValue {
+	if ins.bases == nil {
 		return unknown(lower.Opaque(signature))
 	}
-	code := *(*uintptr)(r.bases[base])
+	code := *(*uintptr)(ins.bases[base])
 	if offset, bound := bind.Offset(code); bound {
-		return r.bound(location{base, int(offset)}, signature)
+		return ins.bound(location{base, int(offset)}, signature)
 	}
-	if r.library == nil {
-		r.metCaptures = r.metCaptures || !isStatic(r.bases[base]) && !source.WrapsFunction(code)
+	if ins.library == nil {
+		ins.metCaptures = ins.metCaptures || !isStatic(ins.bases[base]) && !source.WrapsFunction(code)
 		return unknown(signature)
 	}
-	return r.fromSource(base, source.SymbolAt(code), signature)
+	return ins.fromSource(base, source.SymbolAt(code), signature)
 }
 
 // fromSource reads a func that is declared or is a literal in the user's source, as opposed to one that ops.Bind made.
-func (r *inspector) fromSource(base int, symbol source.Symbol, signature *shape.Type) heldValue {
-	origin, err := r.library.Locate(symbol, signature)
+func (ins *inspector) fromSource(base int, symbol source.Symbol, signature *shape.Type) heldValue {
+	origin, err := ins.library.Locate(symbol, signature)
 	if err != nil {
-		r.fail(err)
+		ins.fail(err)
 		return unknown(signature)
 	}
 	fn := origin.Function
 	if fn == nil { // It is a method expression, which holds nothing.
-		r.pos = origin.Method.Pos()
+		ins.pos = origin.Method.Pos()
 		return heldValue{lower.Method(signature, origin.Method), nil, neverKnown}
 	}
-	r.pos = fn.Node.Pos()
+	ins.pos = fn.Node.Pos()
 	funcs := map[*types.Var]dataflow.Summary{}
 	declared := heldValue{lower.Closure(signature, fn), nil, func(param int, path []int) bool {
 		params := fn.Params()
 		return dataflow.OnlyReads(fn, params[min(param, len(params)-1)], path, funcs)
 	}}
 	if origin.Receiver != nil { // It is a method value, whose closure holds the receiver after the code.
-		if !r.canReadClosures() {
+		if !ins.canReadClosures() {
 			return unknown(signature)
 		}
-		return r.partial(signature, location{base, shape.Word}, origin.Receiver, declared)
+		return ins.partial(signature, location{base, shape.Word}, origin.Receiver, declared)
 	}
-	declared.typ, declared.moves = r.captures(base, signature, fn, funcs)
+	declared.typ, declared.moves = ins.captures(base, signature, fn, funcs)
 	return declared
 }
 
@@ -163,116 +163,116 @@ func neverKnown(int, []int) bool { return false }
 func unknown(t *shape.Type) heldValue { return heldValue{t, nil, neverKnown} }
 
 // canReadClosures refuses the operator unless this Go compiler lays closures out as package capture expects.
-func (r *inspector) canReadClosures() bool {
+func (ins *inspector) canReadClosures() bool {
 	if !closuresAreAsExpected() {
-		r.refuse(capture.BindAdvice, "this Go compiler lays closures out in a way that is not known")
+		ins.refuse(capture.BindAdvice, "this Go compiler lays closures out in a way that is not known")
 	}
 	return closuresAreAsExpected()
 }
 
 // bound reads a func that ops.Bind made, given the location of the pointer to its bind.Record.
-func (r *inspector) bound(at location, signature *shape.Type) heldValue {
-	record, ok := r.follow(load{at, true}, "record")
+func (ins *inspector) bound(at location, signature *shape.Type) heldValue {
+	record, ok := ins.follow(load{at, true}, "record")
 	if !ok {
 		return unknown(signature)
 	}
-	recordType := (*bind.Header)(r.bases[record]).Type
+	recordType := (*bind.Header)(ins.bases[record]).Type
 	f, _ := recordType.FieldByName("Func")
 	value, _ := recordType.FieldByName("Value")
-	rest := r.value(location{record, int(f.Offset)}, shape.Of(f.Type), nil, nil)
-	return r.partial(signature, location{record, int(value.Offset)}, shape.Of(value.Type), rest)
+	rest := ins.value(location{record, int(f.Offset)}, shape.Of(f.Type), nil, nil)
+	return ins.partial(signature, location{record, int(value.Offset)}, shape.Of(value.Type), rest)
 }
 
 // partial reads a value of type t, and returns the partial application of the func rest to it as the first argument.
-func (r *inspector) partial(signature *shape.Type, at location, t *shape.Type, rest heldValue) heldValue {
-	first, mode := r.variable(at, t, "the bound value or receiver", func(path []int) bool { return rest.onlyReads(0, path) })
+func (ins *inspector) partial(signature *shape.Type, at location, t *shape.Type, rest heldValue) heldValue {
+	first, mode := ins.variable(at, t, "the bound value or receiver", func(path []int) bool { return rest.onlyReads(0, path) })
 	typ := lower.Partial(signature, first.typ, mode, rest.typ)
 	return heldValue{typ, gather(typ.Elem, rest, first), func(param int, path []int) bool { return rest.onlyReads(param+1, path) }}
 }
 
 // captures reads the variables that a literal's closure holds, and returns the closure's type and moves. It adds the
 // summaries of captured funcs to funcs.
-func (r *inspector) captures(
+func (ins *inspector) captures(
 	base int, signature *shape.Type, fn *source.Function, funcs map[*types.Var]dataflow.Summary,
 ) (*shape.Type, []move) {
 	variables, err := capture.Layout(fn)
 	if err != nil {
-		r.fail(err)
+		ins.fail(err)
 	}
-	if err != nil || len(variables) > 0 && !r.canReadClosures() {
+	if err != nil || len(variables) > 0 && !ins.canReadClosures() {
 		return signature, nil
 	}
 	first := slices.IndexFunc(variables, func(v capture.Variable) bool { return v.MayBeShared })
-	if first >= 0 && r.bases != nil && !provesByValue(r.bases[base], variables[first].Offset, variables[first].Type) {
-		r.fail(capture.RefuseShared(variables[first]))
+	if first >= 0 && ins.bases != nil && !provesByValue(ins.bases[base], variables[first].Offset, variables[first].Type) {
+		ins.fail(capture.RefuseShared(variables[first]))
 		return signature, nil
 	}
 	var captures []lower.Capture
 	var parts []heldValue
 	for _, v := range variables {
-		r.pos = v.Use
+		ins.pos = v.Use
 		at := location{base, v.Offset}
 		if v.ByAddress {
-			target, ok := r.follow(load{from: at}, "capture")
+			target, ok := ins.follow(load{from: at}, "capture")
 			if !ok {
 				return signature, nil
 			}
 			at = location{target, 0}
 		}
-		part, mode := r.variable(at, v.Type, "the captured variable "+v.Var.Name(),
+		part, mode := ins.variable(at, v.Type, "the captured variable "+v.Var.Name(),
 			func(path []int) bool { return dataflow.OnlyReads(fn, v.Var, path, funcs) })
 		funcs[v.Var] = part.onlyReads
 		captures = append(captures, lower.Capture{Var: v.Var, Type: part.typ, Mode: mode})
 		parts = append(parts, part)
 	}
-	r.pos = fn.Node.Pos()
+	ins.pos = fn.Node.Pos()
 	typ := lower.Closure(signature, fn, captures...)
 	return typ, gather(typ.Elem, parts...)
 }
 
-// variable reads a captured or bound value, which refusals call what. If it is a pointer, it reads what that points to.
-// onlyReads reports whether the operator only reads the Span at a path in the value.
-func (r *inspector) variable(at location, t *shape.Type, what string, onlyReads func(path []int) bool) (heldValue, lower.HoldMode) {
+// variable reads a captured or bound value or, if that is a pointer, what it points to. The phrase what names the value
+// in refusals. onlyReads reports whether the operator only reads the Span at a path in the value.
+func (ins *inspector) variable(at location, t *shape.Type, what string, onlyReads func(path []int) bool) (heldValue, lower.HoldMode) {
 	content, mode := lower.HeldType(t)
-	if err := lower.CheckHeld(content, what, r.pos); err != nil {
-		r.fail(err)
+	if err := lower.CheckHeld(content, what, ins.pos); err != nil {
+		ins.fail(err)
 		if mode == lower.HoldPointee || t.Holds&shape.Unknown != 0 {
 			return unknown(t), lower.HoldValue
 		}
 	}
 	if mode == lower.HoldPointee {
-		base, ok := r.follow(load{from: at}, "pointer")
+		base, ok := ins.follow(load{from: at}, "pointer")
 		if !ok {
 			return unknown(t), lower.HoldValue
 		}
 		at = location{base, 0}
 	}
-	return r.value(at, content, nil, onlyReads), mode
+	return ins.value(at, content, nil, onlyReads), mode
 }
 
 // value reads a value of type t, and notes the Spans and follows the funcs in it. path is the field indices that lead
 // to it from its variable.
-func (r *inspector) value(at location, t *shape.Type, path []int, onlyReads func(path []int) bool) heldValue {
+func (ins *inspector) value(at location, t *shape.Type, path []int, onlyReads func(path []int) bool) heldValue {
 	whole := heldValue{t, []move{{at, 0, t.Size}}, neverKnown}
 	switch {
 	case t.Size == 0:
 		return unknown(t)
 	case t.Holds&(shape.Funcs|shape.Spans) == 0: // Its bytes are copied as they are.
 	case t.Kind == shape.Span:
-		r.spans = append(r.spans, foundSpan{at, func() bool { return onlyReads(path) }})
+		ins.spans = append(ins.spans, foundSpan{at, func() bool { return onlyReads(path) }})
 	case t.Kind == shape.Func:
-		if base, ok := r.follow(load{at, true}, "func"); ok {
-			return r.function(base, t)
+		if base, ok := ins.follow(load{at, true}, "func"); ok {
+			return ins.function(base, t)
 		}
 	case t.Kind == shape.Array:
 		for i := range t.Len {
-			r.value(at.plus(i*t.Elem.Size), t.Elem, path, onlyReads)
+			ins.value(at.plus(i*t.Elem.Size), t.Elem, path, onlyReads)
 		}
 	case t.Kind == shape.Struct:
 		fields := slices.Clone(t.Fields)
 		parts := make([]heldValue, len(t.Fields))
 		for i, field := range fields {
-			parts[i] = r.value(at.plus(field.Offset), field.Type, append(slices.Clip(path), i), onlyReads)
+			parts[i] = ins.value(at.plus(field.Offset), field.Type, append(slices.Clip(path), i), onlyReads)
 			fields[i].Type = parts[i].typ
 		}
 		whole.typ = shape.StructOf(fields...).Named(t.Name)

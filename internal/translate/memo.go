@@ -19,12 +19,12 @@ type load struct {
 }
 
 // run returns the next base, and the word on which the rest of the structure depends. That is 0 for a nil pointer.
-func (s load) run(bases []pointer) (pointer, uintptr) {
-	base := *(*pointer)(s.from.in(bases))
+func (l load) run(bases []pointer) (pointer, uintptr) {
+	base := *(*pointer)(l.from.in(bases))
 	switch {
 	case base == nil:
 		return nil, 0
-	case s.identifies:
+	case l.identifies:
 		return base, *(*uintptr)(base)
 	}
 	return base, 1
@@ -65,31 +65,32 @@ const (
 func find(f any, need need, bases []pointer) (*translation, []pointer) {
 	closure := closureOf(f)
 	if closure == nil {
-		return &translation{err: &source.Refusal{Construct: fmt.Sprintf("this %T is nil or no func", f), Advice: "pass a function"}}, bases
+		refusal := &source.Refusal{Construct: fmt.Sprintf("this %T is nil or no func", f), Advice: "pass a function"}
+		return &translation{err: refusal}, bases
 	}
 	key := trieKey{interfaceWords(f)[0], *(*uintptr)(closure)}
-	if p, bases := lookUp(key, need, append(bases, closure)); p != nil {
-		return p, bases
+	if tr, bases := lookUp(key, need, append(bases, closure)); tr != nil {
+		return tr, bases
 	}
 
 	translating.Lock()
 	defer translating.Unlock()
-	if p, bases := lookUp(key, need, append(bases, closure)); p != nil { // Another goroutine has just made it.
-		return p, bases
+	if tr, bases := lookUp(key, need, append(bases, closure)); tr != nil { // Another goroutine has just made it.
+		return tr, bases
 	}
 	signature := shape.Of(reflect.TypeOf(f))
-	r := inspector{bases: []pointer{closure}}
-	p := &translation{untranslated: true}
-	if need == needFunctor || r.mayHoldSpans(signature) {
-		r = inspector{library: source.Registered(), bases: []pointer{closure}}
-		p = r.translate(func() heldValue { return r.function(0, signature) })
+	ins := inspector{bases: []pointer{closure}}
+	tr := &translation{untranslated: true}
+	if need == needFunctor || ins.mayHoldSpans(signature) {
+		ins = inspector{library: source.Registered(), bases: []pointer{closure}}
+		tr = ins.translate(func() heldValue { return ins.function(0, signature) })
 	}
-	remember(key, r.path, p)
-	return p, r.bases
+	remember(key, ins.path, tr)
+	return tr, ins.bases
 }
 
-// lookUp returns the memoized translation and all the bases, given the first. It returns nil if there is none, if the
-// one there does not meet the need, or if it is a refusal from before the latest registration.
+// lookUp returns the memoized translation and all the bases, given the first. It returns nil if there is none that
+// meets the need.
 func lookUp(key trieKey, need need, bases []pointer) (*translation, []pointer) {
 	triesLock.RLock()
 	n := tries[key]
@@ -98,15 +99,24 @@ func lookUp(key trieKey, need need, bases []pointer) (*translation, []pointer) {
 		bases = append(bases, base)
 		n = n.next[word]
 	}
-	var p *translation
+	var tr *translation
 	if n != nil {
-		p = n.translation
+		tr = n.translation
 	}
 	triesLock.RUnlock()
-	if p == nil || p.untranslated && need == needFunctor || p.err != nil && p.library != source.Registered() {
+	if tr == nil || !tr.meets(need) {
 		return nil, nil
 	}
-	return p, bases
+	return tr, bases
+}
+
+// meets reports whether a memoized translation is good enough for a caller. A refusal lasts only until another package
+// is registered.
+func (tr *translation) meets(need need) bool {
+	if tr.untranslated {
+		return need == needSpans
+	}
+	return tr.err == nil || tr.library == source.Registered()
 }
 
 // edge is an edge of the trie: a load that the inspector made, and the word that it found.
@@ -116,21 +126,21 @@ type edge struct {
 }
 
 // remember stores a translation at the end of a path in the trie.
-func remember(key trieKey, path []edge, p *translation) {
+func remember(key trieKey, path []edge, tr *translation) {
 	triesLock.Lock()
 	defer triesLock.Unlock()
 	if tries[key] == nil {
 		tries[key] = &trieNode{}
 	}
 	n := tries[key]
-	for _, t := range path {
-		if n.next == nil || n.load != t.load { // The loads differ only if an earlier refusal cut the path short.
-			*n = trieNode{load: t.load, next: map[uintptr]*trieNode{}}
+	for _, e := range path {
+		if n.next == nil || n.load != e.load { // The loads differ only if an earlier refusal cut the path short.
+			*n = trieNode{load: e.load, next: map[uintptr]*trieNode{}}
 		}
-		if n.next[t.word] == nil {
-			n.next[t.word] = &trieNode{}
+		if n.next[e.word] == nil {
+			n.next[e.word] = &trieNode{}
 		}
-		n = n.next[t.word]
+		n = n.next[e.word]
 	}
-	*n = trieNode{translation: p}
+	*n = trieNode{translation: tr}
 }

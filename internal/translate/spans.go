@@ -17,6 +17,6 @@ func Spans(f any) []memory.SpanUse {
 		return nil
 	}
 	var room [maxInlineBases]pointer
-	p, bases := find(f, needSpans, room[:0])
-	return p.spansIn(bases)
+	tr, bases := find(f, needSpans, room[:0])
+	return tr.spansIn(bases)
 }

@@ -30,12 +30,12 @@ type Operator struct {
 // errs.Untranslatable.
 func Translate(f any, state []byte) (Operator, []byte, error) {
 	var room [maxInlineBases]pointer
-	p, bases := find(f, needFunctor, room[:0])
-	if p.err != nil {
-		return Operator{}, state, p.err
+	tr, bases := find(f, needFunctor, room[:0])
+	if tr.err != nil {
+		return Operator{}, state, tr.err
 	}
-	total := !p.functor.CanFault && !p.functor.HasLongLoop && len(p.spans) == 0
-	return Operator{Decl: p.functor.Decl, CanFault: p.functor.CanFault, Total: total}, p.appendState(state, bases), nil
+	total := !tr.functor.CanFault && !tr.functor.HasLongLoop && len(tr.spans) == 0
+	return Operator{Decl: tr.functor.Decl, CanFault: tr.functor.CanFault, Total: total}, tr.appendState(state, bases), nil
 }
 
 // Source returns self-contained CUDA that declares decls, inside namespace go.

@@ -54,22 +54,22 @@ type heldSpan struct {
 	written bool
 }
 
-func (p *translation) appendState(state []byte, bases []pointer) []byte {
+func (tr *translation) appendState(state []byte, bases []pointer) []byte {
 	start := len(state)
-	state = slices.Grow(state, p.functor.Size)[:start+p.functor.Size]
+	state = slices.Grow(state, tr.functor.Size)[:start+tr.functor.Size]
 	clear(state[start:])
-	for _, m := range p.moves {
+	for _, m := range tr.moves {
 		copy(state[start+m.to:], unsafe.Slice((*byte)(m.from.in(bases)), m.size))
 	}
 	return state
 }
 
-func (p *translation) spansIn(bases []pointer) []memory.SpanUse {
-	if len(p.spans) == 0 {
+func (tr *translation) spansIn(bases []pointer) []memory.SpanUse {
+	if len(tr.spans) == 0 {
 		return nil
 	}
-	uses := make([]memory.SpanUse, len(p.spans))
-	for i, span := range p.spans {
+	uses := make([]memory.SpanUse, len(tr.spans))
+	for i, span := range tr.spans {
 		uses[i] = memory.SpanUse{Span: *(*memory.Span)(span.in(bases)), Written: span.written}
 	}
 	return uses

@@ -11,11 +11,11 @@ import (
 func Vet(library *source.Library, symbol source.Symbol, signature *shape.Type, bound int) error {
 	translating.Lock()
 	defer translating.Unlock()
-	r := inspector{library: library}
-	return r.translate(func() heldValue {
-		operator := r.fromSource(0, symbol, signature)
+	ins := inspector{library: library}
+	return ins.translate(func() heldValue {
+		operator := ins.fromSource(0, symbol, signature)
 		for i, param := range signature.Params[:bound] {
-			operator = r.partial(shape.FuncOf(signature.Params[i+1:], signature.Results), location{}, param, operator)
+			operator = ins.partial(shape.FuncOf(signature.Params[i+1:], signature.Results), location{}, param, operator)
 		}
 		return operator
 	}).err

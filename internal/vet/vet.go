@@ -127,7 +127,8 @@ func (c *checker) check(e ast.Expr, symbol source.Symbol, signature *shape.Type,
 }
 
 func mentionsTypeParameter(t *shape.Type) bool {
-	return t.Holds&shape.Unknown != 0 && t != shape.TooDeep && t.Kind == shape.Other || slices.ContainsFunc(t.Parts(), mentionsTypeParameter)
+	return t.Holds&shape.Unknown != 0 && t != shape.TooDeep && t.Kind == shape.Other ||
+		slices.ContainsFunc(t.Parts(), mentionsTypeParameter)
 }
 
 // report reports a refusal at its own line if that is in this package, and otherwise at the operator.

@@ -111,7 +111,8 @@ func (f *function) store(place, v value, pos token.Pos) {
 	f.checkWritable(place, pos)
 	v = f.coerce(v, place.typ, pos)
 	if place.typ.Holds&shape.References != 0 && v.targetScope > place.targetScope {
-		f.refuse(pos, "declare the variable that it points to further out, or use an index", "a pointer, slice or func may outlive a variable that it refers to")
+		f.refuse(pos, "declare the variable that it points to further out, or use an index",
+			"a pointer, slice or func may outlive a variable that it refers to")
 	}
 	if place.typ.Size > 0 {
 		f.emit("%s = %s;", place.code, v.code)

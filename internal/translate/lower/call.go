@@ -26,7 +26,7 @@ func (f *function) callExpr(call *ast.CallExpr) []value {
 		callee = f.expr(fun)
 	}
 	args := f.exprs(call.Args)
-	if c, ok := callee.typ.Callee.(*closure); ok && c.fn.Path() == "cmp" && c.fn.Name == "Or" && len(args) > 0 && !call.Ellipsis.IsValid() {
+	if isCmpOr(callee) && len(args) > 0 && !call.Ellipsis.IsValid() {
 		return []value{f.firstNonZero(args, callee.typ.Results[0], call.Pos())}
 	}
 	if signature, ok := f.fn.TypeOf(fun).Underlying().(*types.Signature); ok && signature.Variadic() && !call.Ellipsis.IsValid() {
@@ -38,6 +38,11 @@ func (f *function) callExpr(call *ast.CallExpr) []value {
 		args = append(args[:last], rest)
 	}
 	return f.call(callee, slices.Concat(receiver, args), call.Lparen)
+}
+
+func isCmpOr(callee value) bool {
+	c, ok := callee.typ.Callee.(*closure)
+	return ok && c.fn.Path() == "cmp" && c.fn.Name == "Or"
 }
 
 func (f *function) isMethod(selector *ast.SelectorExpr) bool {

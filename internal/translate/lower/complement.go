@@ -34,7 +34,7 @@ func (v value) isKnownOnceUnrolled() bool { return v.constant != nil || v.foldsW
 
 // needsOpaque reports whether a comparison of x and y must be made opaque.
 func needsOpaque(x, y value) bool {
-	return x.typ.IsInteger() && !(x.isKnownOnceUnrolled() && y.isKnownOnceUnrolled())
+	return x.typ.IsInteger() && (!x.isKnownOnceUnrolled() || !y.isKnownOnceUnrolled())
 }
 
 // ordering returns x op y, where op is <, <=, > or >=.

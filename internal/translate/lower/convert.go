@@ -17,7 +17,8 @@ func (f *function) coerce(v value, t *shape.Type, pos token.Pos) value {
 	case v.constant != nil && v.typ.Decl != t.Decl:
 		return f.literal(v.constant, t, pos)
 	case v.typ.Decl != t.Decl:
-		f.refuse(pos, "give the types involved names that no other type has", "a value is not of the type that its source suggests")
+		f.refuse(pos, "give the types involved names that no other type has",
+			"a value is not of the type that its source suggests")
 	case !equallyReadOnly(v.typ, t):
 		f.refuse(pos, "copy what it points to into a local variable first",
 			"a pointer into a captured or bound value is mixed with pointers that could be written through")
@@ -83,7 +84,8 @@ func (f *function) sliceToArray(slice value, t *shape.Type, pos token.Pos) value
 	}
 	slice = f.stabilize(slice, pos)
 	f.panicIf(fmt.Sprintf("%s.len < %d", slice.code, array.Len), pos, "the slice is shorter than the array it is converted to")
-	pointer := value{typ: shape.PointerTo(array).Qualified(t.Kind == shape.Array || array.Len > 0, slice.typ.ReadOnly), targetScope: slice.targetScope}
+	nonNil := t.Kind == shape.Array || array.Len > 0
+	pointer := value{typ: shape.PointerTo(array).Qualified(nonNil, slice.typ.ReadOnly), targetScope: slice.targetScope}
 	pointer.code = fmt.Sprintf("reinterpret_cast<%s>(%s.at)", f.typeName(pointer.typ, pos), slice.code)
 	if t.Kind == shape.Pointer {
 		return pointer

@@ -109,7 +109,8 @@ func (f *function) typeName(t *shape.Type, pos token.Pos) string {
 	case t.Decl == nil:
 		f.refuse(pos, funcAdvice, "a func value that is not always the same function")
 	case t.Size > maxValueSize:
-		f.refuse(pos, "keep it in a vector and use a device.Span", "a value of %d bytes, where the limit is %d", t.Size, maxValueSize)
+		f.refuse(pos, "keep it in a vector and use a device.Span",
+			"a value of %d bytes, where the limit is %d", t.Size, maxValueSize)
 	}
 	f.deps = append(f.deps, t.Decl)
 	return t.Decl.Short

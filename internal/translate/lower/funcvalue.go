@@ -63,7 +63,8 @@ func Method(signature *shape.Type, m *source.Method) *shape.Type {
 // Partial returns the type of a bound operator or a method value, which calls the func rest with first as its first
 // argument. Its state is a struct of rest and first.
 func Partial(signature, first *shape.Type, mode HoldMode, rest *shape.Type) *shape.Type {
-	return signature.WithCallee(&partial{mode}, shape.StructOf(shape.Field{Name: "func", Type: rest}, shape.Field{Name: "bound", Type: first}))
+	state := shape.StructOf(shape.Field{Name: "func", Type: rest}, shape.Field{Name: "bound", Type: first})
+	return signature.WithCallee(&partial{mode}, state)
 }
 
 // Opaque returns a stand-in for a func value that only the running program knows. It is for checking, not running.
@@ -195,7 +196,8 @@ func CheckHeld(t *shape.Type, what string, pos token.Pos) error {
 	case t.Kind == shape.Struct && t.Problem != "":
 		return source.Refuse(pos, fieldsAdvice, "%s holds %s", what, t.Problem)
 	case t.Holds&shape.References != 0:
-		return source.Refuse(pos, "use an array, or copy it to a vector and use a device.Span", "%s is or holds a slice or a pointer", what)
+		return source.Refuse(pos, "use an array, or copy it to a vector and use a device.Span",
+			"%s is or holds a slice or a pointer", what)
 	case t.Problem != "":
 		return source.Refuse(pos, valueAdvice, "%s is or holds %s", what, t.Problem)
 	}

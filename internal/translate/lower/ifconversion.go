@@ -31,7 +31,8 @@ func (f *function) costOf(write func()) int {
 // returnWithoutBranches emits list as a single return, if all that it does is choose between cheap scalar results. It
 // reports whether it did.
 func (f *function) returnWithoutBranches(list []ast.Stmt) bool {
-	if len(f.results) != 1 || f.results[0].Kind > shape.Complex || len(f.labels) > 0 || !isChoice(list[0]) || !f.onlyReturns(list, cheapReturns/2) {
+	if len(f.results) != 1 || f.results[0].Kind > shape.Complex || len(f.labels) > 0 ||
+		!isChoice(list[0]) || !f.onlyReturns(list, cheapReturns/2) {
 		return false
 	}
 	nodes, inlinedSize, cost := f.nodes, f.inlinedSize, f.cost

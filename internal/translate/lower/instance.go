@@ -24,7 +24,8 @@ type instance struct {
 func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) []value {
 	params := c.fn.Params()
 	if len(args) != len(params) {
-		f.refuse(pos, "use a function literal that calls it", "%s takes %d arguments, not %d", c.fn.Name, len(params), len(args))
+		f.refuse(pos, "use a function literal that calls it",
+			"%s takes %d arguments, not %d", c.fn.Name, len(params), len(args))
 	}
 	args = slices.Clone(args)
 	for i, param := range params {
@@ -192,7 +193,8 @@ func (f *function) declareResults() {
 	for result := range f.fn.Signature.Results().Variables() {
 		t := f.fn.Shape(result.Type())
 		if t.Holds&shape.Funcs != 0 {
-			f.refuse(result.Pos(), "make the func outside the operator, and capture or bind it", "a function that returns a func")
+			f.refuse(result.Pos(), "make the func outside the operator, and capture or bind it",
+				"a function that returns a func")
 		}
 		f.typeName(t, result.Pos())
 		f.results = append(f.results, t)

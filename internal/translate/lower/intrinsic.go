@@ -76,5 +76,6 @@ func (f *function) spanCall(name string, span value, args []value, pos token.Pos
 		return nil
 	}
 	f.deps = append(f.deps, cxx.Header("order"))
-	return []value{f.snapshot(f.preludeCall("atomic", name, element.typ, slices.Concat([]value{{code: "&" + element.code}}, args[1:])...), pos)}
+	operands := slices.Concat([]value{{code: "&" + element.code}}, args[1:])
+	return []value{f.snapshot(f.preludeCall("atomic", name, element.typ, operands...), pos)}
 }

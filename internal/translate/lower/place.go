@@ -147,7 +147,8 @@ func (f *function) slice(e *ast.SliceExpr) value {
 		t = shape.SliceOf(t.Elem).Qualified(false, base.readOnly)
 		base = pointer
 	}
-	code := fmt.Sprintf("%s{%s + %s, int64(%s) - int64(%[3]s), int64(%[5]s) - int64(%[3]s)}", f.typeName(t, pos), data, lo.operand(), hi.code, limit.code)
+	code := fmt.Sprintf("%s{%s + %s, int64(%s) - int64(%[3]s), int64(%[5]s) - int64(%[3]s)}",
+		f.typeName(t, pos), data, lo.operand(), hi.code, limit.code)
 	return f.snapshot(value{code: code, typ: t, targetScope: base.targetScope}, pos)
 }
 

@@ -127,7 +127,8 @@ func (f *function) returnStatement(s *ast.ReturnStmt) {
 	for i, v := range values {
 		values[i] = f.coerce(v, f.results[i], s.Pos())
 		if v.targetScope > 0 && f.results[i].Holds&shape.References != 0 {
-			f.refuse(s.Pos(), "return the value itself", "a pointer or slice to a local variable is returned, which is allocation")
+			f.refuse(s.Pos(), "return the value itself",
+				"a pointer or slice to a local variable is returned, which is allocation")
 		}
 	}
 	switch len(values) {

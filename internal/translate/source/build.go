@@ -47,7 +47,8 @@ var buildContext = sync.OnceValue(func() build.Context {
 // constraints tell.
 func (d *Directory) selectFiles() ([]string, error) {
 	if buildInfo() == nil {
-		return nil, &Refusal{d.Call, "the program has no build information to tell which files are in it", "build it with the go command"}
+		return nil, &Refusal{d.Call, "the program has no build information to tell which files are in it",
+			"build it with the go command"}
 	}
 	context := buildContext()
 	context.OpenFile = func(name string) (io.ReadCloser, error) { return d.Files.Open(name) }

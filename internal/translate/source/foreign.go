@@ -29,7 +29,12 @@ func (l *Library) program(discovered []*shape.Type) *Program {
 	keys := slices.Sorted(maps.Keys(foreign))
 	id := strings.Join(keys, "")
 	if l.programs[id] == nil {
-		prog := &Program{library: l, stubbed: map[*types.TypeName]*shape.Type{}, units: map[string]*Unit{}, stubPackages: map[string]*types.Package{}}
+		prog := &Program{
+			library:      l,
+			stubbed:      map[*types.TypeName]*shape.Type{},
+			units:        map[string]*Unit{},
+			stubPackages: map[string]*types.Package{},
+		}
 		for _, key := range keys {
 			prog.foreign = append(prog.foreign, foreign[key])
 		}

@@ -20,7 +20,8 @@ type Function struct {
 func (e *Env) Literal(literal *ast.FuncLit) (*Function, error) {
 	signature, ok := e.TypeOf(literal).(*types.Signature)
 	if !ok {
-		return nil, Refuse(literal.Pos(), "declare it as a variable or function of its own", "a function literal inside an expression that does not resolve")
+		return nil, Refuse(literal.Pos(), "declare it as a variable or function of its own",
+			"a function literal inside an expression that does not resolve")
 	}
 	return &Function{e, "func", literal, literal.Body, signature}, nil
 }

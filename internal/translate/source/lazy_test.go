@@ -73,8 +73,8 @@ func TestOnlyOperatorsThatMayHoldASpanAreParsed(t *testing.T) {
 		"a method expression":          ops.Bind(line{2, 3}, line.at),
 		"a bound literal":              ops.Bind(1, func(k, x int) int { return k * x }),
 		"a bound operator":             ops.Bind(ops.Bind(double, apply), apply),
-		"an operator in a struct":      ops.Bind(model{then: double}, ignore),
-		"an operator behind a pointer": ops.Bind(&model{then: double}, ignore),
+		"an operator in a struct":      ops.Bind(model{line{2, 3}, double}, ignore),
+		"an operator behind a pointer": ops.Bind(&model{line{2, 3}, double}, ignore),
 		"a nil operator":               ops.Bind(model{}, ignore),
 		"what no GPU can hold":         ops.Bind(map[string]int{}, ignore),
 	}

@@ -162,7 +162,8 @@ func (s *search) origin(u *Unit, expr ast.Expr) (Origin, error) {
 		m, err := env.Selected(selector, s.want.Params[0])
 		return Origin{Method: m}, err
 	case types.IsInterface(object.Signature().Recv().Type()) || len(selection.Index()) > 1:
-		return s.refuse("use a function literal that calls it", "a method value of an interface or a type parameter, or a promoted one in generic code")
+		return s.refuse("use a function literal that calls it",
+			"a method value of an interface or a type parameter, or a promoted one in generic code")
 	}
 	return s.methodValue(object)
 }

@@ -84,7 +84,8 @@ func (s *search) run() (Origin, error) {
 	case err != nil:
 		return Origin{}, err
 	case u != nil && !u.Standard(), strings.HasPrefix(s.Package, "go:"): // The latter is a method of an unnamed type.
-		return s.refuse("use a function literal that calls it", "%s, or its receiver, is not declared at the top of a package", s.Name)
+		return s.refuse("use a function literal that calls it",
+			"%s, or its receiver, is not declared at the top of a package", s.Name)
 	}
 	why, advice := s.program.ExplainMissing(s.Package)
 	return s.refuse(advice, "%s: %s", strings.TrimSuffix(s.Name, "-fm"), why)
@@ -96,7 +97,8 @@ func (s *search) function(object *types.Func) (Origin, error) {
 		return Origin{}, err
 	}
 	if !s.hasSignature(f.Env, f.Signature) || !s.isAt(f) {
-		return s.refuse("check that the package's files and its build tags are as they were compiled", "the registered %s is not the one that runs", s.Name)
+		return s.refuse("check that the package's files and its build tags are as they were compiled",
+			"the registered %s is not the one that runs", s.Name)
 	}
 	return Origin{Function: f}, nil
 }
@@ -117,7 +119,8 @@ func (s *search) method(u *Unit, receiver *types.TypeName, name string, byPointe
 		return s.refuse(advice, "%s: %s", s.Name, why)
 	}
 	if types.IsInterface(receiver.Type()) {
-		return s.refuse("take the method from a value of the concrete type", "%s.%s is a method of an interface", receiver.Name(), name)
+		return s.refuse("take the method from a value of the concrete type",
+			"%s.%s is a method of an interface", receiver.Name(), name)
 	}
 	if isValue && len(index) == 1 {
 		return s.methodValue(object)

@@ -35,7 +35,8 @@ func (prog *Program) method(t *shape.Type, from *types.Package, name string, use
 		named = t.Elem
 	}
 	if named.Name.Package == "" || named.Name.Scope == shape.Local {
-		return nil, Refuse(use, "declare the type at package level", "the method %s of a local or unnamed type, through a type parameter", name)
+		return nil, Refuse(use, "declare the type at package level",
+			"the method %s of a local or unnamed type, through a type parameter", name)
 	}
 	u, _ := prog.unit(named.Name.Package) // ExplainMissing reports the error.
 	if u == nil {

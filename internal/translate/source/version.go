@@ -13,7 +13,8 @@ const ownLoopVariables = "go1.22"
 func (f *Function) CheckVersion() *Refusal {
 	file, _ := f.enclosing(f.Node.Pos())
 	if file.GoVersion != "" && version.Compare(file.GoVersion, ownLoopVariables) < 0 {
-		return Refuse(f.Node.Pos(), "remove that from its build constraint", "the file asks for %s, whose loops mean something else", file.GoVersion)
+		return Refuse(f.Node.Pos(), "remove that from its build constraint",
+			"the file asks for %s, whose loops mean something else", file.GoVersion)
 	}
 	return nil
 }
