@@ -183,7 +183,8 @@ func TestMismatchedVersions(t *testing.T) {
 	}
 }
 
-// The compiler's minor version may be later than the driver's, and a mended kernel is loaded as PTX.
+// The compiler's minor version may be later than the driver's, and a kernel for a GPU that it does not know is
+// loaded as PTX.
 func TestADriverTakesThePTXOfALaterCompiler(t *testing.T) {
 	libraries := standin.Build(t)
 	for version, ptx := range map[int]int{12000: 80, 12050: 85, 12060: 85, 12080: 87, 12090: 88, 13000: 90, 13010: 91} {

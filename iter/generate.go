@@ -48,7 +48,8 @@ func shuffled(f feistel, i int) int {
 		for round := range uint64(8) {
 			left, right = right, (left+mix(f.key+round<<32+right))&mask
 		}
-		if x = left<<f.halfBits | right; x < f.n {
+		x = left<<f.halfBits | right
+		if x < f.n {
 			return int(x)
 		}
 	}

@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	multiway          = path{"multiway", force.Paths{ManyWay: true}}
-	multiwayAsync     = path{"multiway async copy", force.Paths{ManyWay: true, LoadMethod: force.AsyncCopy}}
-	multiwayLoads     = path{"multiway loads", force.Paths{ManyWay: true, LoadMethod: force.Loads}}
-	virtual           = path{"virtual tiles", force.Paths{ManyWay: true, VirtualTiles: force.On, SortByIndex: force.Off}}
+	multiway          = path{"multiway", force.Paths{Multiway: true}}
+	multiwayAsync     = path{"multiway async copy", force.Paths{Multiway: true, LoadMethod: force.AsyncCopy}}
+	multiwayLoads     = path{"multiway loads", force.Paths{Multiway: true, LoadMethod: force.Loads}}
+	virtual           = path{"virtual tiles", force.Paths{Multiway: true, VirtualTiles: force.On, SortByIndex: force.Off}}
 	direct            = path{"not by index", force.Paths{SortByIndex: force.Off}}
 	directTuring      = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
 	byIndex           = path{"by index", force.Paths{SortByIndex: force.On}}

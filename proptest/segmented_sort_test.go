@@ -17,7 +17,7 @@ import (
 var (
 	// With these tiles, short inputs have segments that take from none to three passes.
 	tinyTiles         = path{"tiny tiles", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}}}
-	tinyTilesMultiway = path{"tiny tiles multiway", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}, ManyWay: true}}
+	tinyTilesMultiway = path{"tiny tiles multiway", force.Paths{Tile: force.Tile{Threads: 64, Items: 1}, Multiway: true}}
 
 	longTiles       = path{"long tiles", force.Paths{TuneAsForLength: 1 << 28}}
 	longTilesTuring = path{"long tiles sm_75", force.Paths{TuneAsForLength: 1 << 28, Architecture: 75}}

@@ -117,7 +117,7 @@ func transformAndSortCases() []compileCase {
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"three-way sort", force.Paths{}, sorting(vector[float64](1<<14), ranges.ThreeWay, cmp.Compare[float64]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
-		{"sort by key", force.Paths{ManyWay: true},
+		{"sort by key", force.Paths{Multiway: true},
 			sorting(iter.Zip(iter.Reverse(vector[int32](4000)), iter.Stride(vector[int8](8000), 2)), ranges.LessOnFirst, lessInt32),
 			"FindPartitions MergeMany SortTiles", ""},
 		{"sort by index", force.Paths{}, sorting(vector[wide](1<<17), ranges.Less, lessWide),

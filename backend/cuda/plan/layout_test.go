@@ -31,7 +31,7 @@ func (a *assertions) constants() {
 	a.equal(indexBytes, "sizeof(Index)")
 	a.equal(indexBytes, "sizeof(Units)")
 	a.equal(maxSlices, "kMaxSlices")
-	a.equal(1<<manyWay, "kMaxSlices")
+	a.equal(1<<multiway, "kMaxSlices")
 	a.equal(maxStagedKeySize, "kMaxStagedKeySize")
 	a.equal(maxPassItems, "8 * sizeof(Mask) - 1")
 	a.equal(twoWayPartitionBytes, "sizeof(Cursors<Index>)")

@@ -44,7 +44,7 @@ func segmentedSortCases() []compileCase {
 	const two = "MergeSegments SortSegmentTiles"
 	return []compileCase{
 		{"short", force.Paths{}, sortingSegments(vector[rgb](1<<16), ranges.Less, lessRGB), "MapSegments " + two, two},
-		{"prepartitioned", force.Paths{ManyWay: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
+		{"prepartitioned", force.Paths{Multiway: true}, sortingSegments(vector[float32](1<<16), ranges.Less, nil),
 			"MapSegments MergeSegments PartitionSegments SortSegmentTiles", two},
 		{"virtual tiles", force.Paths{SortByIndex: force.Off}, sortingSegments(vector[huge](999), ranges.Less, lessHuge),
 			"MapSegments " + two, ""},

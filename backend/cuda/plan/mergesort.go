@@ -52,7 +52,7 @@ func (p *Plan) sort(dst, src *ranges.Node, less comparator, newSpare func() *ran
 		s.in, s.out = s.out, buffers.before(passes-1)
 		share := divideUp(levels, passes) // Spread the levels evenly: two 8-way passes beat a 16-way and a 4-way.
 		pass := s.divide(1 << share)
-		if s.merge == manyWay {
+		if s.merge == multiway {
 			s.mergeMany(pass)
 		} else {
 			s.launchTiles(mergeTwoKernel, s.merging, pass.tiles, pass.addTo)

@@ -25,8 +25,8 @@ type sortTuning struct {
 type mergeKind int
 
 const (
-	twoWay  mergeKind = 1 // Its kernel counts in 32 bits, unless the elements are wide.
-	manyWay mergeKind = 4 // Not for wide elements.
+	twoWay   mergeKind = 1 // Its kernel counts in 32 bits, unless the elements are wide.
+	multiway mergeKind = 4 // Not for wide elements.
 )
 
 const anyLength = math.MaxInt
@@ -43,14 +43,14 @@ var sortTable = []struct {
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, twoWay, tile(512, 20, 2), tile(256, 12, 4)},
 		{1 << 22, twoWay, tile(512, 36, 2), tile(256, 20, 4)},
-		{anyLength, manyWay, tile(512, 36, 2), tile(256, 60, 5)},
+		{anyLength, multiway, tile(512, 36, 2), tile(256, 60, 5)},
 	}},
 	{2, []sortTuning{
 		{1 << 18, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, twoWay, tile(512, 18, 2), tile(256, 10, 4)},
 		{1 << 22, twoWay, tile(512, 34, 2), tile(256, 18, 4)},
-		{anyLength, manyWay, tile(256, 34, 4), tile(256, 78, 4)},
+		{anyLength, multiway, tile(256, 34, 4), tile(256, 78, 4)},
 	}},
 	{4, []sortTuning{
 		{1 << 16, twoWay, tile(512, 9, 2), tile(256, 3, 4)},
@@ -58,7 +58,7 @@ var sortTable = []struct {
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 9, 4)},
 		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
 		{1 << 22, twoWay, tile(512, 33, 2), tile(256, 17, 4)},
-		{anyLength, manyWay, tile(256, 33, 5), tile(256, 41, 4)},
+		{anyLength, multiway, tile(256, 33, 5), tile(256, 41, 4)},
 	}},
 	{8, []sortTuning{
 		{1 << 16, twoWay, tile(256, 9, 4), tile(256, 3, 4)},
@@ -66,22 +66,22 @@ var sortTable = []struct {
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
 		{1 << 21, twoWay, tile(512, 17, 2), tile(256, 17, 4)},
-		{anyLength, manyWay, tile(256, 23, 4), tile(256, 23, 4)},
+		{anyLength, multiway, tile(256, 23, 4), tile(256, 23, 4)},
 	}},
 	{16, []sortTuning{
 		{1 << 16, twoWay, tile(256, 5, 4), tile(256, 3, 4)},
 		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, twoWay, tile(512, 17, 1), tile(256, 9, 4)},
-		{anyLength, manyWay, tile(256, 11, 4), tile(256, 11, 4)},
+		{anyLength, multiway, tile(256, 11, 4), tile(256, 11, 4)},
 	}},
 	{32, []sortTuning{
 		{1 << 19, twoWay, tile(256, 5, 3), tile(256, 5, 3)},
-		{anyLength, manyWay, tile(256, 5, 3), tile(256, 5, 3)},
+		{anyLength, multiway, tile(256, 5, 3), tile(256, 5, 3)},
 	}},
 	{80, []sortTuning{
 		{1 << 19, twoWay, tile(256, 3, 1), tile(256, 3, 1)},
-		{anyLength, manyWay, tile(256, 3, 1), tile(256, 3, 1)},
+		{anyLength, multiway, tile(256, 3, 1), tile(256, 3, 1)},
 	}},
 	{math.MaxInt, []sortTuning{
 		{anyLength, twoWay, tile(256, 1, 1), tile(256, 1, 1)},
@@ -91,7 +91,7 @@ var sortTable = []struct {
 // indexSortRows is for the indices of large elements. Each key takes a cache line, so short tiles do best.
 var indexSortRows = []sortTuning{
 	{1 << 17, twoWay, tile(256, 3, 4), tile(256, 1, 4)},
-	{anyLength, manyWay, tile(1024, 1, 1), tile(1024, 1, 1)},
+	{anyLength, multiway, tile(1024, 1, 1), tile(1024, 1, 1)},
 }
 
 func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
@@ -106,8 +106,8 @@ func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 		rows = indexSortRows
 	}
 	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return n <= row.maxLength })]
-	if p.force.ManyWay && !isWide(size) {
-		t.merge = manyWay
+	if p.force.Multiway && !isWide(size) {
+		t.merge = multiway
 	}
 	if less.readsSpans() {
 		t.sorting.items = min(t.sorting.items, maxItemsWhenReading)

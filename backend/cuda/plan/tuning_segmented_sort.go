@@ -47,7 +47,7 @@ func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSo
 		rows = segmentedIndexSortRows
 	}
 	shape := p.pickTile(rows, size, n, less)
-	t := segmentedSortTuning{sorting: shape, merging: shape, merge: manyWay}
+	t := segmentedSortTuning{sorting: shape, merging: shape, merge: multiway}
 	t.merging.resident = min(shape.resident, maxResidentInSegmentPass)
 	t.passBlocks = max(1, t.merging.resident) * p.target.Multiprocessors
 
@@ -61,7 +61,7 @@ func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSo
 	if isWide(size) {
 		t.merge = twoWay
 	} else {
-		t.prepartitioned = n/t.runLength() > t.passBlocks || p.force.ManyWay
+		t.prepartitioned = n/t.runLength() > t.passBlocks || p.force.Multiway
 	}
 	return t
 }
