@@ -1,7 +1,7 @@
 // Package bind lets the translator see into the closures that ops.Bind returns, without their source.
 //
 // Each such closure captures one pointer, to a Record of the bound value and the function. Where the compiler puts that
-// pointer in the closure is not assumed: Mark searches for its value, the first time that it meets the closure's code.
+// pointer in the closure is not assumed: Register searches for its value, the first time that it meets the closure's code.
 package bind
 
 import (
@@ -31,9 +31,9 @@ func New[P, F any](value P, f F) *Record[P, F] {
 
 var offsets sync.Map // From a closure's code to the offset of its record.
 
-// Mark registers the code of closure, a func that captures only r, as that of a bound operator, and returns closure. If
+// Register notes the code of closure, a func that captures only r, as that of a bound operator, and returns closure. If
 // the record's function is nil, it returns nil.
-func Mark[P, F, C any](r *Record[P, F], closure C) (none C) {
+func Register[P, F, C any](r *Record[P, F], closure C) (none C) {
 	if reflect.ValueOf(r.Func).IsNil() {
 		return none
 	}
