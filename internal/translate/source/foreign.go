@@ -22,7 +22,7 @@ func (l *Library) program(discovered []*shape.Type) *Program {
 		}
 		seen[t] = true
 		discovered = append(discovered, t.Parts()...)
-		if p, err := l.find(t.Name.Package); t.Name.Package != "" && err == nil && (p == nil || p.directory.standard) {
+		if p, err := l.find(t.Name.Package); t.Name.Package != "" && err == nil && (p == nil || p.directory.From == FromSignatures) {
 			foreign[t.Key] = t
 		}
 	}

@@ -16,11 +16,13 @@
 package source
 
 import (
+	"cmp"
 	"go/token"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Directory is the source of a package, and of its external tests.
@@ -39,10 +41,26 @@ type Directory struct {
 	// set.
 	Call token.Position
 
-	standard bool // Whether this is the translator's own version of a package, from the folder _std.
+	From Provenance
+
+	// Variables has the addresses of the package variables that generated code has supplied, by name. An address is nil
+	// if the program is only being checked, and does not run.
+	Variables map[string]unsafe.Pointer
+
 	packages []*parsedPackage
 	err      error
 }
+
+// Provenance says where a directory's text comes from. Of several directories for one package, the one with the
+// earliest provenance is used.
+type Provenance int
+
+// The provenances.
+const (
+	FromRegistration Provenance = iota // The package has registered its own source.
+	FromGenerate                       // "warpvec generate" has copied its source.
+	FromSignatures                     // Only its exported declarations are known, and no bodies but an overlay's.
+)
 
 // Library is a set of packages whose source is known.
 type Library struct {
@@ -52,7 +70,9 @@ type Library struct {
 
 // NewLibrary returns the library of these directories and of the standard packages that can be translated.
 func NewLibrary(directories ...*Directory) *Library {
-	return &Library{slices.Concat(standardDirectories(), directories), map[string]*Program{}}
+	directories = slices.Concat(directories, standardDirectories())
+	slices.SortStableFunc(directories, func(a, b *Directory) int { return cmp.Compare(a.From, b.From) })
+	return &Library{directories, map[string]*Program{}}
 }
 
 // find returns the parsed package with this import path. It returns nil if the library lacks it, with an error if that
@@ -77,7 +97,7 @@ func (l *Library) find(importPath string) (*parsedPackage, error) {
 // findFile returns the named file and the package that it is compiled into. It fails as find does.
 func (l *Library) findFile(name string) (*parsedPackage, *parsedFile, error) {
 	for _, d := range l.directories {
-		if d.standard || d.Dir != path.Dir(name) {
+		if d.From == FromSignatures || d.Dir != path.Dir(name) {
 			continue
 		}
 		if err := d.load(); err != nil {

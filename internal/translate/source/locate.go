@@ -83,7 +83,7 @@ func (s *search) run() (Origin, error) {
 		return s.literal()
 	case err != nil:
 		return Origin{}, err
-	case u != nil && !u.Standard(), strings.HasPrefix(s.Package, "go:"): // The latter is a method of an unnamed type.
+	case u != nil && u.From() != FromSignatures, strings.HasPrefix(s.Package, "go:"): // The latter is a method of an unnamed type.
 		return s.refuse("use a function literal that calls it",
 			"%s, or its receiver, is not declared at the top of a package", s.Name)
 	}

@@ -88,7 +88,7 @@ func (prog *Program) checkEmbedded(t *shape.Type, method string, use token.Pos) 
 	if t.Kind == shape.Pointer {
 		t = t.Elem
 	}
-	if p, _ := prog.library.find(t.Name.Package); t.Name.Package != "" && (p == nil || p.directory.standard) || t.Holds&shape.Unknown != 0 {
+	if p, _ := prog.library.find(t.Name.Package); t.Name.Package != "" && (p == nil || p.directory.From == FromSignatures) || t.Holds&shape.Unknown != 0 {
 		return Refuse(use, "name the embedded field", "the promoted method %s, which a type without source may hide", method)
 	}
 	for _, field := range t.Fields {

@@ -21,6 +21,7 @@ type parsedFile struct {
 	*ast.File
 	name          string
 	lineDirective token.Pos // The position of a //line directive that falsifies this file's run-time positions.
+	overlay       bool      // Whether it is an overlay.
 }
 
 // load parses the directory, once.
@@ -64,6 +65,9 @@ func (d *Directory) parse() error {
 		if err := internal.checkAnySubsetAgrees(); err != nil {
 			return err
 		}
+	}
+	if err := internal.applyOverlays(); err != nil {
+		return err
 	}
 	internal.annotateTypes()
 	external.annotateTypes()

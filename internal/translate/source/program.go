@@ -78,7 +78,7 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 			}
 		}
 	}
-	if p.directory.standard {
+	if p.directory.From == FromSignatures {
 		prog.addForeign(u.types)
 	}
 	return u
@@ -86,6 +86,9 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 
 // Import implements types.Importer.
 func (prog *Program) Import(importPath string) (*types.Package, error) {
+	if importPath == "unsafe" {
+		return types.Unsafe, nil
+	}
 	if u, _ := prog.unit(importPath); u != nil { // An error is reported later, if an operator reaches the package.
 		return u.types, nil
 	}
@@ -101,8 +104,8 @@ func (prog *Program) Import(importPath string) (*types.Package, error) {
 	return prog.stubPackages[importPath], nil
 }
 
-// Standard reports whether u is the translator's version of a standard package.
-func (u *Unit) Standard() bool { return u.parsed.directory.standard }
+// From returns where the package's text comes from.
+func (u *Unit) From() Provenance { return u.parsed.directory.From }
 
 // Path returns the import path.
 func (u *Unit) Path() string { return u.parsed.path }
@@ -125,7 +128,7 @@ func (prog *Program) ExplainMissing(importPath string) (why, advice string) {
 	switch {
 	case errors.As(err, &refusal):
 		return "in package " + importPath + ", " + refusal.Construct, refusal.Advice
-	case p != nil && p.directory.standard:
+	case p != nil && p.directory.From == FromSignatures:
 		return "it is not in the part of package " + importPath + " that can be translated",
 			"compute it outside the operator, or write it in Go"
 	case p != nil:
