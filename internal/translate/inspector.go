@@ -68,7 +68,7 @@ func (ins *inspector) translate(read func() heldValue) (tr *translation) {
 	}
 	tr = &translation{moves: operator.moves, err: ins.err, library: ins.library}
 	if tr.err == nil {
-		tr.functor, tr.err = lower.Compile(operator.typ, ins.pos)
+		tr.functor, tr.err = lower.Compile(operator.typ, maxStateSize-operator.typ.Size, ins.pos)
 	}
 	mayWrite := tr.err != nil || tr.functor.Writes
 	for _, span := range ins.spans {
@@ -106,10 +106,10 @@ func (ins *inspector) follow(l load, what string) (base int, ok bool) {
 	address, word := l.run(ins.bases)
 	ins.bases = append(ins.bases, address)
 	ins.path = append(ins.path, edge{l, word})
-	if address == nil {
+	if word == 0 {
 		ins.refuse("give it a value", "the operator holds a nil %s", what)
 	}
-	return len(ins.bases) - 1, address != nil
+	return len(ins.bases) - 1, word != 0
 }
 
 // function reads the func whose closure is the given base.
@@ -172,7 +172,7 @@ func (ins *inspector) canReadClosures() bool {
 
 // bound reads a func that ops.Bind made, given the location of the pointer to its bind.Record.
 func (ins *inspector) bound(at location, signature *shape.Type) heldValue {
-	record, ok := ins.follow(load{at, true}, "record")
+	record, ok := ins.follow(load{at, loadObject}, "record")
 	if !ok {
 		return unknown(signature)
 	}
@@ -204,7 +204,7 @@ func (ins *inspector) captures(
 	}
 	first := slices.IndexFunc(variables, func(v capture.Variable) bool { return v.MayBeShared })
 	if first >= 0 && ins.bases != nil && !provesByValue(ins.bases[base], variables[first].Offset, variables[first].Type) {
-		ins.fail(capture.RefuseShared(variables[first]))
+		ins.fail(capture.Refuse(variables[first], capture.Shared))
 		return signature, nil
 	}
 	var captures []lower.Capture
@@ -213,6 +213,10 @@ func (ins *inspector) captures(
 		ins.pos = v.Use
 		at := location{base, v.Offset}
 		if v.ByAddress {
+			if ins.bases != nil && !isAddress(*(*uintptr)(at.in(ins.bases))) {
+				ins.fail(capture.Refuse(v, "is not where this Go compiler was expected to put it"))
+				return signature, nil
+			}
 			target, ok := ins.follow(load{from: at}, "capture")
 			if !ok {
 				return signature, nil
@@ -240,6 +244,9 @@ func (ins *inspector) variable(at location, t *shape.Type, what string, onlyRead
 			return unknown(t), lower.HoldValue
 		}
 	}
+	if mode == lower.HoldText {
+		return ins.text(at, t), mode
+	}
 	if mode == lower.HoldPointee {
 		base, ok := ins.follow(load{from: at}, "pointer")
 		if !ok {
@@ -250,10 +257,36 @@ func (ins *inspector) variable(at location, t *shape.Type, what string, onlyRead
 	return ins.value(at, content, nil, onlyReads), mode
 }
 
+// text reads a string of type t.
+func (ins *inspector) text(at location, t *shape.Type) heldValue {
+	room := textRoom(0)
+	if _, ok := ins.follow(load{at, loadText}, "string"); ok && ins.bases != nil {
+		room = int(ins.path[len(ins.path)-1].word)
+	}
+	moves := []move{{from: at.plus(shape.Word), size: shape.Word}, {from: at, to: shape.Word, size: room, isText: true}}
+	return heldValue{lower.HeldText(t, room), moves, neverKnown}
+}
+
+// funcField reads a func that is a field of a struct. A struct may have funcs that are nothing to do with the operator,
+// so one that is nil or refused matters only if it is called.
+func (ins *inspector) funcField(at location, t *shape.Type) heldValue {
+	earlier, pos := ins.err, ins.pos
+	ins.err = nil
+	field := ins.value(at, t, nil, nil)
+	switch {
+	case ins.bases != nil && *(*pointer)(at.in(ins.bases)) == nil:
+		field = unknown(lower.Absent(t))
+	case ins.err != nil:
+		field = unknown(lower.Refused(t, ins.err))
+	}
+	ins.err, ins.pos = earlier, pos
+	return field
+}
+
 // value reads a value of type t, and notes the Spans and follows the funcs in it. path is the field indices that lead
 // to it from its variable.
 func (ins *inspector) value(at location, t *shape.Type, path []int, onlyReads func(path []int) bool) heldValue {
-	whole := heldValue{t, []move{{at, 0, t.Size}}, neverKnown}
+	whole := heldValue{t, []move{{from: at, size: t.Size}}, neverKnown}
 	switch {
 	case t.Size == 0:
 		return unknown(t)
@@ -261,7 +294,7 @@ func (ins *inspector) value(at location, t *shape.Type, path []int, onlyReads fu
 	case t.Kind == shape.Span:
 		ins.spans = append(ins.spans, foundSpan{at, func() bool { return onlyReads(path) }})
 	case t.Kind == shape.Func:
-		if base, ok := ins.follow(load{at, true}, "func"); ok {
+		if base, ok := ins.follow(load{at, loadObject}, "func"); ok {
 			return ins.function(base, t)
 		}
 	case t.Kind == shape.Array:
@@ -272,7 +305,11 @@ func (ins *inspector) value(at location, t *shape.Type, path []int, onlyReads fu
 		fields := slices.Clone(t.Fields)
 		parts := make([]heldValue, len(t.Fields))
 		for i, field := range fields {
-			parts[i] = ins.value(at.plus(field.Offset), field.Type, append(slices.Clip(path), i), onlyReads)
+			if field.Type.Kind == shape.Func {
+				parts[i] = ins.funcField(at.plus(field.Offset), field.Type)
+			} else {
+				parts[i] = ins.value(at.plus(field.Offset), field.Type, append(slices.Clip(path), i), onlyReads)
+			}
 			fields[i].Type = parts[i].typ
 		}
 		whole.typ = shape.StructOf(fields...).Named(t.Name)

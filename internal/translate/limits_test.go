@@ -26,7 +26,7 @@ func translateText(t *testing.T, text string) (string, error) {
 	signature := shape.Of(reflect.TypeFor[func(int) int]())
 	origin, err := library.Locate(symbol, signature)
 	require.NoError(t, err)
-	functor, err := lower.Compile(lower.Closure(signature, origin.Function), origin.Function.Node.Pos())
+	functor, err := lower.Compile(lower.Closure(signature, origin.Function), 0, origin.Function.Node.Pos())
 	if err != nil {
 		return "", err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// Up to Go 1.21 all iterations of a range loop share its variables, so a closure captures them by address. From Go 1.22
+// Up to Go 1.21 all iterations of a loop share its variables, so a closure captures them by address. From Go 1.22
 // it may capture them by value. The language version comes from a go.mod, of which a running program keeps no record.
 // So this file looks at the closure itself: if the word that would be the address cannot be one, the variable is there
 // by value.
@@ -43,8 +43,7 @@ func provesByValue(closure pointer, offset int, t *shape.Type) bool {
 		f := runtime.FuncForPC(first)
 		return f != nil && f.Entry() == first
 	case shape.Pointer:
-		_, isAddress := peek(first)
-		return first != 0 && !isAddress
+		return first != 0 && !isAddress(first)
 	}
 	return false
 }
@@ -60,6 +59,11 @@ func leadingPart(t *shape.Type) *shape.Type {
 		}
 	}
 	return t
+}
+
+func isAddress(word uintptr) bool {
+	_, ok := peek(word &^ uintptr(shape.Word-1))
+	return ok
 }
 
 // peek returns the word at any address, and whether that address is readable.

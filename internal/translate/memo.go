@@ -14,20 +14,42 @@ const maxInlineBases = 32
 
 // load is the step from the bases so far to the next: it reads the pointer at a location.
 type load struct {
-	from       location
-	identifies bool // Whether the object's first word, its code or its record's type, tells its structure.
+	from location
+	kind loadKind
 }
+
+// loadKind says what a load's pointer leads to, and so what the structure of the func value depends on.
+type loadKind int
+
+const (
+	loadData   loadKind = iota // Only whether it is nil matters.
+	loadObject                 // A closure or a record, whose first word, its code or its type, tells its structure.
+	loadText                   // The bytes of a string, whose length decides how much room they get.
+)
 
 // run returns the next base, and the word on which the rest of the structure depends. That is 0 for a nil pointer.
 func (l load) run(bases []pointer) (pointer, uintptr) {
-	base := *(*pointer)(l.from.in(bases))
-	switch {
+	at := l.from.in(bases)
+	switch base := *(*pointer)(at); {
+	case l.kind == loadText:
+		return base, uintptr(textRoom(len(*(*string)(at))))
 	case base == nil:
 		return nil, 0
-	case l.identifies:
+	case l.kind == loadObject:
 		return base, *(*uintptr)(base)
+	default:
+		return base, 1
 	}
-	return base, 1
+}
+
+// textRoom returns the bytes that a string of this length gets in a functor. There are few sizes, so that few strings
+// need a new kernel.
+func textRoom(length int) int {
+	room := 64
+	for room < length {
+		room *= 4
+	}
+	return room
 }
 
 // trieNode is a node of the trie in which translations are memoized. An inner node has a load, and a child for each
@@ -111,12 +133,12 @@ func lookUp(key trieKey, need need, bases []pointer) (*translation, []pointer) {
 }
 
 // meets reports whether a memoized translation is good enough for a caller. A refusal lasts only until another package
-// is registered.
+// is registered, and a copy of package variables only until they change.
 func (tr *translation) meets(need need) bool {
 	if tr.untranslated {
 		return need == needSpans
 	}
-	return tr.err == nil || tr.library == source.Registered()
+	return (tr.err == nil || tr.library == source.Registered()) && (need == needSpans || tr.functor.Snapshot.IsCurrent())
 }
 
 // edge is an edge of the trie: a load that the inspector made, and the word that it found.

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -25,7 +26,13 @@ var closuresAreAsExpected = sync.OnceValue(func() bool {
 		holds(ofRangeVariable([]uint64{15}), uint64(15)) &&
 		holds(generic([128]byte{127: 16}), [128]byte{127: 16}) &&
 		holds(receiver[uint32]{17, 18}.sum, receiver[uint32]{17, 18}) &&
-		holds(genericMethodValue(receiver[uint32]{19, 20}), receiver[uint32]{19, 20})
+		holds(genericMethodValue(receiver[uint32]{19, 20}), receiver[uint32]{19, 20}) &&
+		holds(withDeadCode(23, 24, 25, 26), [2]uint64{25, 24}) &&
+		holds(assignedBefore(0), uint64(27)) &&
+		holds(ofLoopVariable(28), uint64(28)) &&
+		holdsAddress(assignedAfter(0), 29) &&
+		holdsAddress(assignedBeforeInnerLoop(0), 30) &&
+		holdsAddress(addressed(), 31)
 	if !ok {
 		return false
 	}
@@ -44,6 +51,67 @@ func contents[T, F any](f F) T {
 var escaped atomic.Value
 
 func holds[T comparable, F any](f F, want T) bool { return contents[T](f) == want }
+
+// holdsAddress reports whether f's first capture is the address of a variable with the value want.
+func holdsAddress(f func() uint64, want uintptr) bool {
+	got, ok := peek(contents[uintptr](f))
+	runtime.KeepAlive(f)
+	return ok && got == want
+}
+
+//go:noinline
+func withDeadCode(dropped, second, first, alsoDropped uint64) func() uint64 {
+	const never = false
+	return func() uint64 {
+		if never && dropped > 0 {
+			return second
+		}
+		if !never {
+			return first + second
+		}
+		return alsoDropped
+	}
+}
+
+//go:noinline
+func assignedBefore(a uint64) func() uint64 {
+	if a == 0 {
+		a = 27
+	}
+	return func() uint64 { return a }
+}
+
+//go:noinline
+func ofLoopVariable(last uint64) (f func() uint64) {
+	for i := uint64(0); i <= last; i++ {
+		f = func() uint64 { return i }
+	}
+	return f
+}
+
+//go:noinline
+func assignedAfter(a uint64) func() uint64 {
+	f := func() uint64 { return a }
+	a = 29
+	return f
+}
+
+//go:noinline
+func assignedBeforeInnerLoop(a uint64) (f func() uint64) {
+	a += 30
+	for range 1 {
+		f = func() uint64 { return a }
+	}
+	return f
+}
+
+//go:noinline
+func addressed() func() uint64 {
+	var a uint64
+	set := func(p *uint64) { *p = 31 }
+	set(&a)
+	return func() uint64 { return a }
+}
 
 //go:noinline
 func usedOutOfOrder(first uint64, second uint16, third uint8) func() uint64 {

@@ -41,11 +41,12 @@ type translation struct {
 type move struct {
 	from     location
 	to, size int
+	isText   bool // Whether from is a string, whose bytes are copied instead. size is then the room for them.
 }
 
 // adjoins reports whether next starts where m ends, on both sides.
 func (m move) adjoins(next move) bool {
-	return m.from.plus(m.size) == next.from && m.to+m.size == next.to
+	return !m.isText && !next.isText && m.from.plus(m.size) == next.from && m.to+m.size == next.to
 }
 
 // heldSpan is where a func value holds a Span, and whether the operator may write through it.
@@ -59,7 +60,14 @@ func (tr *translation) appendState(state []byte, bases []pointer) []byte {
 	state = slices.Grow(state, tr.functor.Size)[:start+tr.functor.Size]
 	clear(state[start:])
 	for _, m := range tr.moves {
-		copy(state[start+m.to:], unsafe.Slice((*byte)(m.from.in(bases)), m.size))
+		if m.isText {
+			copy(state[start+m.to:][:m.size], *(*string)(m.from.in(bases)))
+		} else {
+			copy(state[start+m.to:], unsafe.Slice((*byte)(m.from.in(bases)), m.size))
+		}
+	}
+	for _, variable := range tr.functor.Live {
+		copy(state[start+variable.Offset:], unsafe.Slice((*byte)(variable.Address), variable.Size))
 	}
 	return state
 }

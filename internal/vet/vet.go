@@ -127,7 +127,7 @@ func (c *checker) check(e ast.Expr, symbol source.Symbol, signature *shape.Type,
 }
 
 func mentionsTypeParameter(t *shape.Type) bool {
-	return t.Holds&shape.Unknown != 0 && t != shape.TooDeep && t.Kind == shape.Other ||
+	return t.Holds&shape.Unknown != 0 && !t.IsPending() && t.Kind == shape.Other ||
 		slices.ContainsFunc(t.Parts(), mentionsTypeParameter)
 }
 

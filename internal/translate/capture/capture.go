@@ -1,12 +1,13 @@
 // Package capture works out where a closure keeps the variables that it captures.
 //
 // The language leaves that to the compiler. The Go compiler puts them after the code pointer, in the order of their
-// first use in the literal. It captures a variable by value if it is small and never changes, and otherwise by address.
+// first use in the literal. It captures a variable by value or by address, by rules that address.go gives.
 // This package accepts only variables for which the source proves one case or the other, and package translate tests
 // the running program's compiler against these rules before relying on them.
 package capture
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -23,7 +24,7 @@ type Variable struct {
 	Offset    int  // From the start of the closure.
 	ByAddress bool // Whether the closure holds a pointer to it, rather than its value.
 
-	// MayBeShared says that it is a range variable in a package whose language version is not known. In Go 1.21 or
+	// MayBeShared says that it is a loop's variable in a package whose language version is not known. In Go 1.21 or
 	// older the closure holds its address, and then ByAddress and all the offsets from here on are wrong.
 	MayBeShared bool
 }
@@ -44,31 +45,28 @@ func Layout(fn *source.Function) ([]Variable, error) {
 		size, align := captured.Type.Size, captured.Type.Align
 		switch guess := fn.Program.Guessed(v); {
 		case captured.Type.Holds&shape.Unknown != 0:
-			return nil, source.Refuse(captured.Use, BindAdvice+", or if it is a number declare it with its type, as in var n int = ...",
-				"the captured variable %s is or holds %s", v.Name(), captured.Type.Problem)
+			return nil, source.Refuse(captured.Use, unknownTypeAdvice(v),
+				"the captured variable %s, declared at %s, is or holds %s%s",
+				v.Name(), source.Line(v.Pos()), captured.Type.Problem, fn.MissingPackages(v))
 		case guess != nil:
 			return nil, source.Refuse(captured.Use, "declare it with its type, as in var x float32 = ..., or "+BindAdvice,
 				"the type of the captured variable %s is inferred from a call of %s that involves an unregistered package",
 				v.Name(), types.ExprString(guess.Fun))
 		case size > largestByValue:
 			captured.ByAddress = true
-			size, align = shape.Word, shape.Word
 		case fn.Assigns(v):
 			return nil, source.Refuse(captured.Use,
 				"return the value, to be combined by algo.Reduce if it is a total, or write it through a device.Span",
 				"an assignment to the captured variable %s", v.Name())
 		default:
-			if why := mayBeByAddress(fn, v); why != "" {
-				return nil, source.Refuse(captured.Use, "capture a copy that is declared just before the literal, or "+BindAdvice,
-					"the captured variable %s %s", v.Name(), why)
+			how, doubt := howCaptured(fn, v)
+			if doubt != "" {
+				return nil, Refuse(captured, doubt)
 			}
-			if isRangeVariable(fn, v) {
-				shared, known := fn.SharesLoopVariables()
-				if shared {
-					return nil, RefuseShared(captured)
-				}
-				captured.MayBeShared = !known
-			}
+			captured.ByAddress, captured.MayBeShared = how == byAddress, how == byValueUnlessShared
+		}
+		if captured.ByAddress {
+			size, align = shape.Word, shape.Word
 		}
 		captured.Offset = shape.AlignUp(end, align)
 		layout = append(layout, captured)
@@ -77,11 +75,19 @@ func Layout(fn *source.Function) ([]Variable, error) {
 	return layout, checkOrder(fn, variables)
 }
 
-// RefuseShared returns the refusal of a range variable that all iterations of its loop may share.
-func RefuseShared(captured Variable) error {
+func unknownTypeAdvice(v *types.Var) string {
+	return fmt.Sprintf("declare it with its type, as in var %s int = ..., or %s, or %s", v.Name(), BindAdvice, source.GenerateAdvice)
+}
+
+// Shared is the doubt about a variable that is MayBeShared.
+const Shared = "belongs to a loop whose rounds share it if go.mod says Go 1.21 or older"
+
+// Refuse returns the refusal of a variable whose place in the closure is not certain. doubt continues a sentence whose
+// subject is the variable.
+func Refuse(captured Variable, doubt string) error {
 	name := captured.Var.Name()
-	return source.Refuse(captured.Use, "add the line "+name+" := "+name+" at the top of the loop's body, or "+BindAdvice,
-		"the captured variable %s belongs to a range loop, whose rounds share it if go.mod says Go 1.21 or older", name)
+	return source.Refuse(captured.Use, fmt.Sprintf("add the line %s := %[1]s just before the literal, in a block of its own if need be", name),
+		"the captured variable %s, declared at %s, %s", name, source.Line(captured.Var.Pos()), doubt)
 }
 
 func firstUse(fn *source.Function, v *types.Var) token.Pos {

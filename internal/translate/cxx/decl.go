@@ -67,9 +67,9 @@ func Header(name string) *Decl {
 	return intern(&Decl{Name: name, text: string(text), header: true})
 }
 
-// Builtin returns bool, or a type that the prelude's core.cuh declares.
+// Builtin returns bool, void, or a type that the prelude's core.cuh declares.
 func Builtin(name string) *Decl {
-	if name == "bool" {
+	if name == "bool" || name == "void" {
 		return intern(&Decl{Name: name, Short: name, Stem: name})
 	}
 	return intern(&Decl{Name: "go::" + name, Short: name, Stem: name})

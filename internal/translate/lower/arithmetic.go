@@ -99,10 +99,19 @@ func (f *function) binary(op token.Token, x, y value, pos token.Pos) value {
 	switch {
 	case op == token.SHL || op == token.SHR:
 		return f.shift(op, x, y, pos)
-	case x.typ == nil || x.constant != nil:
-		x = f.coerce(x, y.typ, pos)
-	case y.typ == nil || y.constant != nil:
+	case x.typ == nil:
+		return f.compareWithNil(op, y, pos)
+	case y.typ == nil:
+		return f.compareWithNil(op, x, pos)
+	case x.typ.Kind == shape.Interface && y.typ.Kind != shape.Interface:
 		y = f.coerce(y, x.typ, pos)
+	case x.constant != nil || y.typ.Kind == shape.Interface:
+		x = f.coerce(x, y.typ, pos)
+	case y.constant != nil:
+		y = f.coerce(y, x.typ, pos)
+	}
+	if x.typ.Kind == shape.String {
+		return f.stringOperation(op, x, y, pos)
 	}
 	if x.typ.Kind == shape.Complex {
 		f.deps = append(f.deps, cxx.Header("complex"))

@@ -9,27 +9,28 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// newVariable returns the place for the Go variable v. It does not emit a declaration.
-func (f *function) newVariable(v *types.Var, t *shape.Type) value {
+// noteAliasing sets f.aliased if a call might change the variable v, of type t, or what it refers to.
+func (f *function) noteAliasing(v *types.Var, t *shape.Type) {
 	use := f.usage.Of(v)
 	f.aliased = f.aliased || use.Addressed || use.Captured && use.Changes() || t.Holds&shape.References != 0
-	variable := value{code: f.names.User(v.Name()), typ: t, immutable: !use.Changes(), scope: f.scope, targetScope: f.scope}
-	return variable.part("", t)
 }
 
 // declare emits a variable with its first value.
 func (f *function) declare(v *types.Var, first value) {
-	first = f.coerceInitial(first, f.fn.Shape(v.Type()), f.usage.Of(v), v.Pos())
-	variable := f.newVariable(v, first.typ)
+	use, pos := f.usage.Of(v), v.Pos()
+	first = f.coerceInitial(first, f.fn.Shape(v.Type()), use, pos)
+	f.noteAliasing(v, first.typ)
+	name := f.names.User(v.Name())
+	var variable value
 	switch {
 	case first.typ.Size == 0: // C++ needs no variable for it.
-	case variable.immutable:
-		variable = f.define(variable.code, first, v.Pos())
+		variable = first.part("", first.typ)
+	case use.Changes() || f.escapes(first.typ, pos):
+		variable = f.newVariable(name, first, pos)
+		variable.immutable = !use.Changes()
 	default:
-		f.emit("%s %s = %s;", f.typeName(first.typ, v.Pos()), variable.code, first.code)
-	}
-	if first.typ.Holds&shape.References == 0 {
-		variable.targetScope = 0
+		variable = f.define(name, first, pos)
+		variable.in = f.onStack(name, first, pos).in
 	}
 	f.vars[v] = variable
 }
@@ -91,9 +92,6 @@ func (f *function) assign(targets []ast.Expr, evaluate func() []value) {
 	}
 	f.inTupleTargets = false
 	values := evaluate()
-	if len(values) != len(targets) { // It has the form v, ok = x.
-		f.refuse(targets[0].Pos(), valueAdvice, "a map, a channel or an interface")
-	}
 	for i := 0; assigns && len(values) > 1 && i < len(values); i++ {
 		values[i] = f.snapshot(values[i], targets[i].Pos())
 	}
@@ -106,26 +104,11 @@ func (f *function) assign(targets []ast.Expr, evaluate func() []value) {
 	}
 }
 
-// store emits place = v, unless that could leave a dangling pointer.
+// store emits place = v.
 func (f *function) store(place, v value, pos token.Pos) {
-	f.checkWritable(place, pos)
 	v = f.coerce(v, place.typ, pos)
-	if place.typ.Holds&shape.References != 0 && v.targetScope > place.targetScope {
-		f.refuse(pos, "declare the variable that it points to further out, or use an index",
-			"a pointer, slice or func may outlive a variable that it refers to")
-	}
+	f.write(place, v, pos)
 	if place.typ.Size > 0 {
 		f.emit("%s = %s;", place.code, v.code)
-	}
-}
-
-func (f *function) checkWritable(place value, pos token.Pos) {
-	switch {
-	case place.readOnly:
-		f.refuse(pos, "return the value, or write it through a device.Span", "an assignment to a captured or bound value")
-	case place.typ.Holds&shape.Funcs != 0:
-		f.refuse(pos, funcAdvice, "an assignment to a func variable")
-	case place.typ.Holds&shape.References != 0 && place.indirect:
-		f.refuse(pos, "keep an index instead", "a pointer or slice is stored through a pointer, a slice or a capture")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/token"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
@@ -20,10 +21,17 @@ func (f *function) builtin(name string, call *ast.CallExpr) []value {
 		} else if c != nil {
 			cause = c.String()
 		}
+		f.skipped = append(f.skipped, call)
 		f.panicIf("", pos, cause)
 		return nil
-	case "make", "new", "append":
-		f.refuse(pos, "use a local variable, an array of fixed size or a device.Span", "allocation by %s", name)
+	case "new":
+		return []value{f.newCall(call)}
+	case "make":
+		return []value{f.makeCall(call)}
+	case "append":
+		return []value{f.appendCall(call)}
+	case "Add", "Alignof", "Offsetof", "Sizeof", "Slice", "SliceData", "String", "StringData":
+		return []value{f.unsafeCall(name, call)}
 	case "len", "cap", "min", "max", "real", "imag", "complex", "copy", "clear":
 	default:
 		f.refuse(pos, "do that outside the operator", "the built-in function %s", name)
@@ -43,26 +51,43 @@ func (f *function) builtin(name string, call *ast.CallExpr) []value {
 		parts := []value{f.coerce(args[0], t.Elem, pos), f.coerce(args[1], t.Elem, pos)}
 		result = value{code: fmt.Sprintf("%s{%s}", f.typeName(t, pos), joinCode(parts)), typ: t}
 	case "copy":
-		f.checkWritable(elementOf(args[0], "0"), pos)
-		return []value{f.snapshot(f.preludeCall("slice", name, shape.GoInt, args...), pos)}
+		return []value{f.snapshot(f.copyCall(args[0], "0", args[1], pos), pos)}
 	case "clear":
-		f.checkWritable(elementOf(args[0], "0"), pos)
-		f.emit("%s;", f.preludeCall("slice", name, nil, args...).code)
+		f.write(f.elementOf(args[0], "0", pos), value{}, pos)
+		f.emit("%s;", f.preludeCall("slice", name, nil, f.typed(args[0], pos)).code)
 		return nil
 	}
 	return []value{f.evaluateInOrder(result, pos)}
 }
 
+// copyCall returns the call, not yet emitted, that copies a slice or a string to the slice to, from an index on.
+func (f *function) copyCall(to value, index string, from value, pos token.Pos) value {
+	if from.typ.Kind == shape.String {
+		from = f.bytesIn(from)
+	}
+	f.write(f.elementOf(to, index, pos), f.elementOf(from, "0", pos), pos)
+	to = f.typed(to, pos)
+	if index != "0" {
+		to.code = fmt.Sprintf("tail(%s, %s)", to.code, index)
+	}
+	return f.preludeCall("slice", "copy", shape.GoInt, to, f.typed(from, pos))
+}
+
 // lengthRange is the range of every length and capacity.
 var lengthRange = &interval{between(0, 0).lo, typeRange(shape.GoInt).hi}
 
-// length returns the "len" or the "cap" of an array, a pointer to one, or a slice.
+// length returns the "len" or the "cap" of an array, a pointer to one, a slice or a string.
 func (f *function) length(v value, which string) value {
 	switch v.typ.Kind {
 	case shape.Array:
 		return f.integer(v.typ.Len)
 	case shape.Pointer:
-		return f.integer(v.typ.Elem.Len)
+		return f.integer(v.typ.Target().Len)
+	case shape.String:
+		if v.constant != nil {
+			return f.integer(len(constant.StringVal(v.constant)))
+		}
+		which = "len"
 	}
 	return value{code: v.operand() + "." + which, typ: shape.GoInt, valueRange: lengthRange}
 }

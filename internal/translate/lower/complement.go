@@ -53,6 +53,9 @@ func (f *function) ordering(op token.Token, x, y value) value {
 
 // minOrMax returns the "min" or the "max" of args.
 func (f *function) minOrMax(which string, t *shape.Type, args []value, pos token.Pos) value {
+	if t.Kind == shape.String {
+		return f.extremeString(which, t, args, pos)
+	}
 	pick := lesser
 	if which == "max" {
 		pick = greater

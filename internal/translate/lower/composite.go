@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
@@ -19,15 +20,13 @@ var omitted = value{code: "{}"}
 func (f *function) composite(e *ast.CompositeLit) value {
 	t := f.typeOf(e)
 	if t.Kind == shape.Pointer { // It is an element of another literal, with its &T elided.
-		return f.addressOf(f.allocate(f.compositeOf(t.Elem, e), e.Pos()), e.Pos())
+		return f.addressOf(f.allocate(f.compositeOf(t.Target(), e), e.Pos()), e.Pos())
 	}
 	return f.compositeOf(t, e)
 }
 
 func (f *function) compositeOf(t *shape.Type, e *ast.CompositeLit) value {
-	if t.Kind != shape.Struct || t.Holds&shape.Funcs == 0 || t.Problem != "" {
-		f.typeName(t, e.Pos())
-	}
+	f.typeName(t, e.Pos())
 	parts := slices.Repeat([]value{omitted}, len(t.Fields))
 	next := 0
 	for _, element := range e.Elts {
@@ -71,12 +70,12 @@ func (f *function) keyIndex(t *shape.Type, key ast.Expr) int {
 
 // withCallees returns the struct type t, with each field that holds funcs narrowed to the type of its value in parts.
 func (f *function) withCallees(t *shape.Type, parts []value, pos token.Pos) *shape.Type {
-	if t.Holds&shape.Funcs == 0 {
+	if t.Holds&shape.Funcs == 0 || f.dynamicFields {
 		return t
 	}
 	fields := slices.Clone(t.Fields)
 	for i, field := range fields {
-		if field.Type.Holds&shape.Funcs != 0 {
+		if t := parts[i].typ; t != nil && t.Callees != "" && field.Type.Holds&shape.Funcs != 0 {
 			fields[i].Type = f.coerceInitial(parts[i], field.Type, source.Use{}, pos).typ
 		}
 	}
@@ -89,8 +88,9 @@ func (f *function) initializer(whole *value, part value, t *shape.Type, pos toke
 	if part.code == omitted.code {
 		return part.code
 	}
-	whole.targetScope = max(whole.targetScope, part.targetScope)
-	return f.coerce(part, t, pos).code
+	part = f.coerce(part, t, pos)
+	whole.refs = pointsto.Merge(whole.refs, f.refsOf(part))
+	return part.code
 }
 
 func (f *function) structOf(t *shape.Type, fields []value, pos token.Pos) value {
@@ -123,6 +123,7 @@ func (f *function) arrayOf(t *shape.Type, elements []value, pos token.Pos) value
 // sliceOf returns a slice of a new array of the elements.
 func (f *function) sliceOf(t *shape.Type, elements []value, pos token.Pos) value {
 	name := f.typeName(t, pos)
-	array := f.addressOf(f.allocate(f.arrayOf(shape.ArrayOf(max(len(elements), 1), t.Elem), elements, pos), pos), pos)
-	return value{code: fmt.Sprintf("%s{%s->at, %d, %[3]d}", name, array.code, len(elements)), typ: t, targetScope: array.targetScope}
+	array := f.allocate(f.arrayOf(shape.ArrayOf(max(len(elements), 1), t.Target()), elements, pos), pos)
+	code := fmt.Sprintf("%s{%s, %d, %[3]d}", name, f.firstElement(array), len(elements))
+	return reference(code, t, array.in).withCapacity(len(elements))
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -11,14 +12,17 @@ import (
 
 func (f *function) typeOf(e ast.Expr) *shape.Type { return f.fn.Shape(f.fn.TypeOf(e)) }
 
-// exprs returns the values of a list, which may be one call with several results.
+// exprs returns the values of a list, which may be one call with several results, or x.(T) with its ok.
 func (f *function) exprs(list []ast.Expr) []value {
 	var values []value
 	for _, e := range list {
-		if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
-			if _, several := f.fn.TypeOf(call).(*types.Tuple); several {
-				defer f.enter(call)()
-				return f.callExpr(call)
+		if _, several := f.fn.TypeOf(e).(*types.Tuple); several {
+			switch e := ast.Unparen(e).(type) {
+			case *ast.CallExpr:
+				defer f.enter(e)()
+				return f.callExpr(e)
+			case *ast.TypeAssertExpr:
+				return f.assertion(e, true)
 			}
 		}
 		values = append(values, f.expr(e))
@@ -29,6 +33,17 @@ func (f *function) exprs(list []ast.Expr) []value {
 // expr emits the statements that e needs, and returns its value.
 func (f *function) expr(e ast.Expr) value {
 	defer f.enter(e)()
+	v := f.evaluate(e)
+	// An operation does not always know the name of its result's type, which matters once that is in an interface.
+	if v.typ != nil && v.typ.Kind <= shape.Complex {
+		if t := f.typeOf(e); t.Decl == v.typ.Decl {
+			v.typ = t
+		}
+	}
+	return v
+}
+
+func (f *function) evaluate(e ast.Expr) value {
 	known, resolved := f.fn.Types[e]
 	if name, ok := e.(*ast.Ident); ok && !resolved {
 		resolved = f.fn.Uses[name] != nil
@@ -62,19 +77,29 @@ func (f *function) expr(e ast.Expr) value {
 	case *ast.SliceExpr:
 		return f.slice(e)
 	case *ast.StarExpr:
-		return f.dereference(f.expr(e.X), e.Pos())
+		return f.star(e)
 	case *ast.UnaryExpr:
 		return f.unary(e)
 	case *ast.BinaryExpr:
-		if e.Op == token.LAND || e.Op == token.LOR {
-			return f.logical(e.Op, f.expr(e.X), func() value { return f.expr(e.Y) })
-		}
-		return f.binary(e.Op, f.expr(e.X), f.rightOperand(e.Op, e.Y), e.OpPos)
+		return f.binaryExpr(e)
 	case *ast.CallExpr:
 		return f.callExpr(e)[0]
 	}
-	f.refuse(e.Pos(), "use a concrete type or a type parameter", "a type assertion")
-	return value{}
+	return f.assertion(e.(*ast.TypeAssertExpr), false)[0]
+}
+
+func (f *function) binaryExpr(e *ast.BinaryExpr) value {
+	switch e.Op {
+	case token.LAND, token.LOR:
+		if f.fn.ShortCircuits(e) {
+			f.skipped = append(f.skipped, e.Y)
+			return f.expr(e.X)
+		}
+		return f.logical(e.Op, f.expr(e.X), func() value { return f.expr(e.Y) })
+	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
+		return f.binary(e.Op, f.comparand(e.X, e.Y), f.comparand(e.Y, nil), e.OpPos)
+	}
+	return f.binary(e.Op, f.expr(e.X), f.rightOperand(e.Op, e.Y), e.OpPos)
 }
 
 // identifier returns the value of a variable or of nil.
@@ -90,7 +115,7 @@ func (f *function) identifier(name *ast.Ident) value {
 
 func (f *function) variable(v *types.Var, pos token.Pos) value {
 	if source.IsGlobal(v) {
-		f.refuse(pos, "make it a constant, or pass its value in with ops.Bind", "the package variable %s", v.Name())
+		return f.packageVariable(v, pos)
 	}
 	known, ok := f.vars[v]
 	if !ok {
@@ -117,17 +142,13 @@ func (f *function) refuseUnresolved(e ast.Expr) {
 			if f.fn.Uses[node.Sel] != nil {
 				continue
 			}
-			name, _ := node.X.(*ast.Ident)
-			from := f.typeOf(node.X).Name.Package
-			if pkg, ok := f.fn.Uses[name].(*types.PkgName); ok {
-				from = pkg.Imported().Path()
-			}
+			from := cmp.Or(f.fn.ImportedBy(node), f.typeOf(node.X).Name.Package)
 			if from != "" {
 				why, advice := f.fn.Program.ExplainMissing(from)
 				f.refuse(node.Sel.Pos(), advice, "%s: %s", types.ExprString(node), why)
 			}
 		case *ast.Ident:
-			if v, ok := f.fn.Uses[node].(*types.Var); ok && source.IsGlobal(v) {
+			if v, ok := f.fn.Uses[node].(*types.Var); ok && source.IsGlobal(v) && f.fn.Shape(v.Type()).Problem != "" {
 				f.variable(v, node.Pos())
 			}
 		}
@@ -135,6 +156,5 @@ func (f *function) refuseUnresolved(e ast.Expr) {
 	if refusal := f.fn.ErrorIn(e); refusal != nil {
 		panic(refusal)
 	}
-	f.refuse(e.Pos(), "compute it outside the operator, and pass it in with ops.Bind",
-		"%s depends on a package that is not registered", types.ExprString(e))
+	f.refuse(e.Pos(), source.GenerateAdvice, "%s depends on a package whose source is not known", types.ExprString(e))
 }

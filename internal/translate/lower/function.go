@@ -6,6 +6,7 @@ import (
 	"go/types"
 
 	"github.com/warpvec/warpvec/internal/translate/cxx"
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
@@ -16,6 +17,8 @@ type effects struct {
 	writes           bool // Whether it may write through a Span.
 	longLoop         bool // Whether it has a loop that is not known to be short.
 	multipliesFloats bool // Whether it multiplies or divides floats.
+	readsLive        bool // Whether it reads a live variable in the functor's state.
+	recursive        bool // Whether it reaches a recursive call.
 	cost             int  // An estimate of its running time, for if-conversion.
 }
 
@@ -33,6 +36,18 @@ type function struct {
 	labels   map[string]string // The C++ names of the labels that a goto leads to.
 	targets  []*branchTarget   // The enclosing loops and switches, the innermost last.
 
+	skipped []ast.Node // Code that is not compiled, and so need not resolve.
+
+	graph       *pointsto.Graph
+	frame       *frame // The innermost one.
+	storage     []storage
+	confined    []confined
+	lives       map[site]int // The objects that an earlier compilation of this instance found to outlive their memory.
+	ownHeaps    int          // The bytes in the heaps that it declares.
+	calleeHeaps int          // The most that any callee adds to those.
+
+	params      []string    // The C++ parameters that stand for Go's.
+	ownNodes    int         // Its syntax nodes.
 	lines       []string    // The C++ of the current block so far.
 	deps        []*cxx.Decl // What that C++ refers to.
 	names       cxx.Names
@@ -53,13 +68,15 @@ type function struct {
 }
 
 func (c *compilation) newFunction(fn *source.Function) *function {
-	return &function{compilation: c, fn: fn, vars: map[*types.Var]value{}, labels: map[string]string{}, names: cxx.Names{}, scope: 1}
+	f := &function{compilation: c, fn: fn, vars: map[*types.Var]value{}, labels: map[string]string{}, names: cxx.Names{}, scope: 1}
+	f.graph = pointsto.NewGraph(f.forbid)
+	f.frame = &frame{outer: &frame{}, scope: 1, runs: 1}
+	return f
 }
 
 // Advice that is given in several places.
 const (
-	valueAdvice = "use numbers, booleans, and arrays and structs of these; for a table, use a device.Span"
-	funcAdvice  = "give each func variable its function where it is declared, and choose between calls with if or switch"
+	valueAdvice = "use numbers, booleans, and arrays and structs of these; for a table, use an array or a device.Span"
 	sizeAdvice  = "split the work between several calls"
 )
 
@@ -70,10 +87,15 @@ func (f *function) refuse(pos token.Pos, advice, format string, args ...any) {
 
 // must ends the compilation if err, a refusal, is not nil.
 func must[T any](result T, err error) T {
+	check(err)
+	return result
+}
+
+// check is must for a function that has no other result.
+func check(err error) {
 	if err != nil {
 		panic(err)
 	}
-	return result
 }
 
 // position returns where to report something that happens at pos.
@@ -87,6 +109,7 @@ func (f *function) position(pos token.Pos) token.Pos {
 // enter counts a node against the limits. The caller defers what it returns.
 func (f *function) enter(node ast.Node) (leave func()) {
 	f.nodes++
+	f.ownNodes++
 	f.inlinedSize++
 	f.cost++
 	f.nesting++
@@ -101,16 +124,23 @@ func (f *function) enter(node ast.Node) (leave func()) {
 
 // typeName returns the C++ name of t and makes it a dependency, or refuses t. Some callers want only the check.
 func (f *function) typeName(t *shape.Type, pos token.Pos) string {
-	switch {
-	case t.Holds&shape.Unknown != 0:
-		f.refuse(pos, "use types that are in the operator's signature or in a registered package", "%s", t.Problem)
-	case t.Problem != "":
-		f.refuse(pos, valueAdvice, "%s", t.Problem)
-	case t.Decl == nil:
-		f.refuse(pos, funcAdvice, "a func value that is not always the same function")
-	case t.Size > maxValueSize:
+	name := f.spell(t, pos)
+	if t.Size > maxValueSize {
 		f.refuse(pos, "keep it in a vector and use a device.Span",
 			"a value of %d bytes, where the limit is %d", t.Size, maxValueSize)
+	}
+	return name
+}
+
+// spell is typeName for a value that is not copied, and so may be of any size.
+func (f *function) spell(t *shape.Type, pos token.Pos) string {
+	switch {
+	case t.Holds&shape.Unknown != 0:
+		f.refuse(pos, source.GenerateAdvice, "%s", t.Problem)
+	case t == shape.UnsafePointer:
+		f.refuse(pos, unsafeAdvice, "%s", t.Problem)
+	case t.Problem != "":
+		f.refuse(pos, valueAdvice, "%s", t.Problem)
 	}
 	f.deps = append(f.deps, t.Decl)
 	return t.Decl.Short

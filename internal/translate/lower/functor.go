@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/cxx"
+	"github.com/warpvec/warpvec/internal/translate/global"
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
@@ -17,11 +21,19 @@ const (
 	maxCallDepth = 64       // Calls within calls.
 	maxNesting   = 256      // Statements and expressions within each other.
 	maxValueSize = 64 << 10 // Bytes in one value.
+	maxRounds    = 64       // Compilations of the whole operator: see dynamic.go.
+
+	maxRecursion      = 128 // Calls that re-enter a function, within each other.
+	maxLargeRecursion = 32  // The same for a large function, of which each copy takes longer to compile.
+	largeFunction     = 40  // The most statements and blocks in a function that is not large.
 
 	// inlineLimit is the most syntax nodes that an inlined function may have, counting its inlined callees. Without a
 	// limit, a chain of functions that each call the next twice would grow exponentially, and kernels repeat their
 	// operator many times.
 	inlineLimit = 1000
+
+	// inlineHeapLimit is the most bytes of heaps that an inlined function may declare. Each copy would have its own.
+	inlineHeapLimit = 256
 )
 
 // Functor is a compiled operator.
@@ -32,33 +44,81 @@ type Functor struct {
 	Writes           bool // Whether it may write through a Span.
 	HasLongLoop      bool // Whether it has a loop that is not known to be short.
 	MultipliesFloats bool // Whether it multiplies or divides floats.
+
+	Live     []global.Argument // The package variables that follow the state, with their offsets in the functor.
+	Snapshot global.Snapshot   // The host's memory that the code has a copy of. It is set even after a refusal.
 }
 
-// compilation is the state that all the functions of one operator share.
+// discoveries is what one round of compiling an operator leaves to the next.
+type discoveries struct {
+	globals       *global.Reader
+	types         tagged // Those that are converted to an interface.
+	funcs         tagged // The types of the func values that are converted to a dynamic func.
+	dynamicFields bool   // Whether the func fields of struct literals are dynamic.
+	outdated      bool   // Whether this round has emitted code that a later discovery has made wrong.
+}
+
+// callStack says which calls lead to the function that is being compiled.
+type callStack struct {
+	calls  []source.Call // Those in the source, for refusals.
+	active []string      // The function of each instanceKey.
+	level  int           // How many of them re-enter a function.
+}
+
+// compilation is the state that all the functions of one operator share in one round.
 type compilation struct {
-	instances map[string]*instance // An entry is nil while it is being compiled, which reveals recursion.
-	outermost string               // The name of the function that was finished last, after which the functor is named.
-	depth     int                  // How many calls deep the compiler is.
-	nodes     int                  // The syntax nodes so far.
+	*discoveries
+	callStack
+	instances map[instanceKey]*instance
+	data      map[*global.Data]*cxx.Decl
+	regions   map[*types.Var]*pointsto.Region
+	outermost string // The name of the function that was finished last, after which the functor is named.
+	nodes     int    // The syntax nodes so far.
+
+	comparisonDepth  int       // How many comparisons of interfaces are being emitted.
+	comparesPointers token.Pos // Where pointers are compared, if they are.
 }
 
-// Compile returns the functor for func values of type t, which must have a Callee. A refusal that has no better
-// position is reported at pos.
-func Compile(t *shape.Type, pos token.Pos) (functor Functor, err error) {
+// Compile returns the functor for func values of type t, which must have a Callee. The functor has room for so many
+// bytes besides their state. A refusal that has no better position is reported at pos.
+func Compile(t *shape.Type, room int, pos token.Pos) (Functor, error) {
+	known := &discoveries{globals: global.NewReader(room)}
+	for range maxRounds {
+		known.outdated, known.types.isListed, known.funcs.isListed = false, false, false
+		c := &compilation{
+			discoveries: known, instances: map[instanceKey]*instance{},
+			data: map[*global.Data]*cxx.Decl{}, regions: map[*types.Var]*pointsto.Region{},
+		}
+		functor, err := c.round(t, pos)
+		if !known.outdated {
+			functor.Snapshot = known.globals.Snapshot
+			return functor, err
+		}
+	}
+	return Functor{}, source.Refuse(pos, "use fewer layers", "interfaces or funcs that wrap each other more than %d deep", maxRounds)
+}
+
+// round compiles the operator once.
+func (c *compilation) round(t *shape.Type, pos token.Pos) (functor Functor, err error) {
 	defer func() {
 		switch problem := recover().(type) {
 		case nil:
 		case *source.Refusal:
-			err = problem
+			refusal := *problem
+			refusal.Calls = slices.Concat(c.calls, problem.Calls)
+			err = &refusal
 		default:
 			panic(problem)
 		}
 	}()
-	c := &compilation{instances: map[string]*instance{}}
 	functor = c.functor(t, pos, false)
 	if functor.Writes {
 		// Arguments come by reference, and one may be an element that the operator overwrites through a Span.
 		functor = c.functor(t, pos, true)
+	}
+	if c.comparesPointers.IsValid() && c.globals.HasAliases() {
+		return Functor{}, source.Refuse(c.comparesPointers, "compare the values, or indices",
+			"a comparison of pointers, in an operator that uses package variables that share memory")
 	}
 	return functor, nil
 }
@@ -81,7 +141,8 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 		f.results = t.Results
 		result = f.typeName(t.Results[0], pos)
 	}
-	for _, v := range f.call(value{code: "state", typ: t, immutable: true, readOnly: true}, args, pos) {
+	state := value{code: "state", typ: t, immutable: true, in: f.graph.In(stateRegion)}
+	for _, v := range f.call(state, args, pos) {
 		f.emit("return %s;", f.coerce(v, t.Results[0], pos).code)
 	}
 
@@ -94,13 +155,22 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	if size > t.Size {
 		fmt.Fprintf(&text, "  uint8 padding[%d];\n", size-t.Size)
 	}
-	body := f.lines
+	var live []global.Argument
+	if f.readsLive {
+		fmt.Fprintf(&text, "  uint8 %s[%d];\n", liveParam, f.globals.ArgumentBytes)
+		for _, argument := range f.globals.Arguments {
+			argument.Offset += size
+			live = append(live, argument)
+		}
+		size += f.globals.ArgumentBytes
+	}
+	body := slices.Concat(f.declareHeap(pos), f.lines)
 	f.lines = nil
 	f.braces(fmt.Sprintf("GO_INLINE %s operator()(%s) const", result, strings.Join(params, ", ")), body)
 	fmt.Fprintf(&text, "%s\n};\nstatic_assert(sizeof(%s) == %d);\n", strings.Join(indent(f.lines), "\n"), cxx.Self, size)
 	decl := cxx.Define(cmp.Or(c.outermost, "operator"), text.String(), f.deps...)
 	return Functor{
-		Decl: decl, Size: size,
+		Decl: decl, Size: size, Live: live,
 		CanFault: f.faults, Writes: f.writes, HasLongLoop: f.longLoop, MultipliesFloats: f.multipliesFloats,
 	}
 }
@@ -117,7 +187,7 @@ func (f *function) checkSignature(t *shape.Type, pos token.Pos) {
 			}
 			if part.Holds != 0 {
 				f.refuse(pos, "take and return elements, and pass Spans and other operators in with ops.Bind",
-					"an operator that takes or returns a pointer, a slice, a Span or a func")
+					"an operator that takes or returns a string, a pointer, a slice, an interface, a Span or a func")
 			}
 		}
 	}

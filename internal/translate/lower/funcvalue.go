@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -10,7 +11,7 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
-// The Callee of a func value's type is a pointer to one of these.
+// The Callee of a func value's type is one of these.
 type (
 	// closure is a declared function or a literal. Its state has a field for each capture.
 	closure struct {
@@ -23,21 +24,33 @@ type (
 
 	// partial is a partial application: a bound operator or a method value. Its state is a func and a value, and it
 	// calls the func with the value as an extra first argument.
-	partial struct{ mode HoldMode }
+	partial struct {
+		mode  HoldMode
+		first *shape.Type
+	}
 
-	// opaque is a func that vet cannot identify, and assumes to be translatable. The byte makes its pointers distinct.
-	opaque struct{ _ byte }
+	// opaque is a func that vet cannot identify, and assumes to be translatable.
+	opaque struct{}
+
+	// absent is a nil func in a struct that the operator holds.
+	absent struct{}
+
+	// refused is a func in such a struct that cannot be translated, which matters only if it is called.
+	refused struct{ err error }
 )
 
-// HoldMode says how a field of a func value's state represents a captured or bound value.
-type HoldMode int
+func (c *closure) Key() string {
+	key := c.fn.Key()
+	for _, capture := range c.captures {
+		key += fmt.Sprint(capture.Mode, capture.Type.Key)
+	}
+	return key
+}
 
-// The modes.
-const (
-	HoldValue   HoldMode = iota // The field is a copy of the value.
-	HoldPointee                 // The value is a pointer to host memory, and the field is a copy of what it points to.
-	holdAddress                 // The field points to a variable. Only literals inside an operator use this.
-)
+func (p *partial) Key() string { return fmt.Sprint(p.mode, p.first.Key) }
+func (opaque) Key() string     { return "opaque" }
+func (absent) Key() string     { return "absent" }
+func (r refused) Key() string  { return r.err.Error() }
 
 // Capture is a variable that a literal captures.
 type Capture struct {
@@ -64,26 +77,22 @@ func Method(signature *shape.Type, m *source.Method) *shape.Type {
 // argument. Its state is a struct of rest and first.
 func Partial(signature, first *shape.Type, mode HoldMode, rest *shape.Type) *shape.Type {
 	state := shape.StructOf(shape.Field{Name: "func", Type: rest}, shape.Field{Name: "bound", Type: first})
-	return signature.WithCallee(&partial{mode}, state)
+	return signature.WithCallee(&partial{mode, first}, state)
 }
 
 // Opaque returns a stand-in for a func value that only the running program knows. It is for checking, not running.
 func Opaque(signature *shape.Type) *shape.Type {
-	return signature.WithCallee(&opaque{}, shape.EmptyStruct)
+	return signature.WithCallee(opaque{}, shape.EmptyStruct)
 }
 
-// heldValue returns the captured or bound value that field i of callee's state represents.
-func (f *function) heldValue(callee value, i int, mode HoldMode, pos token.Pos) value {
-	callee.typ = callee.typ.Elem
-	field := f.field(callee, i, pos)
-	switch mode {
-	case HoldPointee:
-		field.readOnly = true
-		return f.addressOf(field, pos)
-	case holdAddress:
-		return f.dereference(field, pos)
-	}
-	return field
+// Absent returns the type of a nil func.
+func Absent(signature *shape.Type) *shape.Type {
+	return signature.WithCallee(absent{}, shape.EmptyStruct)
+}
+
+// Refused returns the type of a func whose every call is refused with err.
+func Refused(signature *shape.Type, err error) *shape.Type {
+	return signature.WithCallee(refused{err}, shape.EmptyStruct)
 }
 
 // funcValue returns the value of type t whose state has these fields.
@@ -99,12 +108,13 @@ const copyLimit = 64
 // funcLiteral returns the func value for a literal inside an operator.
 func (f *function) funcLiteral(literal *ast.FuncLit) value {
 	fn := must(f.fn.Literal(literal))
+	f.skipped = append(f.skipped, literal) // It is checked when it is called.
 	var captures []Capture
 	var fields []value
 	for _, v := range fn.FreeVariables() {
 		field := f.variable(v, literal.Pos())
 		mode := HoldValue
-		if f.usage.Of(v).Changes() || field.typ.Size > copyLimit {
+		if f.usage.Of(v).Changes() && !field.immutable || field.typ.Size > copyLimit {
 			field = f.addressOf(field, literal.Pos())
 			mode = holdAddress
 		}
@@ -127,6 +137,10 @@ func (f *function) selectMethod(selector *ast.SelectorExpr) (callee value, recei
 	}
 	operand := f.expr(selector.X)
 	operand.typ = operand.typ.Named(static.Name)
+	if m.IsAbstract() {
+		operand = f.selectPath(operand, m.Path, selector.Sel.Pos())
+		return f.funcValue(Method(f.typeOf(selector), m.Direct()), selector.Pos()), []value{operand}
+	}
 	operand = f.receiver(m, operand, selector.Sel.Pos())
 	fn := must(m.On(operand.typ, selector.Sel.Pos()))
 	return f.funcValue(Closure(f.typeOf(selector), fn), selector.Pos()), []value{operand}
@@ -151,6 +165,9 @@ func (f *function) methodValue(selector *ast.SelectorExpr) value {
 	if receiver == nil {
 		return callee
 	}
+	if receiver[0].typ.Kind == shape.Interface {
+		f.panicIf(f.compareWithNil(token.EQL, receiver[0], selector.Pos()).code, selector.Pos(), nilDereference)
+	}
 	return f.funcValue(Partial(f.typeOf(selector), receiver[0].typ, HoldValue, callee.typ), selector.Pos(), callee, receiver[0])
 }
 
@@ -160,46 +177,22 @@ func (f *function) call(callee value, args []value, pos token.Pos) []value {
 	case *closure:
 		return f.invoke(c, callee, args, pos)
 	case *method:
+		if c.IsAbstract() {
+			return f.callAbstract(f.selectPath(args[0], c.Path, pos), c.Method, callee.typ, args[1:], pos)
+		}
 		receiver := f.receiver(c.Method, args[0], pos)
 		plain := f.funcValue(Closure(callee.typ, must(c.On(receiver.typ, pos))), pos)
 		return f.call(plain, slices.Concat([]value{receiver}, args[1:]), pos)
 	case *partial:
 		first := f.heldValue(callee, 1, c.mode, pos)
 		return f.call(f.heldValue(callee, 0, HoldValue, pos), slices.Concat([]value{first}, args), pos)
-	case *opaque:
-		var results []value
-		for _, t := range callee.typ.Results {
-			results = append(results, f.zero(t, pos))
-		}
-		return results
+	case opaque:
+		return f.zeros(callee.typ.Results, pos)
+	case absent:
+		f.panicIf("", pos, nilDereference)
+		return f.zeros(callee.typ.Results, pos)
+	case refused:
+		panic(c.err)
 	}
-	f.refuse(pos, funcAdvice, "a call of a func value that is not always the same function")
-	return nil
-}
-
-// HeldType returns the type of the field that represents a captured or bound value of type t, and how it does so.
-func HeldType(t *shape.Type) (*shape.Type, HoldMode) {
-	if t.Kind == shape.Pointer {
-		return t.Elem, HoldPointee
-	}
-	return t, HoldValue
-}
-
-// CheckHeld refuses a type from HeldType that cannot be a kernel argument. what is a phrase that names the value.
-func CheckHeld(t *shape.Type, what string, pos token.Pos) error {
-	const fieldsAdvice = "use copies of only the fields that the operator needs, with a device.Span for a slice"
-	switch {
-	case t.Name.Package == shape.DevicePackage && t.Name.Name == "Vector":
-		return source.Refuse(pos, "call its Span method outside the operator, and use that", "%s is a vector", what)
-	case t.Kind == shape.Struct && t.Holds&shape.References != 0:
-		return source.Refuse(pos, fieldsAdvice, "%s holds a slice or a pointer", what)
-	case t.Kind == shape.Struct && t.Problem != "":
-		return source.Refuse(pos, fieldsAdvice, "%s holds %s", what, t.Problem)
-	case t.Holds&shape.References != 0:
-		return source.Refuse(pos, "use an array, or copy it to a vector and use a device.Span",
-			"%s is or holds a slice or a pointer", what)
-	case t.Problem != "":
-		return source.Refuse(pos, valueAdvice, "%s is or holds %s", what, t.Problem)
-	}
-	return nil
+	return f.callDynamic(callee, args, pos)
 }

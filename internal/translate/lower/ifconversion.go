@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
@@ -35,12 +36,12 @@ func (f *function) returnWithoutBranches(list []ast.Stmt) bool {
 		!isChoice(list[0]) || !f.onlyReturns(list, cheapReturns/2) {
 		return false
 	}
-	nodes, inlinedSize, cost := f.nodes, f.inlinedSize, f.cost
+	nodes, ownNodes, inlinedSize, cost := f.nodes, f.ownNodes, f.inlinedSize, f.cost
 	var result value
 	var lines []string
 	converted := f.costOf(func() { lines = f.collect(func() { result = f.selectResult(list) }) })
 	if converted > cheapReturns {
-		f.nodes, f.inlinedSize, f.cost = nodes, inlinedSize, cost // The caller compiles it again, with branches.
+		f.nodes, f.ownNodes, f.inlinedSize, f.cost = nodes, ownNodes, inlinedSize, cost // The caller compiles it again, with branches.
 		return false
 	}
 	f.lines = append(f.lines, lines...)
@@ -76,7 +77,7 @@ func (f *function) onlyReturns(list []ast.Stmt, limit int) bool {
 	case *ast.SwitchStmt:
 		var bodies [][]ast.Stmt
 		exhaustive := false
-		for _, clause := range clausesOf(s) {
+		for _, clause := range clausesOf(s.Body) {
 			bodies = append(bodies, clause.Body)
 			exhaustive = exhaustive || clause.List == nil
 		}
@@ -111,12 +112,15 @@ func (f *function) selectResult(list []ast.Stmt) value {
 		return f.selectResult(s.List)
 	case *ast.IfStmt:
 		f.statement(s.Init, "")
+		if value, decided := f.fn.Decided(s.Cond); decided {
+			return f.selectDecided(s, value, list[1:])
+		}
 		return selectValue(f.expr(s.Cond), f.selectResult(s.Body.List), f.selectResult(otherwiseOf(s, list[1:])))
 	case *ast.SwitchStmt:
 		tag := f.switchHead(s)
 		rest := list[1:]
 		var conditions, results []value
-		for _, clause := range clausesOf(s) {
+		for _, clause := range clausesOf(s.Body) {
 			if clause.List == nil {
 				rest = clause.Body
 			} else {
@@ -132,6 +136,17 @@ func (f *function) selectResult(list []ast.Stmt) value {
 	}
 	f.statement(list[0], "")
 	return f.selectResult(list[1:])
+}
+
+// selectDecided is selectResult for an if whose condition is known to be taken, and the statements after it.
+func (f *function) selectDecided(s *ast.IfStmt, taken bool, rest []ast.Stmt) value {
+	f.expr(s.Cond)
+	if !taken {
+		f.skip(s.Body)
+		return f.selectResult(otherwiseOf(s, rest))
+	}
+	f.skip(otherwiseOf(s, rest)...)
+	return f.selectResult(s.Body.List)
 }
 
 // selectValue returns condition ? yes : no, with all three evaluated.
@@ -152,10 +167,10 @@ func eagerLogical(op token.Token, x, y value) value {
 func (f *function) firstNonZero(args []value, t *shape.Type, pos token.Pos) value {
 	result := f.zero(t, pos)
 	for _, arg := range slices.Backward(args) {
-		targetScope := max(result.targetScope, arg.targetScope)
 		arg = f.snapshot(f.coerce(arg, t, pos), pos)
+		refs := pointsto.Merge(result.refs, f.refsOf(arg))
 		result = selectValue(f.equality(token.NEQ, arg, f.zero(t, pos), pos), arg, result)
-		result.targetScope = targetScope
+		result.refs = refs
 	}
 	return result
 }

@@ -5,19 +5,24 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/cxx"
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
 // instance is a function compiled for one combination of argument types. Its C++ parameters are the Fault& if it can
-// fault, the state of its func value, and the arguments, leaving out any of size zero.
+// fault, a Heap& if it allocates for its caller, the live variables if it reads any, the state of its func value, and
+// the arguments, leaving out any of size zero.
 type instance struct {
 	effects
 	decl        *cxx.Decl
 	results     []*shape.Type
 	inlinedSize int
+	summary     *pointsto.Summary // Its parameters are the func value, and then the arguments.
+	allocates   demand            // What it takes from its caller's heap.
+	heaps       int               // The bytes in the heaps that it and its callees declare.
 }
 
 // invoke returns the results of calling a closure, whose func value is self.
@@ -27,6 +32,7 @@ func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) [
 		f.refuse(pos, "use a function literal that calls it",
 			"%s takes %d arguments, not %d", c.fn.Name, len(params), len(args))
 	}
+	f.checkHasBody(c.fn, pos)
 	args = slices.Clone(args)
 	for i, param := range params {
 		args[i] = f.coerceInitial(args[i], c.fn.Shape(param.Type()), c.fn.Usage().Of(param), pos)
@@ -34,25 +40,53 @@ func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) [
 	if results, ok := f.intrinsic(c.fn, args, pos); ok {
 		return results
 	}
-	r := f.instantiate(c, self.typ, args, pos)
+	r, reenters := f.instantiate(c, self.typ, args, pos)
+	if r == nil {
+		f.panicIf("", pos, fmt.Sprintf("recursion more than %d calls deep", recursionLimit(c.fn)))
+		return f.zeros(c.fn.Shape(c.fn.Signature).Results, pos)
+	}
 	f.addCallee(r)
+	need := r.allocates
+	if reenters && need != (demand{}) { // Adding up all the levels would give far more than any run needs.
+		need = demand{unbounded: true}
+	}
+	return f.emitCall(r, source.Call{Name: c.fn.FullName(), Pos: f.position(pos)}, slices.Insert(args, 0, self), need, pos)
+}
 
-	args = slices.DeleteFunc(slices.Insert(args, 0, self), func(arg value) bool { return arg.typ.Size == 0 })
+// emitCall emits a call of r, which needs this much of a heap, and returns its results.
+func (f *function) emitCall(r *instance, named source.Call, args []value, need demand, pos token.Pos) []value {
+	var passed []value
+	if r.faults {
+		passed = append(passed, value{code: "fault"})
+	}
+	var allocated *pointsto.Object
+	if need != (demand{}) {
+		var heap string
+		heap, allocated = f.heapFor(site{pos: pos}, need)
+		passed = append(passed, value{code: heap})
+	}
+	if r.readsLive {
+		passed = append(passed, value{code: liveParam})
+	}
 	var holds shape.Contents
+	var refs []pointsto.Refs
 	for _, arg := range args {
 		holds |= arg.typ.Holds
+		refs = append(refs, f.refsOf(arg))
 	}
-	call := value{typ: resultType(r.results)}
-	for i, arg := range args {
+	for _, arg := range args {
 		if holds&shape.References != 0 && arg.typ.IsAggregate() && !arg.immutable {
-			args[i] = f.snapshot(arg, pos) // It is passed by reference, and the callee could change the original.
+			arg = f.snapshot(arg, pos) // It is passed by reference, and the callee could change the original.
 		}
-		call.targetScope = max(call.targetScope, arg.targetScope)
+		if arg.typ.Size > 0 {
+			passed = append(passed, arg)
+		}
 	}
-	if r.faults {
-		args = slices.Insert(args, 0, value{code: "fault"})
+	if f.fn == nil { // The functor's call of the operator is not in the source.
+		named = source.Call{}
 	}
-	call.code = r.decl.Short + "(" + joinCode(args) + ")"
+	call := value{code: r.decl.Short + "(" + joinCode(passed) + ")", typ: resultType(r.results)}
+	call.refs = f.graph.Apply(r.summary, named, refs, allocated)
 
 	switch {
 	case call.typ.Size == 0:
@@ -82,6 +116,9 @@ func (f *function) addCallee(r *instance) {
 	f.writes = f.writes || r.writes
 	f.longLoop = f.longLoop || r.longLoop
 	f.multipliesFloats = f.multipliesFloats || r.multipliesFloats
+	f.readsLive = f.readsLive || r.readsLive
+	f.recursive = f.recursive || r.recursive
+	f.calleeHeaps = max(f.calleeHeaps, r.heaps)
 }
 
 // resultType returns the type that a function returns in C++: that of its one result, or else a struct of them all.
@@ -96,127 +133,67 @@ func resultType(results []*shape.Type) *shape.Type {
 	return shape.StructOf(fields...)
 }
 
-// instantiate returns the instance of c for the types of these arguments, and compiles it on first use.
-func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos token.Pos) *instance {
-	callee := f.newFunction(c.fn)
+// instanceKey identifies an instance. A kernel's stack must have a size that is known when it is compiled, so a
+// recursive function has an instance for each level: the number of the calls so far that re-entered a function.
+type instanceKey struct {
+	function string
+	level    int // anyLevel if the function reaches no recursion.
+}
+
+const anyLevel = -1
+
+// instantiate returns the instance of c for the types of these arguments, and compiles it on first use. It also reports
+// whether the call re-enters a function. The instance is nil if that takes the recursion past its limit.
+func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos token.Pos) (r *instance, reenters bool) {
+	var callSite token.Pos
 	if c.fn.Standard() {
-		callee.callSite = f.position(pos)
+		callSite = f.position(pos)
 	}
-	key := fmt.Sprint(c.fn.Key(), callee.callSite, self.Elem.Key)
+	function := fmt.Sprint(c.fn.Key(), callSite, self.Elem.Key)
 	for _, arg := range args {
-		key += arg.typ.Key
+		function += arg.typ.Key
 	}
-	r, seen := f.instances[key]
-	switch {
-	case r != nil:
-		return r
-	case seen:
-		f.refuse(pos, "use a loop, with an array as its stack", "recursion in %s", c.fn.Name)
-	case f.depth >= maxCallDepth:
-		f.refuse(pos, "use a loop, or fewer layers", "recursion, or calls nested more than %d deep", maxCallDepth)
-	case c.fn.Body == nil:
-		f.refuse(pos, "write it in Go", "%s has no body", c.fn.Name)
+	if known := f.instances[instanceKey{function, anyLevel}]; known != nil {
+		return known, false
 	}
-	f.instances[key] = nil
-	f.depth++
-	f.instances[key] = callee.compile(c, self, args)
-	f.depth--
-	return f.instances[key]
+	key := instanceKey{function, f.level}
+	reenters = slices.Contains(f.active, function)
+	if reenters {
+		key.level++
+		f.recursive = true
+	}
+	switch known := f.instances[key]; {
+	case known != nil || reenters && key.level > recursionLimit(c.fn):
+		return known, reenters
+	case len(f.active)-f.level >= maxCallDepth:
+		f.refuse(pos, "use a loop, or fewer layers", "calls nested more than %d deep", maxCallDepth)
+	}
+
+	outer := f.callStack
+	f.level = key.level
+	f.active = append(f.active, function)
+	if f.fn != nil {
+		f.calls = append(f.calls, source.Call{Name: c.fn.FullName(), Pos: f.position(pos)})
+	}
+	r = f.compile(c, callSite, self, args)
+	f.callStack = outer
+	if !r.recursive {
+		key.level = anyLevel
+	}
+	f.instances[key] = r
+	return r, reenters
 }
 
-// compile emits the whole of f's function.
-func (f *function) compile(c *closure, self *shape.Type, args []value) *instance {
-	pos := f.fn.Node.Pos()
-	if refusal := f.fn.CheckVersion(); refusal != nil {
-		panic(refusal)
-	}
-	f.usage = f.fn.Usage()
-	params := slices.Concat(f.declareCaptures(c, self), f.declareParams(args))
-	f.declareResults()
-	f.declareLabels()
-	result := "void"
-	if len(f.results) > 0 {
-		result = f.typeName(resultType(f.results), pos)
-	}
-	f.statements(f.fn.Body.List)
-	if refusal := f.fn.ErrorIn(f.fn.Node); refusal != nil {
-		panic(refusal)
-	}
-
-	if f.faults {
-		params = slices.Insert(params, 0, "Fault& fault")
-	}
-	inlining := "GO_INLINE"
-	if f.inlinedSize > inlineLimit {
-		inlining = "GO_OUTLINE"
-		f.inlinedSize = 1 // Its callers grow only by a call.
-	}
-	body := f.lines
-	f.lines = nil
-	f.braces(fmt.Sprintf("%s %s %s(%s)", inlining, result, cxx.Self, strings.Join(params, ", ")), body)
-	f.outermost = f.fn.Name
-	return &instance{f.effects, cxx.Define(f.fn.Name, strings.Join(f.lines, "\n")+"\n", f.deps...), f.results, f.inlinedSize}
-}
-
-// declareCaptures makes the captured variables known, and returns the C++ parameter that holds them, if any.
-func (f *function) declareCaptures(c *closure, self *shape.Type) []string {
-	pos := f.fn.Node.Pos()
-	for i, capture := range c.captures {
-		f.vars[capture.Var] = f.heldValue(value{code: "captured", typ: self, immutable: true, readOnly: true}, i, capture.Mode, pos)
-		f.aliased = f.aliased || capture.Type.Holds&shape.References != 0
-	}
-	if self.Size == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("const %s& captured", f.typeName(self, pos))}
-}
-
-// declareParams makes the parameters known, and returns their C++. An aggregate that never changes comes by reference.
-func (f *function) declareParams(args []value) []string {
-	var params []string
-	for i, param := range f.fn.Params() {
-		v := f.newVariable(param, args[i].typ)
-		v.targetScope = 0 // It may point only to the caller's variables.
-		f.vars[param] = v
-		switch name := f.typeName(v.typ, param.Pos()); {
-		case v.typ.Size == 0:
-		case v.immutable && v.typ.IsAggregate():
-			params = append(params, fmt.Sprintf("const %s& %s", name, v.code))
-		default:
-			params = append(params, name+" "+v.code)
+// recursionLimit returns the deepest level at which fn may be re-entered.
+func recursionLimit(fn *source.Function) int {
+	size := 0
+	for node := range ast.Preorder(fn.Body) {
+		if _, isStatement := node.(ast.Stmt); isStatement {
+			size++
 		}
 	}
-	return params
-}
-
-func (f *function) declareResults() {
-	for result := range f.fn.Signature.Results().Variables() {
-		t := f.fn.Shape(result.Type())
-		if t.Holds&shape.Funcs != 0 {
-			f.refuse(result.Pos(), "make the func outside the operator, and capture or bind it",
-				"a function that returns a func")
-		}
-		f.typeName(t, result.Pos())
-		f.results = append(f.results, t)
-		if result.Name() != "" {
-			f.declare(result, f.zero(t, result.Pos()))
-			v := f.vars[result]
-			v.targetScope = 0
-			f.vars[result] = v
-			f.named = append(f.named, v)
-		}
+	if size > largeFunction {
+		return maxLargeRecursion
 	}
-}
-
-// declareLabels names the labels that a goto leads to. Any goto counts as a loop without a bound.
-func (f *function) declareLabels() {
-	ast.Inspect(f.fn.Body, func(node ast.Node) bool {
-		if branch, ok := node.(*ast.BranchStmt); ok && branch.Tok == token.GOTO && f.labels[branch.Label.Name] == "" {
-			f.labels[branch.Label.Name] = f.names.User(branch.Label.Name)
-			f.longLoop = true
-			f.cost += expensive
-		}
-		_, isLiteral := node.(*ast.FuncLit)
-		return !isLiteral
-	})
+	return maxRecursion
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/constant"
 	"go/token"
 	"path"
 	"slices"
@@ -15,6 +16,8 @@ import (
 // translated from its source.
 func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) ([]value, bool) {
 	switch {
+	case fn.Standard() && fn.Name == "refuse": // With this, an overlay marks what it cannot do.
+		f.refuse(pos, constant.StringVal(args[1].constant), "%s", constant.StringVal(args[0].constant))
 	case fn.Standard() && fn.Body == nil:
 		return []value{f.evaluateInOrder(f.standardCall(fn, args), pos)}, true
 	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:

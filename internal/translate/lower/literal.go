@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
+	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
 func (f *function) integer(n int) value {
@@ -19,12 +20,15 @@ func (f *function) integer(n int) value {
 func (f *function) literal(c constant.Value, t *shape.Type, pos token.Pos) value {
 	name := f.typeName(t, pos)
 	if c.Kind() == constant.Unknown {
-		f.refuse(pos, "write its value out", "a constant that depends on a package that is not registered")
+		f.refuse(pos, source.GenerateAdvice, "a constant that depends on a package whose source is not known")
 	}
 	v := value{typ: t, constant: c}
 	switch t.Kind {
 	case shape.Bool:
 		v.code = c.String()
+	case shape.String:
+		v = f.stringLiteral(constant.StringVal(c), t, pos)
+		v.constant = c
 	case shape.Float:
 		v.code = floatLiteral(c, t.Size)
 	case shape.Complex:

@@ -16,29 +16,38 @@ import (
 func (f *function) forStatement(s *ast.ForStmt, label string) {
 	f.withInit(s.Init, func() {
 		if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE {
-			f.scopeToIteration(init.Lhs)
+			// Each iteration has its own variables in Go, but they share one in C++.
+			f.confineAll(init.Lhs, f.scope+1)
 		}
-		var condition value
-		setup := f.collect(func() {
-			if s.Cond != nil {
-				f.inLoopCondition = true
-				condition = f.expr(s.Cond)
-				f.inLoopCondition = false
-			}
-		})
-		post := f.collect(func() { f.statement(s.Post, "") })
-		if len(setup) > 0 {
-			setup = append(setup, fmt.Sprintf("if (%s) break;", prefix("!", condition).code))
-			condition = value{}
-		}
-		step := ""
-		if len(post) == 1 && isExpressionStatement(post[0]) {
-			step = strings.TrimSuffix(post[0], ";")
-			post = nil
-		}
-		f.noteLoop(f.inductionRange(s))
-		f.loop(fmt.Sprintf("for (; %s; %s)", condition.condition(), step), label, setup, func() { f.statements(s.Body.List) }, post)
+		f.inFrame(func() { f.forLoop(s, label) })
 	})
+}
+
+// forLoop is forStatement after the initial statement.
+func (f *function) forLoop(s *ast.ForStmt, label string) {
+	var condition value
+	setup := f.collect(func() {
+		if s.Cond != nil {
+			f.inLoopCondition = true
+			condition = f.expr(s.Cond)
+			f.inLoopCondition = false
+		}
+	})
+	post := f.collect(func() { f.statement(s.Post, "") })
+	if len(setup) > 0 {
+		setup = append(setup, fmt.Sprintf("if (%s) break;", prefix("!", condition).code))
+		condition = value{}
+	}
+	step := ""
+	if len(post) == 1 && isExpressionStatement(post[0]) {
+		step = strings.TrimSuffix(post[0], ";")
+		post = nil
+	}
+	counter := f.inductionRange(s)
+	f.noteLoop(counter)
+	f.frame.runs = iterations(counter)
+	head := fmt.Sprintf("for (; %s; %s)", condition.condition(), step)
+	f.loop(head, label, s.Pos(), setup, func() { f.statements(s.Body.List) }, post)
 }
 
 // isExpressionStatement reports whether a line of C++ is one statement that declares nothing, and so can be the step of
@@ -48,25 +57,24 @@ func isExpressionStatement(line string) bool {
 	return !strings.Contains(target, " ") && strings.Count(line, ";") == 1
 }
 
-// scopeToIteration treats a loop's variables as if its body declared them. Each iteration has its own in Go, but they
-// share one in C++, so a pointer to one must not outlive its iteration.
-func (f *function) scopeToIteration(names []ast.Expr) {
+// confineAll calls confine for each of these names that declares a variable.
+func (f *function) confineAll(names []ast.Expr, scope int) {
 	for _, name := range names {
-		if v, ok := f.fn.Defs[name.(*ast.Ident)].(*types.Var); ok {
-			variable := f.vars[v]
-			variable.scope = f.scope + 1
-			f.vars[v] = variable
+		name, _ := name.(*ast.Ident)
+		if v, ok := f.fn.Defs[name].(*types.Var); ok && name.Name != "_" {
+			f.confine(v, scope)
 		}
 	}
 }
 
-// loop emits a loop in which each iteration runs the lines before, then the body, then the lines after.
-func (f *function) loop(head, label string, before []string, body func(), after []string) {
+// loop emits the loop of the innermost frame. Each iteration runs the lines before, then the body, then the lines
+// after.
+func (f *function) loop(head, label string, pos token.Pos, before []string, body func(), after []string) {
 	t := &branchTarget{label: label, isLoop: true, plainContinue: len(after) == 0}
 	f.breakable(t, func() {
 		lines := f.collect(body)
 		f.block(head, func() {
-			f.lines = before
+			f.lines = append(f.declareHeap(pos), before...)
 			if t.onContinue == "" && len(after) == 0 {
 				f.lines = append(f.lines, lines...)
 				return
@@ -125,24 +133,34 @@ func (f *function) noteLoop(counter *interval) {
 	f.longLoop = f.longLoop || !isShort(counter)
 }
 
+// iterations returns the most iterations of a short loop whose induction variable has this range, or 0 for any other.
+func iterations(counter *interval) int {
+	if !isShort(counter) || counter.lo.Cmp(counter.hi) > 0 {
+		return 0
+	}
+	return int(new(big.Int).Sub(counter.hi, counter.lo).Int64()) + 1
+}
+
 func isShort(counter *interval) bool {
 	return counter != nil && new(big.Int).Sub(counter.hi, counter.lo).Cmp(shortLoop) < 0
 }
 
 func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 	pos := s.X.Pos()
-	name, _ := s.Value.(*ast.Ident)
-	wantsElements := s.Value != nil && (name == nil || name.Name != "_")
 	var over, count value
 	switch t := f.typeOf(s.X); {
 	case t.Kind == shape.Func:
 		f.refuse(pos, "use a loop over integers", "range over a function")
-	case (t.Kind == shape.Array || t.Kind == shape.Pointer) && !wantsElements && !f.hasCall(s.X):
+	case t.Kind == shape.String:
+		f.rangeOverString(s, label)
+		return
+	case (t.Kind == shape.Array || t.Kind == shape.Pointer) && !wantsElements(s) && !f.hasCall(s.X):
 		count = f.length(value{typ: t}, "len") // Go does not evaluate the operand.
 	case t.IsInteger():
 		count = f.snapshot(f.expr(s.X), pos)
 	default:
 		over = f.snapshot(f.expr(s.X), pos)
+		f.spell(over.typ, pos)
 		count = f.length(over, "len")
 	}
 
@@ -151,20 +169,36 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 	index.foldsWhenUnrolled = isShort(index.valueRange)
 	f.noteLoop(index.valueRange)
 	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, widen(count).operand())
-	f.loop(head, label, nil, func() {
-		switch {
-		case wantsElements:
-			f.assign([]ast.Expr{s.Key, s.Value}, func() []value {
+	f.inFrame(func() {
+		f.frame.runs = iterations(index.valueRange)
+		f.loop(head, label, pos, nil, func() {
+			f.rangeBody(s, index, func() value {
 				if over.typ.Kind == shape.Slice {
-					return []value{index, elementOf(over, index.code)}
+					return f.elementOf(over, index.code, pos)
 				}
-				return []value{index, f.index(over, index, pos)}
+				return f.index(over, index, pos)
 			})
-		case s.Key != nil:
-			f.assign([]ast.Expr{s.Key}, func() []value { return []value{index} })
-		}
-		f.statements(s.Body.List)
-	}, nil)
+		}, nil)
+	})
+}
+
+func wantsElements(s *ast.RangeStmt) bool {
+	name, _ := s.Value.(*ast.Ident)
+	return s.Value != nil && (name == nil || name.Name != "_")
+}
+
+// rangeBody emits one iteration of a range loop.
+func (f *function) rangeBody(s *ast.RangeStmt, index value, element func() value) {
+	switch {
+	case wantsElements(s):
+		f.assign([]ast.Expr{s.Key, s.Value}, func() []value { return []value{index, element()} })
+	case s.Key != nil:
+		f.assign([]ast.Expr{s.Key}, func() []value { return []value{index} })
+	}
+	if shared, known := f.fn.SharesLoopVariables(); shared || !known {
+		f.confineAll([]ast.Expr{s.Key, s.Value}, f.scope) // The two meanings differ only after the iteration.
+	}
+	f.statements(s.Body.List)
 }
 
 // hasCall reports whether e contains a call that is neither a conversion nor constant.

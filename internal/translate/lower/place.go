@@ -6,16 +6,13 @@ import (
 	"go/ast"
 	"go/token"
 
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
 // part returns a field or an element of v, of type t. suffix is the C++ that selects it.
 func (v value) part(suffix string, t *shape.Type) value {
-	part := value{
-		code: v.operand() + suffix, typ: t,
-		immutable: v.immutable, readOnly: v.readOnly, indirect: v.indirect,
-		scope: v.scope, targetScope: v.targetScope,
-	}
+	part := value{code: v.operand() + suffix, typ: t, immutable: v.immutable, in: v.in, refs: v.refs}
 	if t.Size == 0 {
 		part.code = "Empty{}"
 		part.immutable = false // It is a temporary, with no storage to refer to.
@@ -23,26 +20,46 @@ func (v value) part(suffix string, t *shape.Type) value {
 	return part
 }
 
-// pointee returns the place that the pointer or slice v refers to, given the C++ for that place.
-func (v value) pointee(code string) value {
-	base := value{
-		code: code, readOnly: v.typ.ReadOnly, immutable: v.typ.ReadOnly, indirect: true,
-		scope: v.targetScope, targetScope: v.targetScope,
+// pointee returns the place that the pointer, slice or string v refers to, given the C++ for that place.
+func (f *function) pointee(v value, code string, pos token.Pos) value {
+	f.read(pos, v)
+	t := shape.GoByte
+	if v.typ.Kind != shape.String {
+		t = v.typ.Target()
 	}
-	return base.part("", v.typ.Elem)
+	return value{code: code, immutable: v.typ.ReadOnly, in: pointsto.Union(f.targetsOf(v))}.part("", t)
 }
 
-// elementOf returns an element of an array or slice, without a bounds check.
-func elementOf(v value, index string) value {
-	if v.typ.Kind == shape.Slice {
-		return v.pointee(v.operand() + ".at[" + index + "]")
+// typed returns v as it is, unless it is a pointer or a slice that refers to void in C++. Then it casts that away.
+func (f *function) typed(v value, pos token.Pos) value {
+	switch {
+	case v.typ.Kind == shape.Pointer && v.typ.IsErased():
+		v.code, v.needsParens = fmt.Sprintf("static_cast<%s*>(%s)", f.spell(v.typ.Target(), pos), v.code), false
+	case v.typ.Kind == shape.Slice && v.typ.IsErased():
+		v.code = f.preludeCall("slice", "typed<"+f.spell(v.typ.Target(), pos)+">", nil, v).code
 	}
-	return v.part(".at["+index+"]", v.typ.Elem)
+	return v
+}
+
+// elementOf returns an element of an array, a slice or a string, without a bounds check.
+func (f *function) elementOf(v value, index string, pos token.Pos) value {
+	f.spell(v.typ, pos)
+	if v.typ.Kind == shape.Array {
+		return v.part(".at["+index+"]", v.typ.Elem)
+	}
+	return f.pointee(v, f.typed(v, pos).operand()+".at["+index+"]", pos)
+}
+
+// firstElement returns the C++ for a pointer to the first element of an array that is a place.
+func (f *function) firstElement(array value) string {
+	f.aliased = true
+	return "address(" + array.code + ")->at"
 }
 
 func (f *function) field(v value, i int, pos token.Pos) value {
+	f.spell(v.typ, pos)
 	field := v.typ.Fields[i]
-	f.typeName(field.Type, pos)
+	f.spell(field.Type, pos)
 	return v.part("."+field.Member, field.Type)
 }
 
@@ -57,42 +74,44 @@ func (f *function) selectPath(v value, path []int, pos token.Pos) value {
 	return v
 }
 
+const nilDereference = "nil pointer dereference"
+
 func (f *function) dereference(pointer value, pos token.Pos) value {
 	if !pointer.typ.NonNil {
 		pointer = f.stabilize(pointer, pos)
-		f.panicIf("!"+pointer.code, pos, "nil pointer dereference")
+		f.panicIf("!"+pointer.code, pos, nilDereference)
 	} else if f.inTupleTargets && !pointer.immutable {
 		pointer = f.snapshot(pointer, pos)
 	}
-	return pointer.pointee("(*" + pointer.operand() + ")")
+	return f.pointee(pointer, "(*"+f.typed(pointer, pos).operand()+")", pos)
 }
 
 func (f *function) addressOf(v value, pos token.Pos) value {
 	f.aliased = true
-	t := shape.PointerTo(v.typ).Qualified(true, v.readOnly)
+	if v.in == nil {
+		v = f.allocate(v, pos)
+	}
+	t := shape.PointerTo(v.typ).Qualified(true, v.immutable)
 	f.typeName(t, pos)
-	return value{code: "address(" + v.code + ")", typ: t, targetScope: max(v.scope, v.targetScope)}
-}
-
-// allocate emits a new variable that is set to v, and returns it. It lasts until the end of the current block.
-func (f *function) allocate(v value, pos token.Pos) value {
-	variable := value{code: f.names.Fresh("t"), typ: v.typ, scope: f.scope, targetScope: v.targetScope}
-	f.emit("%s %s = %s;", f.typeName(v.typ, pos), variable.code, v.code)
-	return variable
+	if t.IsErased() {
+		return reference("static_cast<void*>(address("+v.code+"))", t, v.in)
+	}
+	return reference("address("+v.code+")", t, v.in)
 }
 
 func (f *function) index(base, index value, pos token.Pos) value {
+	f.spell(base.typ, pos)
 	switch base.typ.Kind {
 	case shape.Pointer:
 		base = f.dereference(base, pos)
-	case shape.Slice:
+	case shape.Slice, shape.String:
 		base = f.stabilize(base, pos)
 	}
 	index = f.boundsCheck(index, f.length(base, "len"), pos)
 	if base.typ.Kind == shape.Array && base.typ.Len == 0 && base.typ.Elem.Size > 0 {
 		return f.allocate(f.zero(base.typ.Elem, pos), pos) // This is never reached, but must compile.
 	}
-	return elementOf(base, index.code)
+	return f.elementOf(base, index.code, pos)
 }
 
 // boundsCheck emits a check that index is less than length, unless intervals prove that, and returns the index to use.
@@ -121,7 +140,7 @@ func (f *function) slice(e *ast.SliceExpr) value {
 	switch base.typ.Kind {
 	case shape.Pointer:
 		base = f.dereference(base, pos)
-	case shape.Slice:
+	case shape.Slice, shape.String:
 		base = f.snapshot(base, pos)
 	}
 	length, capacity := f.length(base, "len"), f.length(base, "cap")
@@ -130,31 +149,33 @@ func (f *function) slice(e *ast.SliceExpr) value {
 	limit := capacity
 	if given[2] != nil {
 		limit = f.snapshot(*given[2], pos)
-		f.checkOrder(limit, capacity, pos)
+		f.checkOrder(limit, capacity, pos, badSlice)
 	}
 	if given[1] != nil {
-		f.checkOrder(hi, limit, pos)
+		f.checkOrder(hi, limit, pos, badSlice)
 	}
-	f.checkOrder(lo, hi, pos)
+	f.checkOrder(lo, hi, pos, badSlice)
 
-	data, t := base.code+".at", base.typ
-	if base.typ.Kind == shape.Array {
-		if base.typ.Len == 0 {
+	data, t, targets, most := f.typed(base, pos).code+".at", base.typ, f.targetsOf(base), base.mostElements()
+	if t.Kind == shape.Array {
+		if t.Len == 0 {
 			return f.sliceOf(f.typeOf(e), nil, pos)
 		}
-		pointer := f.addressOf(base, pos)
-		data = pointer.code + "->at"
-		t = shape.SliceOf(t.Elem).Qualified(false, base.readOnly)
-		base = pointer
+		data, targets, most = f.firstElement(base), base.in, t.Len
+		t = shape.SliceOf(t.Elem).Qualified(false, base.immutable)
 	}
-	code := fmt.Sprintf("%s{%s + %s, int64(%s) - int64(%[3]s), int64(%[5]s) - int64(%[3]s)}",
-		f.typeName(t, pos), data, lo.operand(), hi.code, limit.code)
-	return f.snapshot(value{code: code, typ: t, targetScope: base.targetScope}, pos)
+	code := fmt.Sprintf("%s{%s + %s, int64(%s) - int64(%[3]s)", f.typeName(t, pos), data, lo.operand(), hi.code)
+	if t.Kind == shape.Slice {
+		code += fmt.Sprintf(", int64(%s) - int64(%s)", limit.code, lo.operand())
+	}
+	return f.snapshot(reference(code+"}", t, targets).withCapacity(most), pos)
 }
 
-// checkOrder emits a check that 0 <= a <= b for two bounds of a slice expression, where b is known not to be negative.
-func (f *function) checkOrder(a, b value, pos token.Pos) {
+const badSlice = "slice bounds out of range"
+
+// checkOrder emits a check that 0 <= a <= b for two bounds of a slice, where b is known not to be negative.
+func (f *function) checkOrder(a, b value, pos token.Pos, cause string) {
 	if bounds := a.bounds(); !bounds.nonNegative() || bounds.hi.Sign() > 0 && bounds.hi.Cmp(b.bounds().lo) > 0 {
-		f.panicIf(fmt.Sprintf("uint64(%s) > uint64(%s)", a.code, b.code), pos, "slice bounds out of range")
+		f.panicIf(fmt.Sprintf("uint64(%s) > uint64(%s)", a.code, b.code), pos, cause)
 	}
 }

@@ -4,16 +4,24 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-
-	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
 func (f *function) statements(list []ast.Stmt) {
+	reachable := f.fn.Reachable(list)
+	f.skip(list[len(reachable):]...)
+	list = reachable
 	for i, s := range list {
 		if f.returnWithoutBranches(list[i:]) {
 			return
 		}
 		f.statement(s, "")
+	}
+}
+
+// skip notes statements that are not compiled, since they never run.
+func (f *function) skip(statements ...ast.Stmt) {
+	for _, s := range statements {
+		f.skipped = append(f.skipped, s)
 	}
 }
 
@@ -91,7 +99,7 @@ func (f *function) emitStatement(s ast.Stmt, label string) {
 	case *ast.GoStmt:
 		f.refuse(s.Pos(), "call the function: operators already run in parallel", "a go statement")
 	case *ast.TypeSwitchStmt:
-		f.refuse(s.Pos(), "write a function for each type", "a type switch")
+		f.typeSwitch(s, label)
 	default:
 		f.refuse(s.Pos(), "do that outside the operator", "an operation on a channel")
 	}
@@ -126,10 +134,7 @@ func (f *function) returnStatement(s *ast.ReturnStmt) {
 	}
 	for i, v := range values {
 		values[i] = f.coerce(v, f.results[i], s.Pos())
-		if v.targetScope > 0 && f.results[i].Holds&shape.References != 0 {
-			f.refuse(s.Pos(), "return the value itself",
-				"a pointer or slice to a local variable is returned, which is allocation")
-		}
+		f.graph.Return(f.refsOf(values[i]), f.results[i].References)
 	}
 	switch len(values) {
 	case 0:
@@ -143,7 +148,18 @@ func (f *function) returnStatement(s *ast.ReturnStmt) {
 
 // ifStatement emits s without its initial statement, given its compiled condition. The keyword is "if" or "else if".
 func (f *function) ifStatement(keyword string, s *ast.IfStmt, condition value) {
-	f.block(keyword+" ("+condition.condition()+")", func() { f.statements(s.Body.List) })
+	dead := f.fn.DeadBranch(s)
+	if dead != nil {
+		f.skip(dead)
+	}
+	f.block(keyword+" ("+condition.condition()+")", func() {
+		if dead != s.Body {
+			f.statements(s.Body.List)
+		}
+	})
+	if dead == s.Else {
+		return
+	}
 	switch next := s.Else.(type) {
 	case *ast.BlockStmt:
 		f.block("else", func() { f.statements(next.List) })

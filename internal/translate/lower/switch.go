@@ -10,17 +10,18 @@ import (
 // switchStatement emits a chain of ifs, since Go's cases need not be constants. The C++ compiler makes a jump table
 // where it can. With a fallthrough, the chain only picks the number of a clause, and the bodies follow in order.
 func (f *function) switchStatement(s *ast.SwitchStmt, label string) {
-	clauses := clausesOf(s)
+	clauses := clausesOf(s.Body)
 	f.breakable(&branchTarget{label: label}, func() {
 		f.scoped(func() {
 			tag := f.switchHead(s)
+			matches := func(clause *ast.CaseClause) value { return f.matchesAny(tag, clause.List) }
 			if !slices.ContainsFunc(clauses, fallsThrough) {
-				f.ifChain(tag, clauses, func(i int) { f.statements(clauses[i].Body) })
+				f.ifChain(clauses, matches, func(i int) { f.statements(clauses[i].Body) })
 				return
 			}
 			chosen := f.names.Fresh("clause")
 			f.emit("int32 %s = -1;", chosen)
-			f.ifChain(tag, clauses, func(i int) { f.emit("%s = %d;", chosen, i) })
+			f.ifChain(clauses, matches, func(i int) { f.emit("%s = %d;", chosen, i) })
 			for i, clause := range clauses {
 				f.block(fmt.Sprintf("if (%s == %d)", chosen, i), func() {
 					if fallsThrough(clause) {
@@ -33,9 +34,9 @@ func (f *function) switchStatement(s *ast.SwitchStmt, label string) {
 	})
 }
 
-func clausesOf(s *ast.SwitchStmt) []*ast.CaseClause {
+func clausesOf(body *ast.BlockStmt) []*ast.CaseClause {
 	var clauses []*ast.CaseClause
-	for _, clause := range s.Body.List {
+	for _, clause := range body.List {
 		clauses = append(clauses, clause.(*ast.CaseClause))
 	}
 	return clauses
@@ -65,7 +66,7 @@ func fallsThrough(clause *ast.CaseClause) bool {
 
 // ifChain emits the tests of the clauses in order, with the default last. take(i) emits what happens if clause i is
 // chosen.
-func (f *function) ifChain(tag *value, clauses []*ast.CaseClause, take func(i int)) {
+func (f *function) ifChain(clauses []*ast.CaseClause, matches func(*ast.CaseClause) value, take func(i int)) {
 	var order []int
 	for i, clause := range clauses {
 		if clause.List != nil {
@@ -85,12 +86,12 @@ func (f *function) ifChain(tag *value, clauses []*ast.CaseClause, take func(i in
 		f.block(keyword+" ("+condition.condition()+")", func() { take(current) })
 		order = order[1:]
 		if len(order) > 0 {
-			f.elseIf(func() value { return f.matchesAny(tag, clauses[order[0]].List) }, chain)
+			f.elseIf(func() value { return matches(clauses[order[0]]) }, chain)
 		} else if fallback >= 0 {
 			f.block("else", func() { take(fallback) })
 		}
 	}
-	chain("if", f.matchesAny(tag, clauses[order[0]].List))
+	chain("if", matches(clauses[order[0]]))
 }
 
 // matchesAny returns whether the tag equals any of the cases or, if there is no tag, whether any of them is true.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/warpvec/warpvec/internal/translate/pointsto"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
@@ -26,12 +27,25 @@ type value struct {
 	exactAsFloat32 bool // Whether that conversion is exact.
 
 	immutable bool // Whether it is in storage that never changes.
-	readOnly  bool // Whether it is part of the operator's state, which must not be assigned to.
-	indirect  bool // Whether it was reached through a pointer or a slice.
 
-	// These are depths of C++ blocks, with which pointers that could dangle are refused.
-	scope       int // That of the block in which the value is stored.
-	targetScope int // That of the deepest block into which its pointers may point, or, for a variable, are allowed to.
+	in   *pointsto.Set // For a place, the objects that it may be part of. Otherwise it is nil.
+	refs pointsto.Refs // For any other value, what its references may refer to: see refsOf.
+
+	capacity *int // For a slice or a string, the most elements that it or a slice of it can have, if that is known.
+}
+
+// mostElements returns v's capacity, or -1 if that is not known.
+func (v value) mostElements() int {
+	if v.capacity == nil {
+		return -1
+	}
+	return *v.capacity
+}
+
+// withCapacity returns v with a capacity, which may be -1.
+func (v value) withCapacity(most int) value {
+	v.capacity = &most
+	return v
 }
 
 // operand returns v's code, in parentheses if it needs them.
@@ -77,6 +91,14 @@ func (f *function) zero(t *shape.Type, pos token.Pos) value {
 	return value{code: f.typeName(t, pos) + "{}", typ: t}
 }
 
+func (f *function) zeros(types []*shape.Type, pos token.Pos) []value {
+	var zeros []value
+	for _, t := range types {
+		zeros = append(zeros, f.zero(t.Complete(), pos))
+	}
+	return zeros
+}
+
 // snapshot returns v's present value in a form that is cheap to repeat and that nothing can change. If v is not in such
 // a form already, it emits a temporary.
 func (f *function) snapshot(v value, pos token.Pos) value {
@@ -90,13 +112,13 @@ func (f *function) snapshot(v value, pos token.Pos) value {
 func (f *function) define(name string, v value, pos token.Pos) value {
 	defined := value{
 		code: name, typ: v.typ, valueRange: v.valueRange, foldsWhenUnrolled: v.foldsWhenUnrolled, immutable: true,
-		scope: f.scope, targetScope: v.targetScope,
+		refs: f.refsOf(v), capacity: v.capacity,
 	}
-	reference := ""
 	if v.immutable && v.typ.IsAggregate() {
-		reference = "&"
+		f.emit("const %s& %s = %s;", f.spell(v.typ, pos), name, v.code)
+	} else {
+		f.emit("const %s %s = %s;", f.typeName(v.typ, pos), name, v.code)
 	}
-	f.emit("const %s%s %s = %s;", f.typeName(v.typ, pos), reference, name, v.code)
 	return defined
 }
 

@@ -3,51 +3,57 @@ package shape
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// reflected is a type, and the number of pointers, slices and funcs that were followed to reach it.
-type reflected struct {
-	t     reflect.Type
-	depth int
-}
-
-var described sync.Map // From reflected to *Type.
+var described sync.Map // From reflect.Type to *Type.
 
 // Of describes t.
-func Of(t reflect.Type) *Type { return of(t, 0) }
+func Of(t reflect.Type) *Type { return of(t, nil) }
 
-func of(t reflect.Type, depth int) *Type {
-	if depth > MaxDepth {
-		return TooDeep
-	}
-	if known, ok := described.Load(reflected{t, depth}); ok {
+// of describes t, which is a part of the defined types in open.
+func of(t reflect.Type, open []reflect.Type) *Type {
+	if known, ok := described.Load(t); ok {
 		return known.(*Type)
 	}
-	name, _, _ := strings.Cut(t.Name(), "[")
 	var result *Type
-	if t.PkgPath() == DevicePackage && name == "Span" {
+	switch name := nameOf(t); {
+	case name.Name == "":
+		result = underlying(t, open)
+	case slices.Contains(open, t):
+		result = Pending(name)
+	case name.Package == DevicePackage && name.Name == "Span":
 		// Reflection gives no type arguments, so a Span's first field is an empty array of pointers to its element.
-		result = SpanOf(of(t.Field(0).Type.Elem().Elem(), depth))
-	} else {
-		result = underlying(t, depth)
+		result = SpanOf(of(t.Field(0).Type.Elem().Elem(), append(open, t))).Named(name)
+	default:
+		result = underlying(t, append(open, t)).Named(name)
 	}
-	if name != "" {
-		clause, _, _ := strings.Cut(t.String(), ".")
-		result = result.Named(Name{Package: t.PkgPath(), Name: name, PackageName: clause})
+	if result.IsPending() {
+		return result.CompletedBy(func() *Type { return Of(t) })
 	}
 	if result.Holds&Unknown == 0 && result.Size != int(t.Size()) {
-		result = Unresolved(fmt.Sprintf("a %v, whose layout is not the usual one", t))
+		result = unusual(t)
 	}
-	described.Store(reflected{t, depth}, result)
+	described.Store(t, result)
 	return result
 }
 
-// TooDeep stands for any type that lies deeper than MaxDepth.
-var TooDeep = Unresolved("a recursive type, or pointers nested too deeply")
+func unusual(t reflect.Type) *Type {
+	return Unresolved(fmt.Sprintf("a %v, whose layout is not the usual one", t))
+}
 
-func underlying(t reflect.Type, depth int) *Type {
+func nameOf(t reflect.Type) Name {
+	name, _, _ := strings.Cut(t.Name(), "[")
+	if name == "" {
+		return Name{}
+	}
+	clause, _, _ := strings.Cut(t.String(), ".")
+	return Name{Package: t.PkgPath(), Name: name, PackageName: clause, Suffix: t.Name()[len(name):]}
+}
+
+func underlying(t reflect.Type, open []reflect.Type) *Type {
 	switch kind, size := t.Kind(), int(t.Size()); {
 	case kind == reflect.Bool:
 		return Scalar(Bool, size)
@@ -59,42 +65,57 @@ func underlying(t reflect.Type, depth int) *Type {
 		return Scalar(Float, size)
 	case kind == reflect.Complex64 || kind == reflect.Complex128:
 		return Scalar(Complex, size)
+	case kind == reflect.String:
+		return GoString
 	case kind == reflect.Array:
-		return ArrayOf(t.Len(), of(t.Elem(), depth))
+		return ArrayOf(t.Len(), of(t.Elem(), open))
 	case kind == reflect.Pointer:
-		return PointerTo(of(t.Elem(), depth+1))
+		return PointerTo(of(t.Elem(), open))
 	case kind == reflect.Slice:
-		return SliceOf(of(t.Elem(), depth+1))
+		return SliceOf(of(t.Elem(), open))
 	case kind == reflect.Struct:
-		return reflectedStruct(t, depth)
+		return reflectedStruct(t, open)
 	case kind == reflect.Func:
 		var params, results []*Type
 		for param := range t.Ins() {
-			params = append(params, of(param, depth+1))
+			params = append(params, of(param, open))
 		}
 		for result := range t.Outs() {
-			results = append(results, of(result, depth+1))
+			results = append(results, of(result, open))
 		}
 		return FuncOf(params, results)
 	case kind == reflect.Interface:
-		return Unsupported("an interface", size/Word)
+		return reflectedInterface(t)
 	case kind == reflect.Chan:
-		return Unsupported("a channel", size/Word)
-	default:
-		return Unsupported("a "+kind.String(), size/Word)
+		return Unsupported("a channel", 1)
+	case kind == reflect.Map:
+		return Unsupported("a map", 1)
 	}
+	return UnsafePointer
 }
 
-func reflectedStruct(t reflect.Type, depth int) *Type {
+// UnsafePointer describes unsafe.Pointer.
+var UnsafePointer = Unsupported("an unsafe.Pointer", 1)
+
+func reflectedStruct(t reflect.Type, open []reflect.Type) *Type {
 	var fields []Field
 	for field := range t.Fields() {
-		fields = append(fields, Field{Name: field.Name, Type: of(field.Type, depth), Embedded: field.Anonymous})
+		fields = append(fields, Field{Name: field.Name, Type: of(field.Type, open), Embedded: field.Anonymous})
 	}
 	result := StructOf(fields...)
 	for i, field := range result.Fields {
 		if result.Holds&Unknown == 0 && field.Offset != int(t.Field(i).Offset) {
-			return Unresolved(fmt.Sprintf("a %v, whose layout is not the usual one", t))
+			return unusual(t)
 		}
 	}
 	return result
+}
+
+// reflectedInterface leaves the methods out. Listing them would make the linker keep every exported method of the
+// whole program.
+func reflectedInterface(t reflect.Type) *Type {
+	if t.NumMethod() == 0 {
+		return InterfaceOf(nil, func() []Method { return nil })
+	}
+	return InterfaceOf([]string{t.String()}, nil)
 }

@@ -3,9 +3,12 @@
 //
 // A description can also carry facts about one value, such as which function a func is, or that a pointer is not nil.
 // Package lower compiles a function once for each combination of descriptions, so such facts hold inside it.
+//
+// Descriptions are trees. Where a recursive type refers to itself, they have a stand-in: see [Pending].
 package shape
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -34,6 +37,8 @@ const (
 	Pointer
 	Slice
 	Func
+	String
+	Interface
 )
 
 // Contents is a set of flags for what a type contains, at any depth.
@@ -43,16 +48,16 @@ type Contents int
 const (
 	Funcs      Contents = 1 << iota
 	Spans               // device.Span.
-	References          // Pointers and slices.
+	References          // Pointers, slices, strings, interfaces, and funcs that have no Callee.
+	Opaque              // A map, a channel or the like, whose size is all that is known.
 	Unknown             // A type whose size is not known.
+	Recursive           // A type that refers to itself. This flag alone also passes through references.
+	pending             // The stand-in that Pending returns.
 )
 
 const (
 	// Word is the size of a pointer, and of an int.
 	Word = int(unsafe.Sizeof(uintptr(0)))
-
-	// MaxDepth is how many pointers, slices and funcs a description follows. It cuts off recursive types.
-	MaxDepth = 5
 
 	// DevicePackage declares Span.
 	DevicePackage = module.Path + "/device"
@@ -65,18 +70,37 @@ type Type struct {
 	Size, Align int
 	Holds       Contents
 
-	Elem            *Type // The element of an array, Span, pointer or slice; the part of a complex; a func's state.
-	Len             int   // The length of an array.
+	// Elem is the element of an array or Span, the part of a complex, or a func's state. For a pointer or a slice, use
+	// Target.
+	Elem            *Type
+	Len             int // The length of an array.
 	Fields          []Field
 	Params, Results []*Type
+	Methods         func() []Method // Those of an interface. It is nil if they are not known.
 
-	Callee   any  // Which function a func value is, or nil if that is not known: see WithCallee.
-	NonNil   bool // Whether a pointer is known not to be nil.
-	ReadOnly bool // Whether a pointer or slice refers to something that must not be written.
+	Callee   Callee // Which function a func value is, or nil if that is not known: see WithCallee.
+	NonNil   bool   // Whether a pointer is known not to be nil.
+	ReadOnly bool   // Whether a pointer or slice is known to refer to something that never changes.
 
-	Problem string    // The part that a GPU cannot hold, such as "a string", or "" if there is none.
-	Decl    *cxx.Decl // The C++ type. It is nil if there is a Problem, or a func with no Callee.
-	Key     string    // A hash that is equal for equal descriptions.
+	Problem string    // Why an operator cannot use such a value, as in "a map", or "" if it can.
+	Decl    *cxx.Decl // The C++ type. It is nil if the size is not known.
+
+	ID         string      // The type as Go would spell it with import paths. Identical types have the same ID.
+	Key        string      // A hash that is equal for equal descriptions.
+	Callees    string      // The keys of all the Callees in it, or "" if it has none.
+	References []*cxx.Decl // The C++ types of the references in it, each once.
+
+	unnamedID string       // The ID that it has without its name.
+	complete  func() *Type // Set in a type that holds a stand-in: see Pending.
+}
+
+// Callee identifies a function. Only package lower looks into one.
+type Callee interface{ Key() string }
+
+// Method is a method of an interface.
+type Method struct {
+	Package, Name string // Package is "" for an exported name.
+	Signature     *Type
 }
 
 // Name is the name of a defined or predeclared type. It is zero for other types.
@@ -84,7 +108,16 @@ type Name struct {
 	Package, Name string
 	PackageName   string  // As in the package clause. Package is the import path.
 	Args          []*Type // Type arguments, which reflection does not give.
+	Suffix        string  // What tells it from other types of this name: its type arguments, or where it is declared.
 	Scope         Scope
+}
+
+// String returns the ID of the type that has this name.
+func (n Name) String() string {
+	if n.Package == "" {
+		return n.Name
+	}
+	return n.Package + "." + n.Name + n.Suffix
 }
 
 // Scope says where a type is declared.
@@ -111,31 +144,37 @@ type Field struct {
 var (
 	GoBool      = Scalar(Bool, 1).Named(Name{Name: "bool"})
 	GoInt       = Scalar(Int, Word).Named(Name{Name: "int"})
+	GoByte      = Scalar(Uint, 1).Named(Name{Name: "uint8"})
+	GoRune      = Scalar(Int, 4).Named(Name{Name: "int32"})
+	GoString    = reference(Type{Kind: String, Size: 2 * Word, Decl: cxx.Builtin("String")}).Named(Name{Name: "string"})
 	EmptyStruct = StructOf()
 )
 
-// finish sets the Key of a description, and the Decl of one that has a Problem or no size.
+// finish sets the fields that follow from the others.
 func finish(t Type) *Type {
 	switch {
-	case t.Problem != "":
+	case t.Holds&Unknown != 0:
 		t.Decl = nil
 	case t.Size == 0:
 		t.Decl = cxx.Builtin("Empty")
 	}
+	t.unnamedID = cmp.Or(t.unnamedID, t.ID)
+	t.ID = cmp.Or(t.Name.String(), t.unnamedID)
+	t.Callees = ""
+	if t.Callee != nil {
+		t.Callees = t.Callee.Key()
+	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%d %d %d %q %q %d %p %t %t %q", t.Kind, t.Size, t.Len, t.Name.Package, t.Name.Name,
-		t.Name.Scope, t.Callee, t.NonNil, t.ReadOnly, t.Problem)
-	for _, group := range [][]*Type{t.Name.Args, t.Params, t.Results} {
-		for _, part := range group {
-			fmt.Fprint(hash, part.Key)
+	fmt.Fprintf(hash, "%d %d %q %d %q %t %t %q", t.Kind, t.Size, t.ID, t.Name.Scope, t.Callees, t.NonNil, t.ReadOnly, t.Problem)
+	for i, part := range t.Parts() {
+		fmt.Fprint(hash, part.Key)
+		if part.Callees != "" && (part == t.Elem || t.Kind == Struct) {
+			t.Callees += fmt.Sprintf("(%d %s)", i-len(t.Name.Args), part.Callees)
 		}
-		fmt.Fprint(hash, ";")
 	}
-	for _, field := range t.Fields {
-		fmt.Fprint(hash, field.Name, field.Embedded, field.Type.Key)
-	}
-	if t.Elem != nil {
-		fmt.Fprint(hash, t.Elem.Key)
+	if len(t.Callees) > sha256.Size { // Nested funcs would make it grow exponentially.
+		sum := sha256.Sum256([]byte(t.Callees))
+		t.Callees = string(sum[:])
 	}
 	t.Key = string(hash.Sum(nil))
 	return &t
@@ -154,74 +193,47 @@ func Scalar(kind Kind, size int) *Type {
 	default:
 		t.Decl = cxx.Builtin(map[Kind]string{Int: "int", Uint: "uint", Float: "float"}[kind] + strconv.Itoa(8*size))
 	}
+	t.ID = t.Decl.Short
 	return finish(t)
 }
 
-// Unsupported returns a type that a GPU cannot hold, with its size in words. what is a phrase such as "a map".
+// Unsupported returns a type that an operator cannot use, with its size in words. what is a phrase such as "a map". An
+// operator can still use the other fields of a struct that has one.
 func Unsupported(what string, words int) *Type {
-	return finish(Type{Problem: what, Size: words * Word, Align: Word})
+	decl := cxx.Builtin(fmt.Sprintf("Opaque<%d>", words))
+	return finish(Type{Problem: what, Size: words * Word, Align: Word, Holds: Opaque, Decl: decl, ID: what})
 }
 
 // Unresolved returns a type of which nothing is known, not even its size. what is a phrase for a refusal.
-func Unresolved(what string) *Type { return finish(Type{Problem: what, Align: 1, Holds: Unknown}) }
-
-// fromTemplate finishes a type whose C++ is a template of the prelude, applied to t.Elem and any constants.
-func fromTemplate(t Type, template string, constants ...string) *Type {
-	t.Problem = t.Elem.Problem
-	if t.Elem.Decl != nil {
-		t.Decl = cxx.Apply(template, t.Elem.Decl, constants...)
-	}
-	return finish(t)
+func Unresolved(what string) *Type {
+	return finish(Type{Problem: what, Align: 1, Holds: Unknown, ID: UnresolvedID})
 }
+
+// UnresolvedID stands for an Unresolved type in an ID.
+const UnresolvedID = "?"
 
 // ArrayOf returns [n]elem.
 func ArrayOf(n int, elem *Type) *Type {
-	t := Type{Kind: Array, Size: n * elem.Size, Align: elem.Align, Holds: elem.Holds, Elem: elem, Len: n}
+	t := Type{Kind: Array, Size: n * elem.Size, Align: elem.Align, Elem: elem, Len: n, ID: fmt.Sprintf("[%d]%s", n, elem.ID)}
 	if n == 0 && elem.Holds&Unknown == 0 { // It holds nothing, even as [0]func().
-		t.Holds = 0
 		return finish(t)
 	}
-	return fromTemplate(t, "Array", strconv.Itoa(n))
+	t.Holds, t.Problem, t.References = elem.Holds, elem.Problem, elem.References
+	if elem.Decl != nil {
+		t.Decl = cxx.Apply("Array", elem.Decl, strconv.Itoa(n))
+	}
+	return finish(t)
 }
 
 // SpanOf returns device.Span[elem].
 func SpanOf(elem *Type) *Type {
-	if elem.Holds&^Unknown != 0 {
-		elem = Unsupported("a Span of elements with pointers", 1)
-	}
 	size, align := unsafe.Sizeof(memory.Span{}), unsafe.Alignof(memory.Span{})
-	return fromTemplate(Type{Kind: Span, Size: int(size), Align: int(align), Holds: Spans, Elem: elem}, "Span")
-}
-
-// PointerTo returns *elem.
-func PointerTo(elem *Type) *Type {
-	return fromTemplate(Type{Kind: Pointer, Size: Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Pointer")
-}
-
-// SliceOf returns []elem.
-func SliceOf(elem *Type) *Type {
-	if elem.Size == 0 && elem.Problem == "" {
-		return Unsupported("a slice of elements of size zero", 3)
+	t := Type{Kind: Span, Size: int(size), Align: int(align), Holds: Spans, Elem: elem, Problem: elem.Problem}
+	if elem.Holds&^Unknown != 0 {
+		t.Problem = "a Span of elements with pointers"
 	}
-	return fromTemplate(Type{Kind: Slice, Size: 3 * Word, Align: Word, Holds: References | elem.Holds&Funcs, Elem: elem}, "Slice")
-}
-
-// FuncOf returns a func type.
-func FuncOf(params, results []*Type) *Type {
-	return finish(Type{Kind: Func, Size: Word, Align: Word, Holds: Funcs, Params: params, Results: results})
-}
-
-// WithCallee narrows the func type t to the values of one function. callee is a pointer that identifies the function,
-// and that only package lower looks into. Such a value needs no code pointer, so it has the layout of state, the struct
-// of the values that it holds.
-func (t *Type) WithCallee(callee any, state *Type) *Type {
-	u := *t
-	u.Callee = callee
-	u.Elem = state
-	u.Size, u.Align = state.Size, state.Align
-	u.Holds = Funcs | state.Holds
-	u.Decl, u.Problem = state.Decl, state.Problem
-	return finish(u)
+	t.Decl = cxx.Apply("Span", cmp.Or(elem.Decl, void))
+	return finish(t)
 }
 
 // Named returns t under another name.
@@ -233,6 +245,9 @@ func (t *Type) Named(name Name) *Type {
 
 // Qualified returns the pointer or slice type t with these facts about one value of it.
 func (t *Type) Qualified(nonNil, readOnly bool) *Type {
+	if t.NonNil == nonNil && t.ReadOnly == readOnly {
+		return t
+	}
 	u := *t
 	u.NonNil, u.ReadOnly = nonNil, readOnly
 	return finish(u)

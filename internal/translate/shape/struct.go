@@ -13,7 +13,7 @@ import (
 func StructOf(fields ...Field) *Type {
 	t := Type{Kind: Struct, Align: 1, Fields: slices.Clone(fields)}
 	names := cxx.Names{}
-	declarable := true
+	var spelled []string
 	for i := range t.Fields {
 		field := &t.Fields[i]
 		field.Offset = AlignUp(t.Size, field.Type.Align)
@@ -24,14 +24,22 @@ func StructOf(fields ...Field) *Type {
 		t.Size = field.Offset + field.Type.Size
 		t.Align = max(t.Align, field.Type.Align)
 		t.Holds |= field.Type.Holds
-		t.Problem = cmp.Or(t.Problem, field.Type.Problem)
-		declarable = declarable && field.Type.Decl != nil
+		if field.Type.Holds&Unknown != 0 {
+			t.Problem = cmp.Or(t.Problem, field.Type.Problem)
+		}
+		for _, decl := range field.Type.References {
+			if !slices.Contains(t.References, decl) {
+				t.References = append(t.References, decl)
+			}
+		}
+		spelled = append(spelled, fmt.Sprint(field.Name, field.Embedded, field.Type.ID))
 	}
+	t.ID = "struct{" + strings.Join(spelled, ";") + "}"
 	if t.Size > 0 && fields[len(fields)-1].Type.Size == 0 {
 		t.Size++ // Go pads a last field of size zero, so that its address stays inside the struct.
 	}
 	t.Size = AlignUp(t.Size, t.Align)
-	if declarable && t.Size > 0 {
+	if t.Holds&Unknown == 0 && t.Size > 0 {
 		t.Decl = declareStruct(&t)
 	}
 	return finish(t)

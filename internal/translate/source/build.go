@@ -21,6 +21,18 @@ var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 	return info
 })
 
+// setting returns the value of a build setting, such as -trimpath, or "" if it has none.
+func setting(key string) string {
+	if info := buildInfo(); info != nil {
+		for _, setting := range info.Settings {
+			if setting.Key == key {
+				return setting.Value
+			}
+		}
+	}
+	return ""
+}
+
 // buildContext describes how this program was built. Unlike build.Default, it ignores the environment at run time.
 var buildContext = sync.OnceValue(func() build.Context {
 	c := build.Context{
@@ -47,8 +59,7 @@ var buildContext = sync.OnceValue(func() build.Context {
 // constraints tell.
 func (d *Directory) selectFiles() ([]string, error) {
 	if buildInfo() == nil {
-		return nil, &Refusal{d.Call, "the program has no build information to tell which files are in it",
-			"build it with the go command"}
+		return nil, refuseAt(d.Call, "build it with the go command", "the program has no build information to tell which files are in it")
 	}
 	context := buildContext()
 	context.OpenFile = func(name string) (io.ReadCloser, error) { return d.Files.Open(name) }
@@ -63,8 +74,8 @@ func (d *Directory) selectFiles() ([]string, error) {
 			names = append(names, name)
 		}
 		if tag := d.undecidedTag(name); tag != "" {
-			return nil, &Refusal{token.Position{Filename: d.Dir + "/" + name, Line: 1},
-				"a running program cannot tell whether the build tag " + tag + " was set", "keep operators in a package without such files"}
+			return nil, refuseAt(token.Position{Filename: d.Dir + "/" + name, Line: 1}, "keep operators in a package without such files",
+				"a running program cannot tell whether the build tag %s was set", tag)
 		}
 	}
 	return names, nil

@@ -17,7 +17,7 @@ func (l *Library) program(discovered []*shape.Type) *Program {
 	for len(discovered) > 0 {
 		t := discovered[0]
 		discovered = discovered[1:]
-		if seen[t] || t.Problem != "" {
+		if seen[t] || t.Problem != "" || t.Holds&shape.Recursive != 0 && t.Kind != shape.Pointer {
 			continue
 		}
 		seen[t] = true
@@ -29,12 +29,7 @@ func (l *Library) program(discovered []*shape.Type) *Program {
 	keys := slices.Sorted(maps.Keys(foreign))
 	id := strings.Join(keys, "")
 	if l.programs[id] == nil {
-		prog := &Program{
-			library:      l,
-			stubbed:      map[*types.TypeName]*shape.Type{},
-			units:        map[string]*Unit{},
-			stubPackages: map[string]*types.Package{},
-		}
+		prog := newProgram(l)
 		for _, key := range keys {
 			prog.foreign = append(prog.foreign, foreign[key])
 		}
@@ -73,6 +68,9 @@ func (prog *Program) stub(t *shape.Type, pkg *types.Package) types.Type {
 		if stubbed := prog.stubbed[known]; stubbed != nil && stubbed.Key != t.Key {
 			return types.Typ[types.Invalid]
 		}
+		if home == pkg && prog.lacksFields(known) && hasFieldsOf(known, t) {
+			prog.stubbed[known] = t
+		}
 		return known.Type()
 	}
 	if home != pkg {
@@ -85,11 +83,31 @@ func (prog *Program) stub(t *shape.Type, pkg *types.Package) types.Type {
 	return object.Type()
 }
 
+// lacksFields reports whether object is a struct type from a package's signatures, whose layout is not known.
+func (prog *Program) lacksFields(object *types.TypeName) bool {
+	u := prog.units[packagePath(object)]
+	_, isStruct := object.Type().Underlying().(*types.Struct)
+	return u != nil && u.From() == FromSignatures && isStruct && newEnv(u).Shape(object.Type()).Holds&shape.Unknown != 0
+}
+
+// hasFieldsOf reports whether each field that an operator could select from the struct type object has the same index
+// in t.
+func hasFieldsOf(object *types.TypeName, t *shape.Type) bool {
+	for i, field := range slices.Collect(object.Type().Underlying().(*types.Struct).Fields()) {
+		if field.Name() != "_" && (i >= len(t.Fields) || t.Fields[i].Name != field.Name()) {
+			return false
+		}
+	}
+	return true
+}
+
 // stubUnderlying is stub for the underlying type of t.
 func (prog *Program) stubUnderlying(t *shape.Type, pkg *types.Package) types.Type {
 	switch t.Kind {
 	case shape.Array:
 		return types.NewArray(prog.stub(t.Elem, pkg), int64(t.Len))
+	case shape.String:
+		return types.Typ[types.String]
 	case shape.Struct:
 		var fields []*types.Var
 		for _, field := range t.Fields {

@@ -2,11 +2,12 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 )
 
 // FreeVariables returns the local variables that a literal uses but does not declare, in the order of their first
-// use outside constant expressions.
+// use in code that is evaluated.
 func (f *Function) FreeVariables() []*types.Var {
 	var free []*types.Var
 	seen := map[*types.Var]bool{}
@@ -33,14 +34,32 @@ func (f *Function) FreeVariable(node ast.Node) *types.Var {
 func IsGlobal(v *types.Var) bool { return v.Kind() == types.PackageVar }
 
 // InspectEvaluated visits root and the nodes below it in source order. It does not enter constant expressions or types,
-// since they are not evaluated at run time.
+// since they are not evaluated at run time, nor the code that the Go compiler is known to drop as unreachable.
 func (u *Unit) InspectEvaluated(root ast.Node, visit func(ast.Node)) {
+	dropped := map[ast.Node]bool{}
 	ast.Inspect(root, func(node ast.Node) bool {
-		if node == nil {
+		if node == nil || dropped[node] {
 			return false
 		}
 		visit(node)
+		if s, ok := node.(*ast.IfStmt); ok {
+			dropped[u.DeadBranch(s)] = true
+			u.dropOperands(s.Cond, dropped)
+		}
+		list := Statements(node)
+		for _, s := range list[len(u.Reachable(list)):] {
+			dropped[s] = true
+		}
 		expr, _ := node.(ast.Expr)
 		return u.Types[expr].Value == nil && !u.Types[expr].IsType()
 	})
+}
+
+// dropOperands adds to dropped the operands of && and || that a condition never evaluates.
+func (u *Unit) dropOperands(condition ast.Expr, dropped map[ast.Node]bool) {
+	if e, ok := condition.(*ast.BinaryExpr); ok && (e.Op == token.LAND || e.Op == token.LOR) {
+		dropped[e.Y] = u.ShortCircuits(e)
+		u.dropOperands(e.X, dropped)
+		u.dropOperands(e.Y, dropped)
+	}
 }

@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
 // Function is a declared function or a literal, with its type arguments.
@@ -51,6 +53,26 @@ func (prog *Program) function(object *types.Func, use token.Pos) (*Function, err
 	return &Function{newEnv(u), object.Name(), decl, decl.Body, object.Signature()}, nil
 }
 
+// LookupType returns a type that an overlay declares for the translator's own use.
+func (prog *Program) LookupType(importPath, name string) *shape.Type {
+	u, _ := prog.unit(importPath)
+	return newEnv(u).Shape(u.types.Scope().Lookup(name).Type())
+}
+
+// Locate is [Library.Locate] in the program's library.
+func (prog *Program) Locate(s Symbol, signature *shape.Type) (Origin, error) {
+	return prog.library.Locate(s, signature)
+}
+
+// FullName returns f's name as its callers in another package would know it, as in sha256.Digest.Sum.
+func (f *Function) FullName() string {
+	decl, ok := f.Node.(*ast.FuncDecl)
+	if !ok {
+		return "a function literal"
+	}
+	return f.types.Name() + "." + qualifiedName(decl)
+}
+
 // Params returns the receiver, if there is one, and the parameters.
 func (f *Function) Params() []*types.Var {
 	var params []*types.Var
@@ -85,4 +107,12 @@ func (u *Unit) enclosing(pos token.Pos) (*parsedFile, ast.Decl) {
 		}
 	}
 	panic("a position outside its package")
+}
+
+// ExplainBodyless explains why a function has no body.
+func (f *Function) ExplainBodyless() (why, advice string) {
+	if f.From() == FromSignatures {
+		return f.Program.ExplainMissing(f.Path())
+	}
+	return "it is not written in Go", "compute it outside the operator, or write it in Go"
 }

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Guessed returns a generic call from which v's type follows, if the type checker inferred that call's type arguments
@@ -190,4 +191,43 @@ func (s *guessSearch) incompleteDefinition(t *types.Named) bool {
 
 func anyOf[T any](all iter.Seq[T], is func(T) bool) bool {
 	return slices.ContainsFunc(slices.Collect(all), is)
+}
+
+// MissingPackages returns a phrase that names the packages without source that the declaration of v uses, directly or
+// through other variables, or "" if it finds none.
+func (u *Unit) MissingPackages(v *types.Var) string {
+	var missing []string
+	seen := map[*types.Var]bool{v: true}
+	for queue := []*types.Var{v}; len(queue) > 0; queue = queue[1:] {
+		declaration := u.declarationOf(queue[0])
+		for node := range ast.Preorder(declaration) {
+			name, _ := node.(*ast.Ident)
+			if other, ok := u.Uses[name].(*types.Var); ok && other.Pkg() == u.types && !other.IsField() && !seen[other] {
+				seen[other] = true
+				queue = append(queue, other)
+			}
+			if selector, ok := node.(*ast.SelectorExpr); ok && u.Uses[selector.Sel] == nil {
+				missing = append(missing, u.ImportedBy(selector))
+			}
+		}
+	}
+	missing = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(missing))), func(path string) bool { return path == "" })
+	if len(missing) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(missing, ", ") + ")"
+}
+
+// declarationOf returns the statement, specification or field that declares v, or just the operand of a range loop.
+func (u *Unit) declarationOf(v *types.Var) ast.Node {
+	_, decl := u.enclosing(v.Pos())
+	for node := range ast.Preorder(decl) {
+		if name, ok := node.(*ast.Ident); ok && name.Pos() == v.Pos() {
+			if loop, ok := u.Parent(name).(*ast.RangeStmt); ok {
+				return loop.X
+			}
+			return u.Parent(name)
+		}
+	}
+	return decl
 }

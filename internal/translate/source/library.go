@@ -43,10 +43,6 @@ type Directory struct {
 
 	From Provenance
 
-	// Variables has the addresses of the package variables that generated code has supplied, by name. An address is nil
-	// if the program is only being checked, and does not run.
-	Variables map[string]unsafe.Pointer
-
 	packages []*parsedPackage
 	err      error
 }
@@ -65,14 +61,15 @@ const (
 // Library is a set of packages whose source is known.
 type Library struct {
 	directories []*Directory
-	programs    map[string]*Program // By the keys of their foreign types.
+	addresses   map[string]unsafe.Pointer // Those of package variables that generated code has supplied, by symbol.
+	programs    map[string]*Program       // By the keys of their foreign types.
 }
 
 // NewLibrary returns the library of these directories and of the standard packages that can be translated.
 func NewLibrary(directories ...*Directory) *Library {
 	directories = slices.Concat(directories, standardDirectories())
 	slices.SortStableFunc(directories, func(a, b *Directory) int { return cmp.Compare(a.From, b.From) })
-	return &Library{directories, map[string]*Program{}}
+	return &Library{directories, nil, map[string]*Program{}}
 }
 
 // find returns the parsed package with this import path. It returns nil if the library lacks it, with an error if that

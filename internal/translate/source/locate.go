@@ -1,7 +1,6 @@
 package source
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -41,7 +40,7 @@ type search struct {
 }
 
 func (s *search) refuse(advice, format string, args ...any) (Origin, error) {
-	refusal := &Refusal{s.Position, fmt.Sprintf(format, args...), advice}
+	refusal := refuseAt(s.Position, advice, format, args...)
 	if s.Position.Filename == Generated {
 		refusal.Position = token.Position{}
 	}

@@ -83,7 +83,7 @@ func isExternalTest(file *parsedFile) bool {
 func (d *Directory) parseFile(name string) (*parsedFile, error) {
 	full := d.Dir + "/" + name
 	unreadable := func(err error) error {
-		return &Refusal{token.Position{Filename: full, Line: 1}, "the file cannot be read: " + err.Error(), "fix or remove it"}
+		return refuseAt(token.Position{Filename: full, Line: 1}, "fix or remove it", "the file cannot be read: %v", err)
 	}
 	text, err := fs.ReadFile(d.Files, name)
 	if err != nil {

@@ -6,6 +6,9 @@ import (
 	"go/types"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
@@ -19,8 +22,16 @@ type Program struct {
 	library      *Library
 	foreign      []*shape.Type
 	stubbed      map[*types.TypeName]*shape.Type // The foreign type that each stub stands for.
+	shapes       map[types.Type]*shape.Type      // Memoizes Shape for the types that are the same in every Env.
 	units        map[string]*Unit                // By import path.
 	stubPackages map[string]*types.Package       // The packages that consist only of stubs, by import path.
+}
+
+func newProgram(library *Library) *Program {
+	return &Program{
+		library: library, stubbed: map[*types.TypeName]*shape.Type{}, shapes: map[types.Type]*shape.Type{},
+		units: map[string]*Unit{}, stubPackages: map[string]*types.Package{},
+	}
 }
 
 // Unit is a type-checked package.
@@ -33,6 +44,9 @@ type Unit struct {
 	errors []types.Error
 	bodies map[*types.Func]*ast.FuncDecl
 	usage  map[ast.Decl]*Usage
+	index  *index // Made on first use.
+
+	isRecent func() bool // Memoizes rangesOverIntegerOrFunc.
 }
 
 // unit returns the type-checked package with this import path. It fails as Library.find does.
@@ -53,7 +67,9 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 	u.Info = &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{},
+		Implicits: map[ast.Node]types.Object{},
 	}
+	u.isRecent = sync.OnceValue(u.rangesOverIntegerOrFunc)
 	u.types = types.NewPackage(p.path, "")
 	prog.units[p.path] = u
 	config := types.Config{
@@ -80,6 +96,7 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 	}
 	if p.directory.From == FromSignatures {
 		prog.addForeign(u.types)
+		clear(prog.shapes) // Some may have been described before their stubs were known.
 	}
 	return u
 }
@@ -110,12 +127,13 @@ func (u *Unit) From() Provenance { return u.parsed.directory.From }
 // Path returns the import path.
 func (u *Unit) Path() string { return u.parsed.path }
 
-// ErrorIn returns a refusal for the first type error inside node, or nil. The program did compile, so such an error
-// means that the type checker lacked something that the compiler had.
-func (u *Unit) ErrorIn(node ast.Node) *Refusal {
+// ErrorIn returns a refusal for the first type error that is inside node and outside all of the skipped nodes, or nil.
+// The program did compile, so such an error means that the type checker lacked something that the compiler had.
+func (u *Unit) ErrorIn(node ast.Node, skipped ...ast.Node) *Refusal {
 	for _, err := range u.errors {
-		if node.Pos() <= err.Pos && err.Pos < node.End() {
-			return Refuse(err.Pos, "use only what registered packages declare", "%s", err.Msg)
+		inside := func(node ast.Node) bool { return Contains(node, err.Pos) }
+		if inside(node) && !slices.ContainsFunc(skipped, inside) {
+			return Refuse(err.Pos, GenerateAdvice, "%s", err.Msg)
 		}
 	}
 	return nil
@@ -135,4 +153,24 @@ func (prog *Program) ExplainMissing(importPath string) (why, advice string) {
 		return "it depends on a package that is not registered", RegisterAdvice
 	}
 	return "package " + importPath + " is not registered", "compute it outside the operator or, " + RegisterAdvice
+}
+
+// ImportedBy returns the import path of the package that a selector's operand names, or "" if it names none.
+func (u *Unit) ImportedBy(selector *ast.SelectorExpr) string {
+	name, _ := selector.X.(*ast.Ident)
+	if pkg, ok := u.Uses[name].(*types.PkgName); ok {
+		return pkg.Imported().Path()
+	}
+	if name == nil || u.Uses[name] != nil {
+		return ""
+	}
+	// Without a package's source, the type checker guesses its name from its path, and guesses wrong for /v2 or go-.
+	file, _ := u.enclosing(name.Pos())
+	for _, spec := range file.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value)
+		if spec.Name == nil && strings.Contains(strings.ReplaceAll(importPath, "-", ""), name.Name) {
+			return importPath
+		}
+	}
+	return ""
 }

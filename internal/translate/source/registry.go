@@ -30,7 +30,7 @@ func RegisterCaller(files fs.FS, skip int) {
 	if strings.Contains(function, ".") && !strings.HasPrefix(function, "init.") {
 		// A literal that was inlined into another package may be named after that one, so packagePath cannot be
 		// trusted.
-		d.err = &Refusal{d.Call, "ops.Register is called from " + function, "call it directly from func init"}
+		d.err = refuseAt(d.Call, "call it directly from func init", "ops.Register is called from %s", function)
 	}
 	registry.Lock()
 	defer registry.Unlock()
@@ -51,8 +51,8 @@ func Registered() *Library {
 // checkRegistration makes sure that ops.Register was given the whole package, because a declaration in a file that was
 // left out could change the meaning of the others. If the call is in an external test, it also corrects d.Path.
 func (d *Directory) checkRegistration() error {
-	refusal := &Refusal{d.Call, "ops.Register was not given the whole package",
-		"pass it a variable that the same file declares with //go:embed *.go"}
+	refusal := refuseAt(d.Call, "pass it a variable that the same file declares with //go:embed *.go",
+		"ops.Register was not given the whole package")
 	file, err := d.parseFile(path.Base(d.Call.Filename))
 	if err != nil {
 		return refusal

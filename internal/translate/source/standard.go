@@ -11,7 +11,7 @@ import (
 var standardDirectories = sync.OnceValue(func() []*Directory {
 	var directories []*Directory
 	for _, importPath := range []string{
-		"cmp", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints",
+		"cmp", "errors", "fmt", "math", "math/bits", "math/cmplx", "time", "golang.org/x/exp/constraints",
 		module.Path + "/internal/queue", module.Path + "/internal/ranges",
 	} {
 		directories = append(directories, &Directory{Path: importPath, Dir: importPath, Compiled: []string{}, From: FromSignatures})

@@ -2,6 +2,8 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 )
 
 // Uninstantiated strips parentheses and type arguments, or indices.
@@ -41,4 +43,15 @@ func Statements(node ast.Node) []ast.Stmt {
 // coversLine reports whether any part of node is on this line.
 func coversLine(node ast.Node, line int) bool {
 	return Position(node.Pos()).Line <= line && line <= Position(node.End()).Line
+}
+
+// Contains reports whether pos is within node.
+func Contains(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }
+
+// Builtin returns the name of the built-in function that call calls, or "". Those of package unsafe count.
+func (u *Unit) Builtin(call *ast.CallExpr) string {
+	if builtin, ok := u.Uses[NameOf(call.Fun)].(*types.Builtin); ok {
+		return builtin.Name()
+	}
+	return ""
 }

@@ -6,10 +6,17 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
+// unification is a defined type of the source, and the ID of a run-time type.
+type unification struct {
+	t    *types.TypeName
+	want string
+}
+
 // unify reports whether the source's type t may be the run-time type want, and binds the type parameters that this
 // determines. A type that did not resolve unifies with anything. That is the safe side: too many candidates end in a
 // refusal, but too few could end in the wrong function.
 func (e *Env) unify(t types.Type, want *shape.Type) bool {
+	want = want.Complete()
 	if want.Kind == shape.Other && want.Holds&shape.Unknown != 0 {
 		return true
 	}
@@ -29,9 +36,21 @@ func (e *Env) unify(t types.Type, want *shape.Type) bool {
 			return e.unifyAll(args.Len(), args.At, want.Name.Args)
 		case args.Len() == 1 && want.Kind == shape.Span:
 			return e.unify(args.At(0), want.Elem)
+		case args.Len() == 0 && e.Program.lacksFields(t.Obj()):
+			e.discovered = append(e.discovered, want)
+			return true
 		}
+		current := unification{t.Obj(), want.ID}
+		if e.unified[current] {
+			return true
+		}
+		e.unified[current] = true
+		defer delete(e.unified, current)
 		return e.unifyUnderlying(t.Underlying(), want)
 	case *types.Basic:
+		if t.Kind() == types.UnsafePointer {
+			return want.Kind == shape.Other
+		}
 		if t.Kind() != types.Invalid {
 			return want.Name.Package == "" && basicShape(t).Name.Name == want.Name.Name
 		}
@@ -62,6 +81,8 @@ func (e *Env) unifyUnderlying(t types.Type, want *shape.Type) bool {
 		return want.Kind == shape.Struct && e.unifyAll(t.NumFields(), func(i int) types.Type { return t.Field(i).Type() }, fields)
 	case *types.Signature:
 		return want.Kind == shape.Func && e.unifyTuple(t.Params(), want.Params) && e.unifyTuple(t.Results(), want.Results)
+	case *types.Interface:
+		return want.Kind == shape.Interface
 	case nil:
 		return true
 	}

@@ -9,16 +9,6 @@ import (
 // ownLoopVariables is the first language version in which each iteration of a loop has its own variables.
 const ownLoopVariables = "go1.22"
 
-// CheckVersion refuses a function whose file has a build constraint that selects a version before ownLoopVariables.
-func (f *Function) CheckVersion() *Refusal {
-	file, _ := f.enclosing(f.Node.Pos())
-	if file.GoVersion != "" && version.Compare(file.GoVersion, ownLoopVariables) < 0 {
-		return Refuse(f.Node.Pos(), "remove that from its build constraint",
-			"the file asks for %s, whose loops mean something else", file.GoVersion)
-	}
-	return nil
-}
-
 // SharesLoopVariables reports whether the function's language version is older than ownLoopVariables, and whether that
 // is known. A running program has no go.mod to read, but only newer versions allow a range over an integer or a func,
 // so one such loop in the package settles it.
@@ -29,17 +19,22 @@ func (f *Function) SharesLoopVariables() (shared, known bool) {
 	if stated := f.parsed.directory.GoVersion; stated != "" {
 		return version.Compare(stated, ownLoopVariables) < 0, true
 	}
-	for _, file := range f.parsed.files {
-		if file.GoVersion != "" {
+	return false, f.isRecent()
+}
+
+// rangesOverIntegerOrFunc reports whether a file of the package that has its module's language version does that.
+func (u *Unit) rangesOverIntegerOrFunc() bool {
+	for _, file := range u.parsed.files {
+		if file.GoVersion != "" || file.overlay {
 			continue
 		}
 		for node := range ast.Preorder(file.File) {
-			if loop, ok := node.(*ast.RangeStmt); ok && isIntegerOrFunc(f.TypeOf(loop.X)) {
-				return false, true
+			if loop, ok := node.(*ast.RangeStmt); ok && isIntegerOrFunc(u.TypeOf(loop.X)) {
+				return true
 			}
 		}
 	}
-	return false, false
+	return false
 }
 
 func isIntegerOrFunc(t types.Type) bool {

@@ -3,10 +3,12 @@
 #ifdef __CUDACC__
 #define GO_INLINE __device__ __forceinline__
 #define GO_OUTLINE __device__ __noinline__ inline
+#define GO_DATA __device__ const
 #define GO_OFFSET(type, field) __INTADDR__(&((type*)0)->field)
 #else
 #define GO_INLINE inline
 #define GO_OUTLINE inline
+#define GO_DATA const
 #define GO_OFFSET(type, field) __builtin_offsetof(type, field)
 #endif
 
@@ -31,6 +33,19 @@ template <class T> struct Complex { T re, im; };
 template <class T, int64 N> struct Array { T at[N]; };
 template <class T> struct Slice { T* at; int64 len, cap; };
 template <class T> struct Span { T* at; int64 len; uint64 host_only[2]; };
+struct String { const uint8* at; int64 len; };
+
+// The tag numbers the dynamic type within one operator, and is zero for nil. The word is the value if that fits, and
+// otherwise its address.
+struct Interface { uint64 tag; void* word; };
+
+// A func whose function is not known until it is called. It points to a tag, which its state follows.
+struct Func { const uint64* at; };
+
+// What a GPU can copy but not look into, such as a map in a struct.
+template <int Words> struct Opaque { uint64 words[Words]; };
+
+using Address = const uint8*;
 
 // The number of the site at which a thread would have panicked in Go, or zero.
 struct Fault { unsigned site = 0; };
