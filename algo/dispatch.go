@@ -14,7 +14,7 @@ import (
 )
 
 // Every algorithm describes its call in a ranges.Call and passes that to run, ask or askLength, with two functions:
-// onGPU adds the call's kernel launches to a plan, and onCPU does the work in Go. At most one of them is called.
+// onGPU adds the call's kernel launches to a plan, and onCPU does the work in Go. Only a strict CPU calls both.
 
 // run submits a call that only returns an error. A graph keeps onCPU and calls it again for each replay.
 func run(name string, ex device.Executor, call ranges.Call, onGPU func(*plan.Plan), onCPU cpu.Work) error {
@@ -68,6 +68,11 @@ func submit(
 	q := queue.Of(ex)
 	var gpu *cuda.Backend // The GPU that has run the call, if one has.
 	work := func(faultSlot int) (queue.Effect, error) {
+		if cpu.IsStrict(q.Backend) {
+			if err := plan.Check(onGPU); err != nil {
+				return queue.Untouched, err
+			}
+		}
 		switch receiver := receiverOf(q).(type) {
 		case *cuda.Backend:
 			gpu = receiver

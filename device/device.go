@@ -55,6 +55,8 @@ type Device struct {
 //
 // A GPU needs compute capability 7.5 or later, a driver for CUDA 12 or later, and the NVRTC library. If one is
 // missing, the error wraps [ErrUnavailable] and says what to install.
+//
+// If the environment variable WARPVEC_STRICT is 1, the CPU refuses each call that a GPU would, with the same error.
 func Open(name string) (*Device, error) {
 	if name != "auto" {
 		return open(name)
@@ -72,8 +74,7 @@ func Open(name string) (*Device, error) {
 	dev, err := openGPU(0)
 	if err != nil {
 		logs.Logger().Warn("falling back to the CPU", "cause", err)
-		dev = openCPU()
-		dev.description += fmt.Sprintf("; no GPU: %v", err)
+		return openCPU(fmt.Sprintf("; no GPU: %v", err))
 	}
 	return dev, nil
 }
@@ -81,7 +82,7 @@ func Open(name string) (*Device, error) {
 func open(name string) (*Device, error) {
 	switch name {
 	case "cpu":
-		return openCPU(), nil
+		return openCPU("")
 	case "cuda":
 		return openGPU(0)
 	}
@@ -93,7 +94,16 @@ func open(name string) (*Device, error) {
 	return nil, fmt.Errorf(`%w: no device is named %q; use "cpu", "cuda", "cuda:N" or "auto"`, ErrArgument, name)
 }
 
-func openCPU() *Device { return newDevice(cpu.New()) }
+// openCPU opens the CPU, and adds a remark to its description.
+func openCPU(remark string) (*Device, error) {
+	value := os.Getenv("WARPVEC_STRICT")
+	strict, err := strconv.ParseBool(cmp.Or(value, "0"))
+	if err != nil {
+		return nil, fmt.Errorf(`%w: WARPVEC_STRICT is %q; use "1" or "0"`, ErrArgument, value)
+	}
+	backend, description := cpu.New(strict)
+	return newDevice(backend, description+remark), nil
+}
 
 func openGPU(ordinal int) (*Device, error) {
 	settings, err := gpuSettings()

@@ -40,6 +40,12 @@ func init() { Register(ownSource) }
 // Nothing is read until an operator needs it, so mistakes are reported then.
 func Register(files embed.FS) { source.RegisterCaller(files, 1) }
 
+// RegisterGenerated is called by the files that "warpvec generate" writes, and by no other code. It makes the source in
+// the named archive among files known, with the addresses of the package variables and functions in symbols.
+func RegisterGenerated(files embed.FS, archive string, symbols map[string]any) {
+	source.RegisterBundle(files, archive, symbols, 1)
+}
+
 // Check returns nil if f can run on a GPU, and otherwise an error that wraps [ErrUntranslatable].
 // It needs neither a GPU nor NVRTC.
 func Check(f any) error {

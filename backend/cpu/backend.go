@@ -29,16 +29,27 @@ import (
 )
 
 // New returns the CPU's backend and a description of it.
-func New() (queue.Backend, string) {
-	return newBackend(new(memory.Account)), fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0))
+func New(strict bool) (queue.Backend, string) {
+	return newBackend(new(memory.Account), strict), fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0))
 }
 
 // backend is the CPU's counterpart of a CUDA stream. It implements [queue.Backend], which describes its methods.
-type backend struct{ scratch *Scratch }
+type backend struct {
+	scratch *Scratch
+	strict  bool
+}
 
-func newBackend(account *memory.Account) backend { return backend{&Scratch{account: account}} }
+func newBackend(account *memory.Account, strict bool) backend {
+	return backend{&Scratch{account: account}, strict}
+}
 
-func (b backend) Fork() (queue.Backend, error) { return newBackend(b.Account()), nil }
+// IsStrict reports whether b is a CPU that is to refuse whatever a GPU would.
+func IsStrict(b queue.Backend) bool {
+	cpu, ok := b.(backend)
+	return ok && cpu.strict
+}
+
+func (b backend) Fork() (queue.Backend, error) { return newBackend(b.Account(), b.strict), nil }
 func (b backend) Account() *memory.Account     { return b.scratch.account }
 func (backend) OnHost() bool                   { return true }
 

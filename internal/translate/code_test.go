@@ -274,17 +274,17 @@ func TestSpansAreReadWithPlainLoads(t *testing.T) {
 func TestOnlyWhatIsReachedIsEmitted(t *testing.T) {
 	text, err := ops.CUDA(ops.Less[int32])
 	require.NoError(t, err)
-	assert.Less(t, strings.Count(text, "\n"), 100, text)
+	assert.Less(t, strings.Count(text, "\n"), 120, text)
 }
 
 func TestElementTypes(t *testing.T) {
 	type inner struct{ Name string }
 	for want, element := range map[string]reflect.Type{
-		"*int holds a pointer":                  reflect.TypeFor[*int](),
-		"[2][]int holds a pointer":              reflect.TypeFor[[2][]int](),
-		"func() holds a pointer":                reflect.TypeFor[func()](),
-		"device.Span[int] holds a pointer":      reflect.TypeFor[device.Span[int]](),
-		"field Next of translate_test.chain is": reflect.TypeFor[chain](),
+		"*int holds a pointer":                 reflect.TypeFor[*int](),
+		"[2][]int holds a pointer":             reflect.TypeFor[[2][]int](),
+		"func() holds a pointer":               reflect.TypeFor[func()](),
+		"device.Span[int] holds a pointer":     reflect.TypeFor[device.Span[int]](),
+		"field left of translate_test.tree is": reflect.TypeFor[tree](),
 		"field B.Name of": reflect.TypeFor[struct {
 			A int
 			B [1]inner

@@ -20,7 +20,7 @@ import (
 // translateText translates the func(int) int named f in a file that was never compiled.
 func translateText(t *testing.T, text string) (string, error) {
 	files := fstest.MapFS{"p.go": {Data: []byte("package p; " + text)}}
-	library := src.NewLibrary(&src.Directory{Path: "p", Dir: "p", Files: files, Compiled: []string{"p.go"}})
+	library := src.NewLibrary([]*src.Directory{{Path: "p", Dir: "p", Files: files, Compiled: []string{"p.go"}}})
 	symbol := src.Symbol{Package: "p", Name: "f"}
 	symbol.Position.Filename, symbol.Position.Line = "p/p.go", 1
 	signature := shape.Of(reflect.TypeFor[func(int) int]())

@@ -2,6 +2,7 @@ package translate_test
 
 import (
 	"embed"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,4 +65,13 @@ func compile(t *testing.T, operators ...any) string {
 	output, err := compiler.Compile(text, nil, nvrtc.Target{Architecture: 90, Portable: true})
 	require.NoError(t, err)
 	return output.PTX
+}
+
+// lineOf returns the number of the first line of one of these tests' files that has these words.
+func lineOf(t *testing.T, name, words string) int {
+	text, err := source.ReadFile(name)
+	require.NoError(t, err)
+	before, _, found := strings.Cut(string(text), words)
+	require.True(t, found)
+	return strings.Count(before, "\n") + 1
 }

@@ -71,6 +71,12 @@ func declaredEveryWay() string {
 		"select {\ncase x := <-channel():\n@\n}", "func(x int) {\n@\n}(41)", "for range 2 {\nx := opaque(41)\n@\n}",
 		"for x := range 2 {\n@\n}", "for _, x := range []int{41, 42} {\n@\n}", "for x := range channel() {\n@\n}",
 		"for x := range sequence {\n@\n}", "for range sequence {\nx := p\n@\n}", "for x, i := 41, 0; i < 2; i++ {\n@\n}",
+		"for x := 40; x < 42; x++ {\n@\n}", "for x := 40; x < 44; x++ {\n@\nx++\n}", "for x := range 2 {\nx += 40\n@\n}",
+		"x := 1\nfor range 2 {\nx += 20\n@\n}", "x := 1\nif p > 0 {\nx = 41\n}\n@", "x := 1\nfunc() { x = 41 }()\n@",
+		"x := 41\nif false {\n_ = &x\n}\n@", "x := 41\n@\nif false {\nx = 1\n}", "x := 41\n@\nreturn all\nx = 1",
+		"x := 41\nswitch 1 {\ncase 0:\n_ = &x\n}\n@", "x := 41\n@\nfor false {\nx = 1\n}", "x := 1\n*same(&x) = 41\n@",
+		"x, y := 1, 41\nx, y = y, x\n_ = y\n@", "x := 1\n_ = func() int { return x }\nx = 41\n@", "x := 1\nfor x = range 42 {\n}\n@",
+		"x := 41\n_ = func() { x = 1 }\n@", "x := 41\n@\ndefer func() { x = 41 }()", "func(x int) {\nif x == 0 {\nx = 41\n}\n@\n}(0)",
 	}
 	places := []string{
 		"@", "for range 2 {\n@\n}", "func() {\n@\n}()", "call(func() {\nfor range 2 {\n@\n}\n})", "g := func() {\n@\n}\nfor range 2 {\ng()\n}",
@@ -105,7 +111,7 @@ func TestTrapsGiveTheRightAnswerOrARefusal(t *testing.T) {
 				translated := regexp.MustCompile(`(\d+) operators were translated`).FindStringSubmatch(output)
 				require.NotNil(t, translated, output)
 				n, _ := strconv.Atoi(translated[1])
-				assert.Greater(t, n, 200)
+				assert.Greater(t, n, 300)
 			}
 		})
 	}

@@ -57,7 +57,7 @@ func library(pass *analysis.Pass) *source.Library {
 			directories = append(directories, d)
 		}
 	}
-	return source.NewLibrary(directories...)
+	return source.NewLibrary(directories)
 }
 
 func filesOf(pass *analysis.Pass) *sourceFiles {

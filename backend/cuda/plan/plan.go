@@ -18,6 +18,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/nvrtc"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -53,6 +54,13 @@ func (p *Plan) Build(target Target, forced *force.Paths, faults uint64, build fu
 	build(p)
 	clear(p.leaves.nodes[:cap(p.leaves.nodes)]) // They would keep unreachable vectors from being collected.
 	return p.err
+}
+
+// Check returns the error that build would meet on a typical GPU, an H100.
+func Check(build func(*Plan)) error {
+	const address = 1 << 20 // Nothing is launched, so any aligned address will do.
+	h100 := Target{Target: nvrtc.Target{Architecture: 90}, Multiprocessors: 132, ResidentThreads: 2048, SharedLimit: 227 << 10}
+	return New(address, func(int) (uint64, error) { return address, nil }).Build(h100, &force.Paths{}, address, build)
 }
 
 // Launches returns the plan's launches, in order. They are valid until the next Build.

@@ -195,8 +195,6 @@ func (h *history) assignedEarlier() (method, string) {
 		return byValueUnlessShared, ""
 	case !shared:
 		return byValue, ""
-	case ranges || slices.ContainsFunc(h.changes, h.surelyAssigns):
-		return byAddress, ""
 	}
 	return 0, Shared
 }

@@ -30,7 +30,7 @@ func (f *function) builtin(name string, call *ast.CallExpr) []value {
 		return []value{f.makeCall(call)}
 	case "append":
 		return []value{f.appendCall(call)}
-	case "Add", "Alignof", "Offsetof", "Sizeof", "Slice", "SliceData", "String", "StringData":
+	case "Add", "Offsetof", "Sizeof", "Slice", "SliceData", "String", "StringData":
 		return []value{f.unsafeCall(name, call)}
 	case "len", "cap", "min", "max", "real", "imag", "complex", "copy", "clear":
 	default:

@@ -31,7 +31,7 @@ func (f *function) packageVariable(object *types.Var, pos token.Pos) value {
 	if found.Data == nil {
 		f.readsLive = true
 	} else {
-		address = f.dataName(found.Data, pos)
+		address = f.dataAddress(found.Data, pos)
 	}
 	place.code = fmt.Sprintf("(*(%s*)%s)", f.spell(place.typ, pos), address)
 	return place
@@ -45,55 +45,56 @@ func (f *function) regionOf(v *source.Variable) *pointsto.Region {
 	return f.regions[v.Object]
 }
 
-// dataName returns the name of the C++ array in the GPU's memory that holds data, and makes it a dependency.
-func (f *function) dataName(data *global.Data, pos token.Pos) string {
+// dataAddress returns the C++ for the address of data in the GPU's memory, and makes it a dependency.
+func (f *function) dataAddress(data *global.Data, pos token.Pos) string {
 	decl := f.declareData(data, pos)
 	f.deps = append(f.deps, decl)
-	return decl.Short
+	return "Address(&" + decl.Short + ")"
 }
 
-// declareData declares data as an array of words, whatever its type. C++ could not write every NaN, nor a pointer into
-// an array, as the initialiser of a typed one.
+// declareData declares data as a struct of addresses and of arrays of words, whatever its type. C++ could not write
+// every NaN as the initialiser of a typed one.
 func (f *function) declareData(data *global.Data, pos token.Pos) *cxx.Decl {
 	if known := f.data[data]; known != nil {
 		return known
 	}
+	var fields, values strings.Builder
+	var words []string // Those since the last address.
+	endArray := func(offset int) {
+		if len(words) > 0 {
+			fmt.Fprintf(&fields, " uint64 before%d[%d];", offset, len(words))
+		}
+		for line := range slices.Chunk(words, 6) {
+			fmt.Fprintf(&values, "  %s,\n", strings.Join(line, ", "))
+		}
+		words = nil
+	}
 	padded := make([]byte, shape.AlignUp(max(len(data.Bytes), 1), 8))
 	copy(padded, data.Bytes)
-	var words []string
 	var deps []*cxx.Decl
 	for offset := 0; offset < len(padded); offset += 8 {
-		word := fmt.Sprintf("%#x", binary.LittleEndian.Uint64(padded[offset:]))
-		switch link := data.Links[offset]; {
+		link := data.Links[offset]
+		if link.Func != nil {
+			link.Target = f.statelessFunc(Closure(link.Func.Shape(link.Func.Signature), link.Func))
+		}
+		switch {
 		case link.Type != nil:
-			word = fmt.Sprint(f.typeTag(link.Type, pos))
-		case link.Func != nil:
-			t := Closure(link.Func.Shape(link.Func.Signature), link.Func)
-			link.Target = f.statelessFunc(t)
-			fallthrough
+			words = append(words, fmt.Sprint(f.typeTag(link.Type, pos)))
 		case link.Target != nil:
+			endArray(offset)
 			deps = append(deps, f.declareData(link.Target, pos))
-			word = deps[len(deps)-1].Short
+			fmt.Fprintf(&fields, " const void* at%d;", offset)
+			fmt.Fprintf(&values, "  &%s,\n", deps[len(deps)-1].Short)
+		default:
+			words = append(words, fmt.Sprintf("%#x", binary.LittleEndian.Uint64(padded[offset:])))
 		}
-		if len(data.Links) > 0 {
-			word = "Address(" + word + ")"
-		}
-		words = append(words, word)
 	}
+	endArray(len(padded))
 
-	var text strings.Builder
+	text := fmt.Sprintf("GO_DATA struct {%s } %s = {\n%s};\n", &fields, cxx.Self, &values)
 	if data.Name != "" { // This keeps two objects with the same contents apart.
-		fmt.Fprintf(&text, "// Object %.8x.\n", sha256.Sum256([]byte(data.Name)))
+		text = fmt.Sprintf("// Object %.8x.\n", sha256.Sum256([]byte(data.Name))) + text
 	}
-	element := "uint64"
-	if len(data.Links) > 0 {
-		element = "Address"
-	}
-	fmt.Fprintf(&text, "GO_DATA %s %s[] = {\n", element, cxx.Self)
-	for line := range slices.Chunk(words, 6) {
-		fmt.Fprintf(&text, "  %s,\n", strings.Join(line, ", "))
-	}
-	stem := "data_" + data.Name[strings.LastIndexByte(data.Name, '/')+1:]
-	f.data[data] = cxx.Define(stem, text.String()+"};\n", deps...)
+	f.data[data] = cxx.Define("data_"+data.Name[strings.LastIndexByte(data.Name, '/')+1:], text, deps...)
 	return f.data[data]
 }

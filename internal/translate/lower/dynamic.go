@@ -92,7 +92,7 @@ func (f *function) dynamicFunc(v value, t *shape.Type, pos token.Pos) value {
 	case v.typ.Callee == absent{}:
 		return f.zero(t, pos)
 	case v.typ.Size == 0:
-		return reference("Func{"+f.dataName(f.statelessFunc(v.typ), pos)+"}", t, f.graph.In(constantRegion))
+		return reference("Func{(const uint64*)"+f.dataAddress(f.statelessFunc(v.typ), pos)+"}", t, f.graph.In(constantRegion))
 	}
 	object := f.allocate(f.structOf(funcObject(v.typ), []value{f.integer(f.funcTag(v.typ)), v}, pos), pos)
 	f.aliased = true

@@ -71,7 +71,10 @@ func (f *function) implementers(t *shape.Type, pos token.Pos) []option {
 		f.refuse(pos, "declare the interface in a registered package, and name it in the operator",
 			"an interface %s whose methods are not known", t.Name.Name)
 	}
-	methods := t.Methods()
+	return f.havingMethods(t.Methods(), pos)
+}
+
+func (f *function) havingMethods(methods []shape.Method, pos token.Pos) []option {
 	return f.types.options(func(held *shape.Type) bool { return must(f.fn.Program.Implements(held, methods, f.position(pos))) })
 }
 
@@ -79,8 +82,31 @@ func (f *function) implementers(t *shape.Type, pos token.Pos) []option {
 func (f *function) callAbstract(receiver value, m *source.Method, signature *shape.Type, args []value, pos token.Pos) []value {
 	f.read(pos, receiver)
 	receiver = f.snapshot(receiver, pos)
-	return f.dispatch(receiver.code+".tag", f.implementers(receiver.typ, pos), signature, pos, func(t *shape.Type) []value {
-		concrete := f.funcValue(Method(signature, must(f.fn.Program.MethodOf(t, m.Name(), pos))), pos)
+	methodOf := func(t *shape.Type) *source.Method { return must(f.fn.Program.MethodOf(t, m.Name(), pos)) }
+	forwards := func(o option) bool { return methodOf(o.typ).IsAbstract() } // It has the method from an embedded interface.
+	options := f.implementers(receiver.typ, pos)
+	if slices.ContainsFunc(options, forwards) {
+		// The embedded interface may be of any type that has the method.
+		others := func(other shape.Method) bool { return other.Name != m.Name().Name }
+		options = f.havingMethods(slices.DeleteFunc(receiver.typ.Methods(), others), pos)
+		receiver = f.allocate(receiver, pos)
+		f.noteLoop(nil)
+		f.block("for (;;)", func() {
+			for _, o := range options {
+				if forwards(o) {
+					f.block(fmt.Sprintf("if (%s.tag == %d)", receiver.code, o.tag), func() {
+						f.store(receiver, f.selectPath(f.fromInterface(receiver, o.typ, pos), methodOf(o.typ).Path, pos), pos)
+						f.emit("continue;")
+					})
+				}
+			}
+			f.emit("break;")
+		})
+		f.read(pos, receiver)
+		options = slices.DeleteFunc(options, forwards)
+	}
+	return f.dispatch(receiver.code+".tag", options, signature, pos, func(t *shape.Type) []value {
+		concrete := f.funcValue(Method(signature, methodOf(t)), pos)
 		return f.call(concrete, slices.Concat([]value{f.fromInterface(receiver, t, pos)}, args), pos)
 	})
 }

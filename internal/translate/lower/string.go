@@ -15,7 +15,7 @@ func (f *function) stringLiteral(text string, t *shape.Type, pos token.Pos) valu
 	if text == "" {
 		return f.zero(t, pos).withCapacity(0)
 	}
-	code := fmt.Sprintf("String{Address(%s), %d}", f.dataName(global.Text(text), pos), len(text))
+	code := fmt.Sprintf("String{%s, %d}", f.dataAddress(global.Text(text), pos), len(text))
 	return reference(code, t, f.graph.In(constantRegion)).withCapacity(len(text))
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/build"
 	"go/token"
@@ -15,19 +16,17 @@ import (
 	"sync"
 )
 
-// buildInfo is nil for a program that the go command did not build.
+// buildInfo has no settings in a program that the go command did not build.
 var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 	info, _ := debug.ReadBuildInfo()
-	return info
+	return cmp.Or(info, &debug.BuildInfo{})
 })
 
 // setting returns the value of a build setting, such as -trimpath, or "" if it has none.
 func setting(key string) string {
-	if info := buildInfo(); info != nil {
-		for _, setting := range info.Settings {
-			if setting.Key == key {
-				return setting.Value
-			}
+	for _, setting := range buildInfo().Settings {
+		if setting.Key == key {
+			return setting.Value
 		}
 	}
 	return ""
@@ -58,7 +57,7 @@ var buildContext = sync.OnceValue(func() build.Context {
 // selectFiles returns the names of the files that were compiled into this program, as far as names and build
 // constraints tell.
 func (d *Directory) selectFiles() ([]string, error) {
-	if buildInfo() == nil {
+	if buildInfo().Settings == nil {
 		return nil, refuseAt(d.Call, "build it with the go command", "the program has no build information to tell which files are in it")
 	}
 	context := buildContext()

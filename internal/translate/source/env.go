@@ -3,7 +3,6 @@ package source
 import (
 	"fmt"
 	"go/types"
-	"runtime"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/translate/shape"
@@ -26,7 +25,7 @@ func newEnv(u *Unit) *Env {
 	}
 }
 
-var unresolved = shape.Unresolved("a value whose type comes from a package that is not registered")
+var unresolved = shape.Unresolved("a value whose type comes from a package without source")
 
 // Describe describes a type from any type checker.
 func Describe(t types.Type) *shape.Type { return newEnv(&Unit{Program: newProgram(nil)}).Shape(t) }
@@ -156,6 +155,8 @@ func (e *Env) describeNamed(t *types.Named) *shape.Type {
 		return shape.SpanOf(name.Args[0]).Named(name)
 	case slices.Contains(e.open, name.String()):
 		return shape.Pending(name)
+	case e.Program.dependsOnSubstitute(object, map[types.Object]bool{}):
+		return shape.Unresolved("a " + name.PackageName + "." + name.Name + ", whose layout depends on the platform")
 	}
 	e.open = append(e.open, name.String())
 	defer func() { e.open = e.open[:len(e.open)-1] }()
@@ -190,5 +191,5 @@ func basicShape(t *types.Basic) *shape.Type {
 	default:
 		return unresolved
 	}
-	return shape.Scalar(kind, int(types.SizesFor("gc", runtime.GOARCH).Sizeof(t))).Named(shape.Name{Name: t.Name()})
+	return shape.Scalar(kind, int(hostSizes.Sizeof(t))).Named(shape.Name{Name: t.Name()})
 }

@@ -40,6 +40,11 @@ func (l *Library) program(discovered []*shape.Type) *Program {
 
 // addForeign declares in pkg a stub for each of its foreign types.
 func (prog *Program) addForeign(pkg *types.Package) {
+	for _, t := range commonStructs() {
+		if t.Name.Package == pkg.Path() {
+			prog.stub(t, pkg)
+		}
+	}
 	for _, t := range prog.foreign {
 		// Types that share a name are instances of one generic type, or are local. No one stub is right for them all.
 		namesake := func(u *shape.Type) bool {

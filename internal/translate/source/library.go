@@ -1,8 +1,8 @@
 // Package source finds the source of a compiled function and type-checks it.
 //
-// Only registered packages have source, so most of what a package imports is missing. Type errors are therefore
-// expected and ignored: just the code that an operator reaches has to resolve, which means that go/types gives it a
-// type. Each analysis here assumes the worst of whatever did not resolve.
+// A package has source only if it is registered or "warpvec generate" has copied it, so much of what a package imports
+// is missing. Type errors are therefore expected and ignored: just the code that an operator reaches has to resolve,
+// which means that go/types gives it a type. Each analysis here assumes the worst of whatever did not resolve.
 //
 // These are the main types, in the order in which [Library.Locate] uses them:
 //
@@ -20,9 +20,9 @@ import (
 	"go/token"
 	"io/fs"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
-	"unsafe"
 )
 
 // Directory is the source of a package, and of its external tests.
@@ -43,6 +43,12 @@ type Directory struct {
 
 	From Provenance
 
+	// These are for a directory that is FromGenerate, whose files are always the portable ones.
+	Module      string                // The path of its module, or "" in the standard library.
+	PureGo      bool                  // Whether those may be used even if the program was built from others.
+	open        func() (fs.FS, error) // If it is set, it gives Files, once they are verified.
+	substitutes []string              // The portable files that the program was not built from.
+
 	packages []*parsedPackage
 	err      error
 }
@@ -61,26 +67,37 @@ const (
 // Library is a set of packages whose source is known.
 type Library struct {
 	directories []*Directory
-	addresses   map[string]unsafe.Pointer // Those of package variables that generated code has supplied, by symbol.
-	programs    map[string]*Program       // By the keys of their foreign types.
+	variables   map[string]reflect.Value // The pointers to package variables that generated code supplies, by symbol.
+	unreadable  error                    // Why a bundle could not be added, if one could not.
+	programs    map[string]*Program      // By the keys of their foreign types.
 }
 
-// NewLibrary returns the library of these directories and of the standard packages that can be translated.
-func NewLibrary(directories ...*Directory) *Library {
-	directories = slices.Concat(directories, standardDirectories())
-	slices.SortStableFunc(directories, func(a, b *Directory) int { return cmp.Compare(a.From, b.From) })
-	return &Library{directories, nil, map[string]*Program{}}
+// NewLibrary returns the library of these directories and bundles, and of the standard library's signatures.
+func NewLibrary(directories []*Directory, bundles ...Bundle) *Library {
+	l := &Library{
+		directories: slices.Concat(directories, standardDirectories()),
+		variables:   map[string]reflect.Value{}, programs: map[string]*Program{},
+	}
+	for _, b := range bundles {
+		l.add(b)
+	}
+	slices.SortStableFunc(l.directories, func(a, b *Directory) int { return cmp.Compare(a.From, b.From) })
+	return l
 }
+
+// Check returns the type-checked package with this import path. It fails as find does.
+func (l *Library) Check(importPath string) (*Unit, error) { return l.program(nil).unit(importPath) }
 
 // find returns the parsed package with this import path. It returns nil if the library lacks it, with an error if that
 // is because its source cannot be trusted.
-func (l *Library) find(importPath string) (*parsedPackage, error) {
+func (l *Library) find(importPath string) (p *parsedPackage, err error) {
 	for _, d := range l.directories {
 		if strings.TrimSuffix(d.Path, "_test") != strings.TrimSuffix(importPath, "_test") {
 			continue
 		}
-		if err := d.load(); err != nil {
-			return nil, err
+		err = d.load()
+		if err != nil && d.From != FromGenerate { // Another copy may be current, and signatures always are.
+			break
 		}
 		for _, p := range d.packages {
 			if p.path == importPath {
@@ -88,13 +105,23 @@ func (l *Library) find(importPath string) (*parsedPackage, error) {
 			}
 		}
 	}
-	return nil, nil
+	return nil, err
+}
+
+// staleCopy returns why the generated source of a package cannot be used, or nil if no such reason is known.
+func (l *Library) staleCopy(importPath string) error {
+	for _, d := range l.directories {
+		if d.Path == importPath && d.From == FromGenerate {
+			return d.load()
+		}
+	}
+	return l.unreadable
 }
 
 // findFile returns the named file and the package that it is compiled into. It fails as find does.
 func (l *Library) findFile(name string) (*parsedPackage, *parsedFile, error) {
 	for _, d := range l.directories {
-		if d.From == FromSignatures || d.Dir != path.Dir(name) {
+		if d.From != FromRegistration || d.Dir != path.Dir(name) {
 			continue
 		}
 		if err := d.load(); err != nil {

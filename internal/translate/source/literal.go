@@ -15,7 +15,7 @@ func (s *search) literal() (Origin, error) {
 		return Origin{}, err
 	}
 	if p == nil {
-		return s.refuse(RegisterAdvice, "this file is not part of a registered package")
+		return s.refuse(RegisterAdvice+"; otherwise write a literal of your own", "this file is not part of a registered package")
 	}
 	if file.lineDirective.IsValid() {
 		return Origin{}, Refuse(file.lineDirective, "use a declared function, or move the literal to another file",

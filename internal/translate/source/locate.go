@@ -95,6 +95,10 @@ func (s *search) function(object *types.Func) (Origin, error) {
 	if err != nil {
 		return Origin{}, err
 	}
+	if f.Body == nil && !f.Standard() {
+		why, advice := f.ExplainBodyless()
+		return s.refuse(advice, "%s: %s", f.FullName(), why)
+	}
 	if !s.hasSignature(f.Env, f.Signature) || !s.isAt(f) {
 		return s.refuse("check that the package's files and its build tags are as they were compiled",
 			"the registered %s is not the one that runs", s.Name)
@@ -103,9 +107,10 @@ func (s *search) function(object *types.Func) (Origin, error) {
 }
 
 // isAt reports whether a function that was found by name is where the runtime says that its code is.
+// Generated source has been checked in other ways, and may be another version of the function.
 func (s *search) isAt(f *Function) bool {
 	file, _ := f.enclosing(f.Node.Pos())
-	return f.Standard() || s.Position.Filename == Generated || file.lineDirective.IsValid() ||
+	return f.Standard() || f.From() == FromGenerate || s.Position.Filename == Generated || file.lineDirective.IsValid() ||
 		Position(f.Node.Pos()).Filename == s.Position.Filename && coversLine(f.Node, s.Position.Line)
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"embed"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"io/fs"
 	"path"
@@ -81,7 +82,10 @@ func (file *parsedFile) remove(names map[string]bool) {
 }
 
 // Standard reports whether f is the translator's own version of a standard function, from an overlay.
-func (f *Function) Standard() bool {
-	file, _ := f.enclosing(f.Node.Pos())
+func (f *Function) Standard() bool { return f.InOverlay(f.Node.Pos()) }
+
+// InOverlay reports whether a position in the package is in an overlay.
+func (u *Unit) InOverlay(pos token.Pos) bool {
+	file, _ := u.enclosing(pos)
 	return file.overlay
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/warpvec/warpvec/internal/translate/bundle"
 )
 
 type parsedPackage struct {
@@ -39,6 +41,11 @@ func (d *Directory) parse() error {
 			return err
 		}
 	}
+	if d.From == FromGenerate {
+		if err := d.selectPortable(); err != nil {
+			return err
+		}
+	}
 	names := d.Compiled
 	if names == nil {
 		var err error
@@ -50,6 +57,9 @@ func (d *Directory) parse() error {
 	internal := &parsedPackage{directory: d, path: d.Path}
 	external := &parsedPackage{directory: d, path: d.Path + "_test"}
 	for _, name := range names {
+		if bundle.IsGenerated(name) { // It takes the addresses of variables, which would make them seem to change.
+			continue
+		}
 		file, err := d.parseFile(name)
 		switch {
 		case err != nil:
@@ -69,8 +79,10 @@ func (d *Directory) parse() error {
 	if err := internal.applyOverlays(); err != nil {
 		return err
 	}
-	internal.annotateTypes()
-	external.annotateTypes()
+	if d.From == FromRegistration {
+		internal.annotateTypes()
+		external.annotateTypes()
+	}
 	d.packages = []*parsedPackage{internal, external}
 	noteLineDirectives(slices.Concat(internal.files, external.files))
 	return nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"go/ast"
 	"go/types"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,17 +72,14 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 	u.types = types.NewPackage(p.path, "")
 	prog.units[p.path] = u
 	config := types.Config{
-		Importer: prog, Sizes: types.SizesFor("gc", runtime.GOARCH), DisableUnusedImportCheck: true,
+		Importer: prog, Sizes: hostSizes, DisableUnusedImportCheck: true,
 		Error: func(err error) {
 			if typeError := (types.Error{}); errors.As(err, &typeError) && !typeError.Soft {
 				u.errors = append(u.errors, typeError)
 			}
 		},
 	}
-	var files []*ast.File
-	for _, file := range p.files {
-		files = append(files, file.File)
-	}
+	files := u.Files()
 	_ = types.NewChecker(&config, fileSet, u.types, u.Info).Files(files) // The errors are in u.errors.
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -104,7 +100,7 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 // Import implements types.Importer.
 func (prog *Program) Import(importPath string) (*types.Package, error) {
 	if importPath == "unsafe" {
-		return types.Unsafe, nil
+		return packageUnsafe(), nil
 	}
 	if u, _ := prog.unit(importPath); u != nil { // An error is reported later, if an operator reaches the package.
 		return u.types, nil
@@ -124,6 +120,14 @@ func (prog *Program) Import(importPath string) (*types.Package, error) {
 // From returns where the package's text comes from.
 func (u *Unit) From() Provenance { return u.parsed.directory.From }
 
+// Files returns the package's files, with any overlays.
+func (u *Unit) Files() (files []*ast.File) {
+	for _, file := range u.parsed.files {
+		files = append(files, file.File)
+	}
+	return files
+}
+
 // Path returns the import path.
 func (u *Unit) Path() string { return u.parsed.path }
 
@@ -133,7 +137,8 @@ func (u *Unit) ErrorIn(node ast.Node, skipped ...ast.Node) *Refusal {
 	for _, err := range u.errors {
 		inside := func(node ast.Node) bool { return Contains(node, err.Pos) }
 		if inside(node) && !slices.ContainsFunc(skipped, inside) {
-			return Refuse(err.Pos, GenerateAdvice, "%s", err.Msg)
+			message := strings.Replace(err.Msg, "is too large", "has a type whose layout is not known", 1) // See sizes.go.
+			return Refuse(err.Pos, GenerateAdvice, "%s", message)
 		}
 	}
 	return nil
@@ -142,17 +147,21 @@ func (u *Unit) ErrorIn(node ast.Node, skipped ...ast.Node) *Refusal {
 // ExplainMissing explains why a name from the package with this import path did not resolve.
 func (prog *Program) ExplainMissing(importPath string) (why, advice string) {
 	p, err := prog.library.find(importPath)
+	if err == nil && (p == nil || p.directory.From == FromSignatures) {
+		err = prog.library.staleCopy(importPath)
+	}
 	var refusal *Refusal
 	switch {
 	case errors.As(err, &refusal):
 		return "in package " + importPath + ", " + refusal.Construct, refusal.Advice
-	case p != nil && p.directory.From == FromSignatures:
-		return "it is not in the part of package " + importPath + " that can be translated",
-			"compute it outside the operator, or write it in Go"
-	case p != nil:
-		return "it depends on a package that is not registered", RegisterAdvice
+	case IsStandard(importPath) && NeedsHost(importPath):
+		return "package " + importPath + " needs the operating system or Go's runtime", "compute that outside the operator"
+	case p != nil && p.directory.From != FromSignatures:
+		return "it depends on a package whose source is not known", GenerateAdvice
+	case IsStandard(importPath):
+		return "the source of package " + importPath + " is not known", GenerateAdvice
 	}
-	return "package " + importPath + " is not registered", "compute it outside the operator or, " + RegisterAdvice
+	return "package " + importPath + " is not registered", GenerateAdvice + "; or, " + RegisterAdvice
 }
 
 // ImportedBy returns the import path of the package that a selector's operand names, or "" if it names none.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
 	"runtime"
 	"slices"
@@ -14,14 +15,13 @@ import (
 var registry struct {
 	sync.Mutex
 	directories []*Directory
+	bundles     []Bundle
 	library     *Library
 }
 
 // RegisterCaller registers the source of the package skip frames above the caller.
 func RegisterCaller(files fs.FS, skip int) {
-	var pc [1]uintptr
-	runtime.Callers(skip+2, pc[:])
-	frame, _ := runtime.CallersFrames(pc[:]).Next()
+	frame := caller(skip + 1)
 	packagePath, function := splitSymbol(frame.Function)
 	d := &Directory{
 		Path: packagePath, Dir: path.Dir(frame.File), Files: files,
@@ -38,12 +38,31 @@ func RegisterCaller(files fs.FS, skip int) {
 	registry.library = nil
 }
 
+// RegisterBundle registers the generated files of the package skip frames above the caller.
+func RegisterBundle(files fs.FS, archive string, symbols map[string]any, skip int) {
+	packagePath, _ := splitSymbol(caller(skip + 1).Function)
+	b := Bundle{packagePath, files, archive, map[string]any{}}
+	maps.Copy(b.Symbols, symbols)
+	registry.Lock()
+	defer registry.Unlock()
+	registry.bundles = append(registry.bundles, b)
+	registry.library = nil
+}
+
+// caller returns the frame that is skip frames above its caller.
+func caller(skip int) runtime.Frame {
+	var pc [1]uintptr
+	runtime.Callers(skip+2, pc[:])
+	frame, _ := runtime.CallersFrames(pc[:]).Next()
+	return frame
+}
+
 // Registered returns the library of all registered packages. After each registration it returns a new one.
 func Registered() *Library {
 	registry.Lock()
 	defer registry.Unlock()
 	if registry.library == nil {
-		registry.library = NewLibrary(registry.directories...)
+		registry.library = NewLibrary(registry.directories, registry.bundles...)
 	}
 	return registry.library
 }
@@ -77,7 +96,7 @@ func wholePackageVariables(file *ast.File) map[string]bool {
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			words := strings.Fields(comment.Text)
-			if words[0] != "//go:embed" || !slices.ContainsFunc(words, func(prog string) bool { return strings.Trim(prog, "\"`") == "*.go" }) {
+			if words[0] != "//go:embed" || !slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "\"`") == "*.go" }) {
 				continue
 			}
 			for node := range ast.Preorder(file) {

@@ -1,12 +1,15 @@
 package source
 
 import (
+	"errors"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
 // Variable is a package variable.
@@ -63,7 +66,7 @@ func (v *Variable) SetOutsideGo() string {
 			}
 		}
 	}
-	switch standard := isStandard(v.Path()) && v.From() != FromRegistration; {
+	switch standard := v.isInStandardLibrary(); {
 	case v.IsZero && (!standard || v.From() == FromSignatures): // It may be set by go:embed, or defined in assembly.
 		return "has no initialiser"
 	case !standard && v.Object.Type() == types.Typ[types.String] && linkerMaySet(name):
@@ -72,10 +75,8 @@ func (v *Variable) SetOutsideGo() string {
 	return ""
 }
 
-// isStandard reports whether an import path is of the form that the standard library reserves.
-func isStandard(importPath string) bool {
-	first, _, _ := strings.Cut(importPath, "/")
-	return !strings.Contains(first, ".")
+func (v *Variable) isInStandardLibrary() bool {
+	return v.From() != FromRegistration && v.parsed.directory.Module == ""
 }
 
 // linkerMaySet reports whether this program may have been built with -X for a variable of this name. With -trimpath, a
@@ -90,13 +91,24 @@ func (v *Variable) Pos() token.Pos { return v.Object.Pos() }
 // Address returns where the variable is in the program's memory, and whether generated code has supplied that. The
 // address is nil if the program is only being checked.
 func (v *Variable) Address() (address unsafe.Pointer, supplied bool) {
-	address, supplied = v.Program.library.addresses[v.Symbol()]
-	return address, supplied
+	pointer, supplied := v.Program.library.variables[v.Symbol()]
+	if !supplied || !pointer.IsValid() {
+		return nil, supplied
+	}
+	// A variable that is reached by go:linkname has a type of size zero there.
+	actual := shape.Of(pointer.Type().Elem())
+	if v.isSubstitute(v.Pos()) || actual.Size > 0 && actual.Decl != v.Shape(v.Object.Type()).Decl {
+		return nil, false
+	}
+	return pointer.UnsafePointer(), true
 }
 
 // AddressAdvice returns the advice for a variable whose address is needed. otherwise is advice that needs no address.
 func (v *Variable) AddressAdvice(otherwise string) string {
-	if isStandard(v.Path()) && v.From() != FromRegistration && !v.Object.Exported() {
+	if stale, ok := errors.AsType[*Refusal](v.Program.library.staleCopy(v.Path())); ok {
+		return stale.Construct + "; " + stale.Advice
+	}
+	if v.isInStandardLibrary() && (!v.Object.Exported() || NeedsHost(v.Path())) {
 		return "compute that outside the operator"
 	}
 	return GenerateAdvice + "; or " + otherwise

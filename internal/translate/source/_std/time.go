@@ -1,16 +1,5 @@
 package time
 
-type Duration int64
-
-const (
-	Nanosecond  Duration = 1
-	Microsecond          = 1000 * Nanosecond
-	Millisecond          = 1000 * Microsecond
-	Second               = 1000 * Millisecond
-	Minute               = 60 * Second
-	Hour                 = 60 * Minute
-)
-
 func (d Duration) Nanoseconds() int64  { return int64(d) }
 func (d Duration) Microseconds() int64 { return int64(d / Microsecond) }
 func (d Duration) Milliseconds() int64 { return int64(d / Millisecond) }

@@ -2,6 +2,7 @@ package traps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
@@ -52,7 +53,7 @@ func captures() []Trap {
 			c[constant&3], a = int(over[128]), a+1
 			return c[1] + c[3]*a
 		}),
-		refuse("constant condition", func(a, b int) int {
+		accept("a first use in dead code", func(a, b int) int {
 			if debug {
 				a = constant
 			}
@@ -67,10 +68,13 @@ func captures() []Trap {
 		}),
 	}
 	for i := 0; i < 2; i++ {
-		traps = append(traps, refuse("i is assigned", func(a, b int) int { return a + i }))
+		traps = append(traps, accept("a three-clause loop", func(a, b int) int { return a + i }))
 	}
+	traps = slices.Concat(traps, reassigned(0), fromTheStandardLibrary())
 	for i, f := range declared() {
 		traps = append(traps, Trap{Case: trial.With(fmt.Sprint("declared ", i), f, []int{1}, []int{1000}), Optional: true})
 	}
 	return traps
 }
+
+func same(p *int) *int { return p }

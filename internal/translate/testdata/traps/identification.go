@@ -120,7 +120,8 @@ func files() []Trap {
 		refuse("not given the whole package", func(a, b int) int { return partial.Least(a, b) }),
 		refuse("line directive", lined.Honest()),
 		refuse("cannot run on a GPU", lined.Disguised()),
-		refuse("go1.21", oldLoops),
+		accept("an old language version", oldLoops),
+		refuse("Go 1.21 or older", oldCapture()),
 	}
 }
 
