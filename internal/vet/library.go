@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/warpvec/warpvec/internal/module"
+	"github.com/warpvec/warpvec/internal/translate/bundle"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
@@ -23,6 +24,7 @@ type sourceFiles struct {
 	Names      []string
 	GoVersion  string
 	Registered bool
+	Archives   []string       // Those that its generated files embed.
 	Call       token.Position // The position of the call of ops.Register, if it is in these files.
 }
 
@@ -36,6 +38,7 @@ func library(pass *analysis.Pass) *source.Library {
 	// A package and its external tests are registered together.
 	byPath := map[string]*source.Directory{}
 	registered := map[string]bool{}
+	var bundles []source.Bundle
 	for _, fact := range pass.AllPackageFacts() {
 		files := fact.Fact.(*sourceFiles)
 		importPath := strings.TrimSuffix(fact.Package.Path(), "_test")
@@ -43,6 +46,9 @@ func library(pass *analysis.Pass) *source.Library {
 			byPath[importPath] = &source.Directory{
 				Path: importPath, Dir: files.Dir, Files: os.DirFS(files.Dir), GoVersion: files.GoVersion,
 			}
+		}
+		for _, archive := range files.Archives {
+			bundles = append(bundles, source.Bundle{Package: importPath, Files: os.DirFS(files.Dir), Archive: archive})
 		}
 		d := byPath[importPath]
 		d.Compiled = append(d.Compiled, files.Names...)
@@ -57,7 +63,7 @@ func library(pass *analysis.Pass) *source.Library {
 			directories = append(directories, d)
 		}
 	}
-	return source.NewLibrary(directories)
+	return source.NewLibrary(directories, bundles...)
 }
 
 func filesOf(pass *analysis.Pass) *sourceFiles {
@@ -77,8 +83,15 @@ func filesOf(pass *analysis.Pass) *sourceFiles {
 			}
 		}
 	}
-	if !files.Registered && slices.ContainsFunc(files.Names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+	isTest := slices.ContainsFunc(files.Names, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	if !files.Registered && isTest {
 		files.Registered = testsRegister(files.Dir)
+	}
+	// The archive for tests belongs to the external ones, but serves the others too.
+	for stem, applies := range map[string]bool{bundle.Stem: true, bundle.TestStem: isTest} {
+		if _, err := os.Stat(filepath.Join(files.Dir, stem+".go")); err == nil && applies {
+			files.Archives = append(files.Archives, stem+".zip")
+		}
 	}
 	return files
 }
@@ -102,6 +115,6 @@ func testsRegister(dir string) bool {
 			return false
 		}
 		text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
-		return strings.Contains(string(text), "\n//go:embed ") && strings.Contains(string(text), "ops.Register(")
+		return strings.Contains(string(text), "\n//go:embed ") && strings.Contains(strings.ToLower(string(text)), "ops.register(")
 	})
 }

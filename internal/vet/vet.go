@@ -15,8 +15,10 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/warpvec/warpvec/internal/generate"
 	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/internal/translate/bundle"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
@@ -24,7 +26,7 @@ import (
 // Analyzer reports operators that cannot run on a GPU.
 var Analyzer = &analysis.Analyzer{
 	Name:      "warpvec",
-	Doc:       "report operators that cannot run on a GPU, and packages that do not register their source",
+	Doc:       "report operators that cannot run on a GPU, packages that do not register their source, and outdated generated files",
 	Run:       run,
 	FactTypes: []analysis.Fact{(*sourceFiles)(nil)},
 }
@@ -39,6 +41,7 @@ type checker struct {
 func run(pass *analysis.Pass) (any, error) {
 	c := checker{Pass: pass, library: library(pass), followed: map[ast.Expr]bool{}, reported: map[string]bool{}}
 	for _, file := range pass.Files {
+		c.checkGenerated(file)
 		for node := range ast.Preorder(file) {
 			if call, ok := node.(*ast.CallExpr); ok {
 				c.call(call)
@@ -46,6 +49,17 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	return nil, nil
+}
+
+// checkGenerated reports generated files that are out of date, if file is one of them and is the user's to update.
+func (c *checker) checkGenerated(file *ast.File) {
+	dir, name := filepath.Split(c.Fset.File(file.Pos()).Name())
+	if !bundle.IsGenerated(name) || c.Module == nil || c.Module.Version != "" {
+		return
+	}
+	if err := generate.Check(dir, []string{"."}); errors.Is(err, generate.ErrStale) {
+		c.Reportf(file.Package, "%v", err)
+	}
 }
 
 // call checks the operators among the arguments of a call of warpvec.

@@ -102,9 +102,12 @@ func (d *Directory) undecidedTag(name string) string {
 
 // excludes reports whether a file is outside the build for a reason that shows only once it is parsed.
 func (d *Directory) excludes(file *parsedFile) bool {
-	usesCgo := slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+	return importsC(file) && !buildContext().CgoEnabled || d.Path == "main" && file.Name.Name != "main"
+}
+
+func importsC(file *parsedFile) bool {
+	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
 		return importPath == "C"
 	})
-	return usesCgo && !buildContext().CgoEnabled || d.Path == "main" && file.Name.Name != "main"
 }

@@ -90,14 +90,14 @@ func (d *Directory) selectPortable() (err error) {
 	}
 	d.Compiled = append([]string{}, PortableFiles(d.Files)...)
 	built := filesIn(buildContext(), d.Files)
-	differs := !slices.Equal(built, d.Compiled)
+	d.differs = !slices.Equal(built, d.Compiled)
 	for _, name := range d.Compiled {
 		if !slices.Contains(built, name) || d.undecidedTag(name) != "" {
 			d.substitutes = append(d.substitutes, name)
-			differs = true
+			d.differs = true
 		}
 	}
-	if differs && !d.PureGo {
+	if d.differs && !d.PureGo {
 		return refuseAt(token.Position{},
 			"to accept that, add the line `//warpvec:purego "+d.Module+"` to the operator's package, and "+bundle.Regenerate,
 			"the program has assembly or other files for its platform, where a GPU would use plain Go that may give other results")

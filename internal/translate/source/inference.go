@@ -199,7 +199,7 @@ func (u *Unit) MissingPackages(v *types.Var) string {
 	var missing []string
 	seen := map[*types.Var]bool{v: true}
 	for queue := []*types.Var{v}; len(queue) > 0; queue = queue[1:] {
-		declaration := u.declarationOf(queue[0])
+		declaration := u.DeclarationOf(queue[0])
 		for node := range ast.Preorder(declaration) {
 			name, _ := node.(*ast.Ident)
 			if other, ok := u.Uses[name].(*types.Var); ok && other.Pkg() == u.types && !other.IsField() && !seen[other] {
@@ -218,8 +218,8 @@ func (u *Unit) MissingPackages(v *types.Var) string {
 	return " (" + strings.Join(missing, ", ") + ")"
 }
 
-// declarationOf returns the statement, specification or field that declares v, or just the operand of a range loop.
-func (u *Unit) declarationOf(v *types.Var) ast.Node {
+// DeclarationOf returns the statement, specification or field that declares v, or just the operand of a range loop.
+func (u *Unit) DeclarationOf(v *types.Var) ast.Node {
 	_, decl := u.enclosing(v.Pos())
 	for node := range ast.Preorder(decl) {
 		if name, ok := node.(*ast.Ident); ok && name.Pos() == v.Pos() {

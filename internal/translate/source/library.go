@@ -47,6 +47,7 @@ type Directory struct {
 	Module      string                // The path of its module, or "" in the standard library.
 	PureGo      bool                  // Whether those may be used even if the program was built from others.
 	open        func() (fs.FS, error) // If it is set, it gives Files, once they are verified.
+	differs     bool                  // Whether the program was built from other files.
 	substitutes []string              // The portable files that the program was not built from.
 
 	packages []*parsedPackage

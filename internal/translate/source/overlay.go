@@ -23,11 +23,13 @@ import (
 //go:embed all:_std
 var overlayFiles embed.FS
 
+const generatedOverlays = "_std/generated"
+
 var overlays = &Directory{Dir: "warpvec", Files: overlayFiles}
 
 // applyOverlays adds the package's overlays to it, and removes the declarations that they replace.
 func (p *parsedPackage) applyOverlays() error {
-	folders := map[Provenance][]string{FromSignatures: {"_std"}, FromGenerate: {"_std", "_std/generated"}}
+	folders := map[Provenance][]string{FromSignatures: {"_std"}, FromGenerate: {"_std", generatedOverlays}}
 	for _, folder := range folders[p.directory.From] {
 		name := path.Join(folder, strings.Replace(p.path, module.Path+"/internal", "warpvec", 1)+".go")
 		if _, err := fs.Stat(overlayFiles, name); err != nil {

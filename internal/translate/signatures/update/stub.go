@@ -68,7 +68,9 @@ func (s *stub) spell(t types.Type) string {
 	return text
 }
 
-func (s *stub) add(format string, args ...any) { s.decls = append(s.decls, fmt.Sprintf(format, args...)) }
+func (s *stub) add(format string, args ...any) {
+	s.decls = append(s.decls, fmt.Sprintf(format, args...))
+}
 
 func (s *stub) declare(object types.Object) {
 	if s.declared[object] {

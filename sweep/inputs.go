@@ -1,0 +1,69 @@
+package sweep
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"strings"
+
+	"github.com/warpvec/warpvec/internal/testsupport/trial"
+)
+
+const inputsPerFunction = 100
+
+// function is one function's case, which is made on request.
+type function struct {
+	pkg, name string
+	operator  any
+	newCase   func() trial.Case
+}
+
+var functions []function
+
+func add[In, Out any](pkg, name string, operator func(In, uint8) Out) {
+	functions = append(functions, function{pkg, name, operator, func() trial.Case {
+		random := rand.New(rand.NewPCG(1, 2))
+		inputs := make([]In, inputsPerFunction)
+		for i := range inputs {
+			fill(random, reflect.ValueOf(&inputs[i]).Elem())
+		}
+		return trial.With(name, operator, inputs, make([]uint8, len(inputs)))
+	}})
+}
+
+var texts = []string{
+	"", "a", "ab", "b", "12", "-7", "1e-3", "3.14159", "0x1F", "deadbeef", "true", "aGk=", "MZXW6===", " a b\tc ", "a/b/../c.go", "a*", "/",
+	"Héllo, 世界", "\xff\xc3", `"q\n"`, "1h30m", "#ff8000", "89c25", "abababab", "18446744073709551616",
+}
+
+// fill sets v at random. An int is small, since it is often a count, and a float is moderate.
+func fill(random *rand.Rand, v reflect.Value) {
+	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // It may be an unexported field.
+	float := func() float64 { return []float64{random.Float64(), random.NormFloat64() * 2, float64(random.IntN(5) - 2)}[random.IntN(3)] }
+	switch kind := v.Kind(); {
+	case v.Type() == reflect.TypeFor[list[byte]]():
+		v.Set(reflect.ValueOf(listOf([]byte(texts[random.IntN(len(texts))]))))
+	case kind == reflect.Struct:
+		for _, field := range v.Fields() {
+			fill(random, field)
+		}
+		if strings.HasPrefix(v.Type().Name(), "list[") {
+			v.Field(0).SetInt(random.Int64N(int64(v.Field(1).Len())))
+		}
+	case kind == reflect.Array:
+		for i := range v.Len() {
+			fill(random, v.Index(i))
+		}
+	case kind == reflect.Bool:
+		v.SetBool(random.IntN(2) == 0)
+	case kind == reflect.Int:
+		v.SetInt([]int64{random.Int64N(4), random.Int64N(20) - 2, 10, 64}[random.IntN(4)])
+	case v.CanInt():
+		v.SetInt(int64(random.Uint64()) >> (63 - random.IntN(v.Type().Bits())))
+	case v.CanUint():
+		v.SetUint(random.Uint64() >> (random.IntN(2) * random.IntN(64)))
+	case v.CanFloat():
+		v.SetFloat(float())
+	default:
+		v.SetComplex(complex(float(), float()))
+	}
+}
