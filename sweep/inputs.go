@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/golang/geo/s2"
+
 	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
 
@@ -38,16 +40,23 @@ var texts = []string{
 // fill sets v at random. An int is small, since it is often a count, and a float is moderate.
 func fill(random *rand.Rand, v reflect.Value) {
 	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // It may be an unexported field.
-	float := func() float64 { return []float64{random.Float64(), random.NormFloat64() * 2, float64(random.IntN(5) - 2)}[random.IntN(3)] }
+	float := func() float64 { return []float64{random.Float64(), random.Float64()*7 - 3.5, float64(random.IntN(5) - 2)}[random.IntN(3)] }
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[list[byte]]():
 		v.Set(reflect.ValueOf(listOf([]byte(texts[random.IntN(len(texts))]))))
+	case v.Type() == reflect.TypeFor[s2.CellID](): // Some functions never return from one that is not valid.
+		v.SetUint(uint64(s2.CellIDFromFacePosLevel(random.IntN(6), random.Uint64()>>3, random.IntN(31))))
 	case kind == reflect.Struct:
 		for _, field := range v.Fields() {
 			fill(random, field)
 		}
 		if strings.HasPrefix(v.Type().Name(), "list[") {
 			v.Field(0).SetInt(random.Int64N(int64(v.Field(1).Len())))
+		}
+		if cells, ok := v.Interface().(list[s2.CellID]); ok { // Nor from a union that is not normalized.
+			union := s2.CellUnion(cells.slice())
+			union.Normalize()
+			v.Set(reflect.ValueOf(listOf(union)))
 		}
 	case kind == reflect.Array:
 		for i := range v.Len() {

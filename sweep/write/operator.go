@@ -36,6 +36,9 @@ func (w writer) operator(f *types.Func) string {
 		if field == "" {
 			return ""
 		}
+		if param.Name() == "carry" || param.Name() == "borrow" { // In math/bits, it must be 0 or 1.
+			arg += " & 1"
+		}
 		inputs = append(inputs, fmt.Sprintf("A%d %s", i, field))
 		args = append(args, fmt.Sprintf(arg, fmt.Sprint("in.A", i)))
 	}

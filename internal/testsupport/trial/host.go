@@ -42,7 +42,7 @@ type program struct {
 	input []byte
 }
 
-// add appends a job for the operator f. The types are the job's template arguments after the functor.
+// add appends a job for the operator f. The types are the job's template arguments after the fault and the functor.
 func (p *program) add(job string, n int, f any, types ...reflect.Type) (translate.Operator, error) {
 	operator, input, err := translate.Translate(f, p.input)
 	if err != nil {
@@ -50,7 +50,7 @@ func (p *program) add(job string, n int, f any, types ...reflect.Type) (translat
 	}
 	p.decls = append(p.decls, operator.Decl)
 	p.input = input
-	names := []string{operator.Decl.Name}
+	names := []string{"go::Fault", operator.Decl.Name}
 	for _, t := range types {
 		decl, err := translate.Type(t)
 		if err != nil {
@@ -73,8 +73,7 @@ func (p *program) run() (*bytes.Buffer, error) {
 	executable := filepath.Join(dir, "trial")
 	compile := exec.Command("g++", "-std=c++17", "-w", "-O0", "-ffp-contract=off", "-fsanitize=undefined,address",
 		"-fno-sanitize-recover=all", "-x", "c++", "-", "-o", executable)
-	compile.Stdin = strings.NewReader("#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n" +
-		translate.Source(p.decls...) + hostHeader + "int main() {\n" + p.main.String() + "}\n")
+	compile.Stdin = strings.NewReader(hostHeader + translate.Source(p.decls...) + "int main() {\n" + p.main.String() + "}\n")
 	if log, err := compile.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("g++: %w\n%.4000s", err, log)
 	}

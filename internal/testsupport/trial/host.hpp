@@ -1,5 +1,18 @@
 // Runs translated operators on the host. Each job reads its input from stdin and writes its output to stdout.
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// CUDA has this function, but the C library does not. It is found by bisection.
+double erfinv(double x) {
+  if (!(fabs(x) < 1) || x == 0) return fabs(x) > 1 ? NAN : x / (1 - fabs(x));
+  double low = -6, high = 6;
+  for (int i = 0; i < 100; i++) (erf((low + high) / 2) < x ? low : high) = (low + high) / 2;
+  return low;
+}
+
 template <class T> T read_value() {
   T x;
   if (fread(&x, sizeof x, 1, stdin) != 1) abort();
@@ -9,25 +22,25 @@ template <class T> T read_value() {
 template <class T> void write_value(const T& x) { fwrite(&x, sizeof x, 1, stdout); }
 
 // Input: the functor, then n pairs of arguments. Output: n times a result and a fault site.
-template <class Functor, class A, class B> void run_calls(int n) {
+template <class Fault, class Functor, class A, class B> void run_calls(int n) {
   const auto f = read_value<Functor>();
   while (n--) {
     const auto a = read_value<A>();
     const auto b = read_value<B>();
-    go::Fault fault;
+    Fault fault;
     write_value(f(fault, a, b));
     write_value(fault.site);
   }
 }
 
 // Input: the functor, whose first field is a Span, then that Span's elements. Output: the elements and a fault site.
-template <class Functor, class Elements> void run_loop(int n) {
+template <class Fault, class Functor, class Elements> void run_loop(int n) {
   auto f = read_value<Functor>();
   auto elements = read_value<Elements>();
   const void* address = &elements;
   memcpy(&f, &address, sizeof address);
-  go::Fault fault;
-  for (go::int64 i = 0; i < n && !fault.site; i++) f(fault, i);
+  Fault fault;
+  for (long long i = 0; i < n && !fault.site; i++) f(fault, i);
   write_value(elements);
   write_value(fault.site);
 }

@@ -53,12 +53,21 @@ func (f *function) star(e *ast.StarExpr) value {
 	switch {
 	case t.Kind == shape.String && from.typ.Decl == shape.SliceOf(shape.GoByte).Decl:
 		return f.snapshot(f.stringIn(from, t), pos)
+	case t.Decl == shape.SliceOf(shape.GoByte).Decl && isStringWithCapacity(from.typ):
+		text, capacity := f.field(from, 0, pos), f.field(from, 1, pos)
+		code := fmt.Sprintf("%s{const_cast<uint8*>(%s.at), %[2]s.len, %s}", f.typeName(t, pos), text.code, capacity.code)
+		return f.snapshot(reference(code, t, f.targetsOf(text)), pos)
 	case t.Decl == from.typ.Decl:
 		return f.coerce(from, t, pos)
 	case t.Holds != 0 || from.typ.Holds != 0 || t.Size > from.typ.Size || t.Size == 0:
 		f.refuse(pos, unsafeAdvice, "this use of unsafe.Pointer")
 	}
 	return f.snapshot(f.preludeCall("bytes", "load_as<"+f.typeName(t, pos)+">", t, f.addressOf(from, pos)), pos)
+}
+
+// isStringWithCapacity reports whether t is struct { string; int }, which older code casts to a []byte.
+func isStringWithCapacity(t *shape.Type) bool {
+	return len(t.Fields) == 2 && t.Fields[0].Type.Kind == shape.String && t.Fields[1].Type.Decl == shape.GoInt.Decl
 }
 
 // isOnlyRead reports whether the place e is plainly used for its value.

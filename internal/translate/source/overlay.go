@@ -49,6 +49,9 @@ func (p *parsedPackage) applyOverlays() error {
 				replaced[qualifiedName(function)] = true
 			}
 		}
+		if p.path == "math" { // Its own functions of these names would hide the built-in ones from the overlay.
+			replaced["min"], replaced["max"] = true, true
+		}
 		for _, file := range p.files {
 			file.remove(replaced)
 		}

@@ -56,8 +56,6 @@ GO_INLINE float64 Tan(float64 x) { return tan(x); }
 GO_INLINE float64 Tanh(float64 x) { return tanh(x); }
 GO_INLINE float64 Gamma(float64 x) { return tgamma(x); }
 GO_INLINE float64 logGamma(float64 x) { return lgamma(x); }
-#ifdef __CUDACC__
 GO_INLINE float64 Erfinv(float64 x) { return erfinv(x); }
-#endif
 
 }  // namespace go::math

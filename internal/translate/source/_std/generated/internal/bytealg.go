@@ -13,6 +13,21 @@ func position[T string | []byte](text T, c byte) int {
 	return -1
 }
 
+// MaxLen is zero to say that there is no vector search for substrings.
+const MaxLen = 0
+
+func Count(b []byte, c byte) int       { return occurrences(b, c) }
+func CountString(s string, c byte) int { return occurrences(s, c) }
+
+func occurrences[T string | []byte](text T, c byte) (n int) {
+	for i := range len(text) {
+		if text[i] == c {
+			n++
+		}
+	}
+	return n
+}
+
 func Compare(a, b []byte) int       { return order(a, b) }
 func CompareString(a, b string) int { return order(a, b) }
 

@@ -1,0 +1,4 @@
+// The real function leaves a mark in the executable, with assembly.
+package boring
+
+func Unreachable() {}
