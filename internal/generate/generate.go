@@ -37,7 +37,7 @@ func Write(dir string, patterns []string, log io.Writer) error {
 		return err
 	}
 	for _, root := range roots {
-		if len(roots) > 1 && !root.asksToGenerate() && !root.usesWarpvec(true) {
+		if hasWildcard(patterns) && !root.asksToGenerate() && !root.usesWarpvec(true) {
 			continue
 		}
 		files, err := generate(root, log)
@@ -51,6 +51,11 @@ func Write(dir string, patterns []string, log io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// hasWildcard reports whether the patterns may match packages that have nothing to do with warpvec.
+func hasWildcard(patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Contains(pattern, "...") })
 }
 
 // replace writes a file, or removes it if text is nil.
@@ -72,7 +77,7 @@ func Check(dir string, patterns []string) error {
 	}
 	var problems []error
 	for _, root := range roots {
-		if !root.asksToGenerate() && len(roots) > 1 {
+		if hasWildcard(patterns) && !root.asksToGenerate() {
 			continue
 		}
 		files, err := generate(root, io.Discard)

@@ -157,7 +157,7 @@ func isPointerFree(t types.Type) bool {
 	case *types.Array:
 		return isPointerFree(t.Elem())
 	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !isPointerFree(f.Type()) })
+		return t.NumFields() > 0 && !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !isPointerFree(f.Type()) })
 	}
 	return false
 }
