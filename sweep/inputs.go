@@ -6,31 +6,7 @@ import (
 	"strings"
 
 	"github.com/golang/geo/s2"
-
-	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
-
-const inputsPerFunction = 100
-
-// function is one function's case, which is made on request.
-type function struct {
-	pkg, name string
-	operator  any
-	newCase   func() trial.Case
-}
-
-var functions []function
-
-func add[In, Out any](pkg, name string, operator func(In, uint8) Out) {
-	functions = append(functions, function{pkg, name, operator, func() trial.Case {
-		random := rand.New(rand.NewPCG(1, 2))
-		inputs := make([]In, inputsPerFunction)
-		for i := range inputs {
-			fill(random, reflect.ValueOf(&inputs[i]).Elem())
-		}
-		return trial.With(name, operator, inputs, make([]uint8, len(inputs)))
-	}})
-}
 
 var texts = []string{
 	"", "a", "ab", "b", "12", "-7", "1e-3", "3.14159", "0x1F", "deadbeef", "true", "aGk=", "MZXW6===", " a b\tc ", "a/b/../c.go", "a*", "/",
@@ -40,7 +16,9 @@ var texts = []string{
 // fill sets v at random. An int is small, since it is often a count, and a float is moderate.
 func fill(random *rand.Rand, v reflect.Value) {
 	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // It may be an unexported field.
-	float := func() float64 { return []float64{random.Float64(), random.Float64()*7 - 3.5, float64(random.IntN(5) - 2)}[random.IntN(3)] }
+	float := func() float64 {
+		return []float64{random.Float64(), random.Float64()*7 - 3.5, float64(random.IntN(5) - 2)}[random.IntN(3)]
+	}
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[list[byte]]():
 		v.Set(reflect.ValueOf(listOf([]byte(texts[random.IntN(len(texts))]))))

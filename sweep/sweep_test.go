@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/nvrtc"
 	"github.com/warpvec/warpvec/internal/testsupport/needs"
@@ -65,8 +66,15 @@ func TestOnTheHost(t *testing.T) {
 	byPackage(t, func(t *testing.T, functions []function) { compare(t, functions, trial.OnHost) })
 }
 
-func TestOnAGPU(t *testing.T) {
-	dev := rig.GPU(t, force.Paths{})
+// A strict CPU also checks that the loop which a GPU would run is accepted.
+func TestOnTheCPU(t *testing.T) {
+	t.Setenv("WARPVEC_STRICT", "1")
+	compareOn(t, rig.CPU(t))
+}
+
+func TestOnAGPU(t *testing.T) { compareOn(t, rig.GPU(t, force.Paths{})) }
+
+func compareOn(t *testing.T, dev *device.Device) {
 	byPackage(t, func(t *testing.T, functions []function) {
 		compare(t, functions, func(cases []trial.Case) ([][]trial.Outcome, error) { return trial.OnDevice(dev, cases) })
 	})

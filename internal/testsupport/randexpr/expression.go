@@ -54,11 +54,13 @@ var (
 		"(-X)", "(-X)", "(-X)", "(-X)", "(0-X)", "minus(0, X)", "(X+Y)", "(X+Y)", "(X-Y)", "(Y-X)",
 		"min(X, Y)", "max(X, Y)", "min(Y, X)", "max(Y, X)", "min(X, X, Y)", "max(X, X, Y)", "min(Y, X, X)", "max(Y, X, X)",
 		"max(0, min(X, Y))", "min(max(X, K), K)", "lesser(X, Y)", "greater(Y, X)", "lesser(lesser(X, X), Y)",
-		"greater(X, greater(X, Y))", "abs(X)", "choose(P, X, Y)",
+		"greater(X, greater(X, Y))", "abs(X)", "choose(P, X, Y)", "(*escaped(X))", "appended(X, X, P)", "boxed(P, X, X)",
+		"unlessFailed(X, P)",
 	}
 	integerForms = slices.Concat(sharedForms, []string{
 		"(^X)", "(^X)", "(^X)", "(^X+1)", "(X*M)", "(M-X)", "(X*Y)", "(X&Y)", "(X|Y)", "(X^Y)", "(X&^Y)",
 		"(X<<S)", "(X>>S)", "(X/nonzero[T](Y))", "(X%nonzero[T](Y))", "oneIf[T](P)", "onesCount(X)", "greatestOfMany(X, Y)",
+		"fromTable(X)", "fromText(X)", "compareTexts(X, X)",
 	})
 	// The conversion of a product keeps Go from fusing it with a sum.
 	floatForms = slices.Concat(sharedForms, []string{

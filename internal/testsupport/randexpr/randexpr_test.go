@@ -10,14 +10,15 @@ import (
 	"github.com/warpvec/warpvec/internal/testsupport/trial"
 )
 
-// On the CPU this shows only that the program builds, and that its expressions neither panic nor depend on grouping.
+// On the CPU this shows only that the program builds and translates, and that its expressions neither panic nor depend
+// on grouping.
 func TestABatchAgreesWithGoOnTheCPU(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds a program")
 	}
 	module, err := trial.NewModule(t.TempDir(), randexpr.Program(0, 1))
 	require.NoError(t, err)
-	report, err := module.Go(nil, "run", ".", "cpu")
+	report, err := module.Go([]string{"WARPVEC_STRICT=1"}, "run", ".", "cpu")
 	require.NoError(t, err)
 	assert.Regexp(t, `^2\d{3} expressions ran on cpu.*: 0 were wrong, and 0 kernels failed`, report)
 }

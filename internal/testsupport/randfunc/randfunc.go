@@ -45,6 +45,7 @@ type generator struct {
 
 	aggregates []*goType
 	functions  []*function
+	variables  []string // The declarations of its package variables.
 	scope      []variable
 	loops      []string // The labels of the loops around the current statement.
 }
@@ -71,6 +72,7 @@ func (g *generator) generate() string {
 	}
 	g.line("func random%s(a, b, c uint64) (h uint64) {", g.suffix)
 	g.body(3)
+	g.line("%s", strings.Join(g.variables, "\n"))
 	return "random" + g.suffix
 }
 

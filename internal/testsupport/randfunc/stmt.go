@@ -21,12 +21,12 @@ func (g *generator) block(depth int, declared ...variable) {
 }
 
 func (g *generator) statement(depth int) {
-	simple := []func(){g.define, g.define, g.assign, g.assign, g.update, g.exchange, g.mutate, g.useSlice}
+	simple := []func(){g.define, g.define, g.assign, g.assign, g.update, g.exchange, g.mutate, g.useSlice, g.useReference}
 	if depth == 0 || g.chance(2) {
 		pick(g, simple...)()
 		return
 	}
-	pick(g, g.ifStatement, g.ifStatement, g.loop, g.loop, g.switchStatement, g.jump, g.closure, g.shadow)(depth - 1)
+	pick(g, g.ifStatement, g.ifStatement, g.loop, g.loop, g.switchStatement, g.jump, g.closure, g.shadow, g.escape, g.deadCode)(depth - 1)
 }
 
 func (g *generator) define() {

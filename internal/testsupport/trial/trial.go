@@ -27,10 +27,12 @@ type Case struct {
 	// AnyPanic accepts a panic on another line, for expressions in which Go leaves open which comes first.
 	AnyPanic bool
 
-	as, bs reflect.Value                                          // The first and the second arguments, in slices of one length.
-	inGo   func(i int) any                                        // Calls Func on input i.
-	on     func(dev *device.Device, indices []int) ([]any, error) // Transforms the inputs with these indices.
+	as, bs reflect.Value // The first and the second arguments, in slices of one length.
+	on     Runner
 }
+
+// Runner applies a case's operator on a device to the inputs with these indices.
+type Runner func(dev *device.Device, indices []int) ([]any, error)
 
 // Outcome is the result of one call, or its panic.
 type Outcome struct {
@@ -53,13 +55,14 @@ func Of[A, B, R any](name string, f func(A, B) R) Case {
 
 // With returns a case with the given inputs.
 func With[A, B, R any](name string, f func(A, B) R, as []A, bs []B) Case {
-	return Case{
-		Name: name, Func: f, as: reflect.ValueOf(as), bs: reflect.ValueOf(bs),
-		inGo: func(i int) any { return f(as[i], bs[i]) },
-		on: func(dev *device.Device, indices []int) ([]any, error) {
-			return transform(dev, f, pick(as, indices), pick(bs, indices))
-		},
-	}
+	return WithRunner(name, f, as, bs, func(dev *device.Device, indices []int) ([]any, error) {
+		return transform(dev, f, pick(as, indices), pick(bs, indices))
+	})
+}
+
+// WithRunner is With for a program that has too many types to compile an algorithm for each.
+func WithRunner(name string, f, as, bs any, on Runner) Case {
+	return Case{Name: name, Func: f, as: reflect.ValueOf(as), bs: reflect.ValueOf(bs), on: on}
 }
 
 func pick[T any](values []T, indices []int) []T {
@@ -80,7 +83,7 @@ func (c Case) InGo() []Outcome {
 					outcomes[i].Panic = fmt.Errorf("%s: %w: %v", panicPosition(), errs.Panic, cause)
 				}
 			}()
-			outcomes[i].Value = c.inGo(i)
+			outcomes[i].Value = reflect.ValueOf(c.Func).Call([]reflect.Value{c.as.Index(i), c.bs.Index(i)})[0].Interface()
 		}()
 	}
 	return outcomes

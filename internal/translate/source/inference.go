@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"go/ast"
 	"go/types"
 	"iter"
@@ -214,6 +215,11 @@ func (u *Unit) MissingPackages(v *types.Var) string {
 	missing = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(missing))), func(path string) bool { return path == "" })
 	if len(missing) == 0 {
 		return ""
+	}
+	for _, importPath := range missing {
+		if stale, ok := errors.AsType[*Refusal](u.Program.library.staleCopy(importPath)); ok {
+			return " (" + importPath + ": " + stale.Construct + "; " + stale.Advice + ")"
+		}
 	}
 	return " (" + strings.Join(missing, ", ") + ")"
 }

@@ -4,6 +4,7 @@ package batch
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"math"
 	"math/bits"
 
@@ -76,4 +77,46 @@ func before[T constraints.Float](x, y T) bool { return cmp.Less(x, y) }
 // rounded up, past the integer type's range.
 func within[T constraints.Float](x, least, greatest T) T {
 	return choose(least <= x && x < greatest, x, 0)
+}
+
+var (
+	table     = [8]int16{-32768, 32767, -1, 0, 255, -256, 128, 7}
+	errFailed = errors.New("failed")
+)
+
+const text = "\x00\x7f\x80\xffgo\xff\x7f"
+
+func fromTable[T constraints.Integer](x T) T { return T(table[x&7]) }
+
+func fromText[T constraints.Integer](x T) T { return T(text[x&7]) }
+
+func compareTexts[T constraints.Integer](x, y T) T { return T(cmp.Compare(text[x&7:], text[y&7:])) }
+
+func escaped[T number](x T) *T { return &x }
+
+func appended[T number](x, y T, both bool) T {
+	all := append(make([]T, 0, 2), x)
+	if both {
+		all = append(all, y)
+	}
+	return all[len(all)-1]
+}
+
+func boxed[T number](first bool, x, y T) T {
+	var box any = first
+	if first {
+		box = x
+	}
+	if unboxed, ok := box.(T); ok {
+		return unboxed
+	}
+	return y
+}
+
+func unlessFailed[T number](x T, fails bool) T {
+	var err error
+	if fails {
+		err = errFailed
+	}
+	return choose(err == errFailed, 1, x)
 }

@@ -147,3 +147,25 @@ func bump[T ops.Number](p *T) T {
 	*p = *p*5 + 3
 	return *p
 }
+
+var (
+	words       = [...]string{"", "go", "gopher", "世界\xff"}
+	errSentinel = errors.New("sentinel")
+)
+
+func failure(x uint64) error {
+	return [...]error{nil, errSentinel, errors.New("sentinel"), fmt.Errorf("%d: %w", x, errSentinel)}[x&3]
+}
+
+func isSentinel(err error) bool { return errors.Is(err, errSentinel) }
+
+func pointerTo[T any](x T) *T { return &x }
+
+func constantly[T any](x T) func() T { return func() T { return x } }
+
+func mixDigits(n uint16) uint64 {
+	if n < 10 {
+		return uint64(n)
+	}
+	return mix(mixDigits(n/10), uint64(n%10))
+}
