@@ -8,8 +8,15 @@
 //
 //	func init() { ops.Register(source) }
 //
-// An operator may use all of Go that needs no heap, and means on a GPU what it means in Go. The page
-// docs/operators.md has the details.
+// An operator means on a GPU what it means in Go. It may use numbers, structs, methods, generics, closures, strings,
+// errors, interfaces, package variables that never change, package math, and allocation and recursion within small
+// limits. It may not use maps, channels, goroutines, defer, fmt, reflection or the operating system, nor follow a
+// captured slice into the host's memory. The page docs/operators.md has the details.
+//
+// To call the rest of the standard library or another module, or to read package variables that do change, add this
+// line and run go generate, as docs/generate.md describes:
+//
+//	//go:generate go tool warpvec generate
 package ops
 
 import (

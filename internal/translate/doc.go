@@ -19,10 +19,11 @@
 // The first time that it meets an operator, [Translate] takes these steps, each in a subpackage.
 //
 //  1. source goes from the address of the code to a symbol, from that to a declaration or a literal in the files that
-//     ops.Register was given, and type-checks its package.
+//     ops.Register was given or that "warpvec generate" copied, and type-checks its package.
 //  2. capture works out where the Go compiler has put each captured variable in the closure. With that, the inspector
 //     in this package reads the closure. It repeats these two steps for each func that it finds there.
-//  3. lower compiles the operator, and every function that it calls, to C++.
+//  3. lower compiles the operator, and every function that it calls, to C++. It asks global for the values of package
+//     variables, and pointsto for how long each variable must live.
 //  4. dataflow decides which of the held Spans are only read, if the operator writes to any.
 //  5. cxx names each C++ declaration by a hash of its text. [Source] joins those that a kernel needs with the prelude,
 //     a few handwritten headers.

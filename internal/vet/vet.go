@@ -152,7 +152,7 @@ func (c *checker) report(operator ast.Expr, refusal *source.Refusal) {
 		lines := c.Fset.File(file.Pos())
 		if at := refusal.Position; filepath.ToSlash(lines.Name()) == at.Filename && at.Line <= lines.LineCount() {
 			pos = lines.LineStart(at.Line) + token.Pos(max(at.Column-1, 0))
-			message = (&source.Refusal{Construct: refusal.Construct, Advice: refusal.Advice}).Error()
+			message = (&source.Refusal{Construct: refusal.Construct, Advice: refusal.Advice, Calls: refusal.Calls}).Error()
 		}
 	}
 	if key := fmt.Sprint(c.Fset.Position(pos).Filename, c.Fset.Position(pos).Line, message); !c.reported[key] {

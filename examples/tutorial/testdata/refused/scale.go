@@ -5,8 +5,6 @@ import (
 	"github.com/warpvec/warpvec/device"
 )
 
-var factor = 3
-
-func scale(dev *device.Device, v *device.Vector[int]) error {
-	return algo.Transform(dev, v, v, func(x int) int { return factor * x })
+func scale(dev *device.Device, v *device.Vector[int], factors []int) error {
+	return algo.Transform(dev, v, v, func(x int) int { return factors[x%4] * x })
 }

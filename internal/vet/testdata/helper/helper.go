@@ -13,4 +13,4 @@ func init() { ops.Register(source) }
 
 func Square(x int) int { return x * x }
 
-func Allocates(x int) int { return len(make([]int, x)) }
+func LooksUp(x int) int { return map[int]int{1: 2}[x] }
