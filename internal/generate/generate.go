@@ -68,8 +68,8 @@ func replace(name string, text []byte, log io.Writer) error {
 	return os.WriteFile(name, text, 0o666)
 }
 
-// Check returns an error if Write would change the files of a matching package that has some, or that has the
-// go:generate line. It lets pass the changes to the standard library between patch releases of Go.
+// Check returns an error if Write would change the files of a matching package. A wildcard matches only those that ask
+// for such files. Changes to the standard library between patch releases of Go do not count.
 func Check(dir string, patterns []string) error {
 	roots, err := listRoots(dir, patterns)
 	if err != nil {

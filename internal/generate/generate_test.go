@@ -29,7 +29,7 @@ func refusal(name, words string) string {
 }
 
 func TestAProgramNeedsNoSourceBesideIt(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	require.ErrorIs(t, p.check("."), generate.ErrStale)
 	p.goCommand("mod", "edit", "-tool", warpvecCmd)
 	p.goCommand("generate")
@@ -42,7 +42,7 @@ func TestAProgramNeedsNoSourceBesideIt(t *testing.T) {
 }
 
 func TestTheSameBytesEachTime(t *testing.T) {
-	first, second := newProject(t, "user"), newProject(t, "user")
+	first, second := newProject(t), newProject(t)
 	first.generate(".")
 	second.generate("./...")
 	for _, name := range []string{goFile, archive, licences} {
@@ -60,7 +60,7 @@ func TestTheSameBytesEachTime(t *testing.T) {
 }
 
 func TestAChangedVersionIsRefused(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.generate(".")
 	p.goCommand("get", dependency+"@v1.1.0")
 	output := p.run(".")
@@ -79,7 +79,7 @@ func TestAChangedVersionIsRefused(t *testing.T) {
 }
 
 func TestADirectoryIsComparedWithTheCopy(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.generate(".")
 	p.replaceByDirectory(5)
 	assert.Regexp(t, refusal("dependency", "the program is built from a directory"), p.run("."))
@@ -102,7 +102,7 @@ func TestADirectoryIsComparedWithTheCopy(t *testing.T) {
 }
 
 func TestVendoring(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.generate(".", "./cmd/nested")
 	p.goCommand("mod", "vendor")
 	assert.Equal(t, allAgree, p.run("."), "the vendored files are those that were copied")
@@ -119,7 +119,7 @@ func TestVendoring(t *testing.T) {
 }
 
 func TestTheTestsOfALibrary(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.generate("./library")
 	test := func() string { return p.goCommand("test", "-v", "-count=1", "./library") }
 	assert.Contains(t, test(), "dependency: ok\ntest: ok\n")
@@ -133,7 +133,7 @@ func TestTheTestsOfALibrary(t *testing.T) {
 }
 
 func TestPlainGoInPlaceOfOtherFilesMustBeAskedFor(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	const line = "//warpvec:purego " + dependency
 	assert.Contains(t, p.generate("./cmd/nested"), line)
 	assert.Regexp(t, refusal("fast", line), p.run("./cmd/nested"))
@@ -145,7 +145,7 @@ func TestPlainGoInPlaceOfOtherFilesMustBeAskedFor(t *testing.T) {
 
 // The files in testdata/format1 were written under Go 1.26. They must never be generated again.
 func TestFormat1(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	require.NoError(t, os.CopyFS(p.path("."), os.DirFS("testdata/format1")))
 	want := map[string]bool{"local": bundle.Release(runtime.Version()) == "go1.26"}
 	for toolchain := range strings.SplitSeq(os.Getenv("WARPVEC_TOOLCHAINS"), ",") {
@@ -168,7 +168,7 @@ func TestFormat1(t *testing.T) {
 func TestEachToolchainGeneratesForItself(t *testing.T) {
 	for toolchain := range strings.FieldsFuncSeq(os.Getenv("WARPVEC_TOOLCHAINS"), func(r rune) bool { return r == ',' }) {
 		t.Run(toolchain, func(t *testing.T) {
-			p := newProject(t, "user")
+			p := newProject(t)
 			t.Setenv("GOTOOLCHAIN", toolchain)
 			p.goCommand("run", warpvecCmd, "generate")
 			assert.Equal(t, allAgree, p.run("."))
@@ -179,7 +179,7 @@ func TestEachToolchainGeneratesForItself(t *testing.T) {
 }
 
 func TestADamagedArchiveIsRefused(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.generate(".")
 	require.NoError(t, p.Write(map[string]string{archive: "version https://git-lfs.github.com/spec/v1\n"}))
 	assert.Regexp(t, refusal("standard", archive+" cannot be read: .*; run go generate again"), p.run("."))
@@ -188,7 +188,7 @@ func TestADamagedArchiveIsRefused(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
-	p := newProject(t, "user")
+	p := newProject(t)
 	p.edit("main.go", "//go:generate", "//warpvec:pure go\n//go:generate")
 	p.edit("library/library.go", "return", "return {")
 	for pattern, want := range map[string]string{

@@ -47,13 +47,13 @@ type project struct {
 	t *testing.T
 }
 
-// newProject copies a directory of testdata to a new module, which requires version 1.0.0 of the dependency.
-func newProject(t *testing.T, name string) project {
+// newProject copies testdata/user to a new module, which requires version 1.0.0 of the dependency.
+func newProject(t *testing.T) project {
 	trial.NeedHost(t)
 	m, err := trial.NewModule(t.TempDir(), nil)
 	require.NoError(t, err)
 	p := project{m, t}
-	require.NoError(t, os.CopyFS(p.path("."), os.DirFS(filepath.Join("testdata", name))))
+	require.NoError(t, os.CopyFS(p.path("."), os.DirFS("testdata/user")))
 	t.Setenv("GOWORK", "off")
 	p.goCommand("get", dependency+"@v1.0.0")
 	return p

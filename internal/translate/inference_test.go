@@ -1,6 +1,9 @@
 package translate_test
 
 import (
+	"encoding/base64"
+	"image"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,4 +94,25 @@ func TestLengthsAndConversionsGiveTheirTypes(t *testing.T) {
 		trial.Of("evident", geometry.Weighted()),
 		trial.Of("another len", hiding.Operator()),
 	)
+}
+
+func TestSpansWhoseTypesFollowFromTheStandardLibrary(t *testing.T) {
+	t.Setenv("WARPVEC_STRICT", "1")
+	dev, _ := device.Open("cpu")
+	defer dev.Close()
+	data, _ := base64.StdEncoding.DecodeString("AQIDBA==")
+	v, _ := device.FromSlice(dev, data)
+	text := v.Span()
+	width := image.Rect(0, 0, 2, 2).Dx()
+	first, _ := device.New[float32](dev, width*width)
+	second, _ := device.New[float32](dev, width*width)
+	from, to := first.Span(), second.Span()
+	for step := 0; step < 3; step++ {
+		require.NoError(t, algo.For(dev, width*width, func(i int) { to.Set(i, from.At(i)+float32(step*int(text.At(i)))) }))
+		from, to = to, from
+	}
+	sums, err := second.ToSlice()
+	require.NoError(t, err)
+	assert.Equal(t, []float32{3, 6, 9, 12}, sums)
+	assert.NoError(t, ops.Check(func(int) bool { return runtime.GOOS == "linux" }))
 }

@@ -167,3 +167,20 @@ func TestEverydayCallsAgreeWithGo(t *testing.T) {
 		compare(t, outcomes, err)
 	})
 }
+
+func TestARefusalInALibraryAdvisesTheCaller(t *testing.T) {
+	err := ops.Check(func(a [4]int) int {
+		sort.Slice(a[:], func(i, j int) bool { return a[i] < a[j] })
+		return a[0]
+	})
+	assert.ErrorContains(t, err, "call sort.Slice outside the operator")
+	assert.ErrorContains(t, err, "\n\tin sort.Slice, called at ")
+}
+
+func TestTheLocalTimeIsAPanic(t *testing.T) {
+	trial.NeedHost(t)
+	local := trial.With("local", func(a, b int64) int { return time.Unix(a, b).Hour() }, []int64{0}, []int64{0})
+	outcomes, err := trial.OnHost([]trial.Case{local})
+	require.NoError(t, err)
+	assert.ErrorContains(t, outcomes[0][0].Panic, "call the time's UTC method first")
+}

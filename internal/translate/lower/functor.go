@@ -25,7 +25,7 @@ const (
 
 	maxRecursion      = 128 // Calls that re-enter a function, within each other.
 	maxLargeRecursion = 32  // The same for a large function, of which each copy takes longer to compile.
-	largeFunction     = 40  // The most statements and blocks in a function that is not large.
+	largeFunction     = 25  // The most statements and blocks in a function that is not large.
 
 	// inlineLimit is the most syntax nodes that an inlined function may have, counting its inlined callees. Without a
 	// limit, a chain of functions that each call the next twice would grow exponentially, and kernels repeat their
@@ -63,6 +63,9 @@ type callStack struct {
 	calls  []source.Call // Those in the source, for refusals.
 	active []string      // The function of each instanceKey.
 	level  int           // How many of them re-enter a function.
+
+	// library is the generated function that the user's code has called, or "" within the user's code.
+	library string
 }
 
 // compilation is the state that all the functions of one operator share in one round.
@@ -106,6 +109,9 @@ func (c *compilation) round(t *shape.Type, pos token.Pos) (functor Functor, err 
 		case *source.Refusal:
 			refusal := *problem
 			refusal.Calls = slices.Concat(c.calls, problem.Calls)
+			if c.library != "" {
+				refusal.AdviseAgainst(c.library)
+			}
 			err = &refusal
 		default:
 			panic(problem)

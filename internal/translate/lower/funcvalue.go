@@ -192,6 +192,7 @@ func (f *function) call(callee value, args []value, pos token.Pos) []value {
 		f.panicIf("", pos, nilDereference)
 		return f.zeros(callee.typ.Results, pos)
 	case refused:
+		f.library = "" // The func is the user's, whoever calls it.
 		panic(c.err)
 	}
 	return f.callDynamic(callee, args, pos)

@@ -175,6 +175,11 @@ func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos t
 	if f.fn != nil {
 		f.calls = append(f.calls, source.Call{Name: c.fn.FullName(), Pos: f.position(pos)})
 	}
+	if c.fn.From() == source.FromRegistration {
+		f.library = ""
+	} else if f.library == "" && !c.fn.Standard() {
+		f.library = c.fn.FullName()
+	}
 	r = f.compile(c, callSite, self, args)
 	f.callStack = outer
 	if !r.recursive {

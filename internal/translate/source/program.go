@@ -3,7 +3,10 @@ package source
 import (
 	"errors"
 	"go/ast"
+	"go/constant"
+	"go/token"
 	"go/types"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +83,11 @@ func (prog *Program) check(p *parsedPackage) *Unit {
 		},
 	}
 	files := u.Files()
+	if p.path == "runtime" { // The signatures lack what differs between platforms.
+		for name, value := range map[string]string{"GOARCH": runtime.GOARCH, "GOOS": runtime.GOOS} {
+			u.types.Scope().Insert(types.NewConst(token.NoPos, u.types, name, types.Typ[types.String], constant.MakeString(value)))
+		}
+	}
 	_ = types.NewChecker(&config, fileSet, u.types, u.Info).Files(files) // The errors are in u.errors.
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -154,7 +162,7 @@ func (prog *Program) ExplainMissing(importPath string) (why, advice string) {
 	switch {
 	case errors.As(err, &refusal):
 		return "in package " + importPath + ", " + refusal.Construct, refusal.Advice
-	case IsStandard(importPath) && NeedsHost(importPath):
+	case NeedsHost(importPath) && (IsStandard(importPath) || strings.HasPrefix(importPath, "internal/")):
 		return "package " + importPath + " needs the operating system or Go's runtime", "compute that outside the operator"
 	case p != nil && p.directory.From != FromSignatures:
 		return "it depends on a package whose source is not known", GenerateAdvice

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/translate/bundle"
 )
 
 // Refusal is the error for something that cannot be translated.
@@ -33,6 +34,18 @@ func (r *Refusal) Error() string {
 		fmt.Fprintf(&text, "\n\tin %s, called at %s", call.Name, Line(call.Pos))
 	}
 	return text.String()
+}
+
+// AdviseAgainst replaces the advice of a refusal inside a library's function, which the user cannot rewrite.
+func (r *Refusal) AdviseAgainst(function string) {
+	advice := "call " + function + " outside the operator, or write what you need of it yourself"
+	switch {
+	case strings.Contains(r.Advice, bundle.Regenerate):
+	case strings.Contains(r.Advice, GenerateAdvice):
+		r.Advice = bundle.Regenerate + " if the files are out of date; otherwise " + advice
+	default:
+		r.Advice = advice
+	}
 }
 
 func (r *Refusal) Unwrap() error { return errs.Untranslatable }
