@@ -53,7 +53,7 @@ func (f *function) body(c *closure, self *shape.Type, args []value) *instance {
 		implicit = append(implicit, "Address "+liveParam)
 	}
 	inlining := "GO_INLINE"
-	if f.inlinedSize > inlineLimit || f.ownHeaps > inlineHeapLimit {
+	if !f.mayInline() {
 		inlining = "GO_OUTLINE"
 		f.inlinedSize = 1 // Its callers grow only by a call.
 	}
@@ -65,6 +65,17 @@ func (f *function) body(c *closure, self *shape.Type, args []value) *instance {
 		results: f.results, inlinedSize: f.inlinedSize, summary: f.graph.Summarize(),
 		allocates: caller.need, heaps: f.ownHeaps + f.calleeHeaps,
 	}
+}
+
+// mayInline reports whether copies of the function in its callers would keep the kernel quick to compile.
+func (f *function) mayInline() bool {
+	switch {
+	case f.ownHeaps > inlineHeapLimit || len(f.recursiveCalls) > 1: // The second would double the code at each level.
+		return false
+	case f.level > 0 && !f.recursive:
+		return f.inlinedSize <= inlineInRecursionLimit
+	}
+	return f.inlinedSize <= inlineLimit
 }
 
 // parameter adds a C++ parameter, and returns its place. An aggregate that never changes comes by reference.

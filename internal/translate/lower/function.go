@@ -53,6 +53,8 @@ type function struct {
 	names       cxx.Names
 	inlinedSize int // Its syntax nodes, and those of its inlined callees.
 
+	recursiveCalls []token.Pos // Its calls that re-enter a function.
+
 	scope   int // How many C++ blocks are open. The variables of callers are at depth 0.
 	nesting int // How deep in the syntax tree the compiler is.
 

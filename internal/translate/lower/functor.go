@@ -24,13 +24,16 @@ const (
 	maxRounds    = 64       // Compilations of the whole operator: see dynamic.go.
 
 	maxRecursion      = 128 // Calls that re-enter a function, within each other.
-	maxLargeRecursion = 32  // The same for a large function, of which each copy takes longer to compile.
-	largeFunction     = 25  // The most statements and blocks in a function that is not large.
+	maxLargeRecursion = 32  // The same for a function that is large or calls itself twice, which is slower to compile.
+	largeFunction     = 40  // The most statements and blocks in a function that is not large.
 
 	// inlineLimit is the most syntax nodes that an inlined function may have, counting its inlined callees. Without a
 	// limit, a chain of functions that each call the next twice would grow exponentially, and kernels repeat their
 	// operator many times.
 	inlineLimit = 1000
+
+	// inlineInRecursionLimit is inlineLimit below a recursive call, where each level would repeat the function.
+	inlineInRecursionLimit = 40
 
 	// inlineHeapLimit is the most bytes of heaps that an inlined function may declare. Each copy would have its own.
 	inlineHeapLimit = 256

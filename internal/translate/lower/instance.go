@@ -46,6 +46,9 @@ func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) [
 		return f.zeros(c.fn.Shape(c.fn.Signature).Results, pos)
 	}
 	f.addCallee(r)
+	if reenters && !slices.Contains(f.recursiveCalls, pos) {
+		f.recursiveCalls = append(f.recursiveCalls, pos)
+	}
 	need := r.allocates
 	if reenters && need != (demand{}) { // Adding up all the levels would give far more than any run needs.
 		need = demand{unbounded: true}
@@ -137,10 +140,12 @@ func resultType(results []*shape.Type) *shape.Type {
 // recursive function has an instance for each level: the number of the calls so far that re-entered a function.
 type instanceKey struct {
 	function string
-	level    int // anyLevel if the function reaches no recursion.
+	level    int // What sharedLevel returns, if the function reaches no recursion.
 }
 
-const anyLevel = -1
+// sharedLevel returns the level of the instances that reach no recursion. Those below a recursive call are inlined
+// less, and so are kept apart.
+func (s callStack) sharedLevel() int { return -1 - min(s.level, 1) }
 
 // instantiate returns the instance of c for the types of these arguments, and compiles it on first use. It also reports
 // whether the call re-enters a function. The instance is nil if that takes the recursion past its limit.
@@ -153,7 +158,7 @@ func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos t
 	for _, arg := range args {
 		function += arg.typ.Key
 	}
-	if known := f.instances[instanceKey{function, anyLevel}]; known != nil {
+	if known := f.instances[instanceKey{function, f.sharedLevel()}]; known != nil {
 		return known, false
 	}
 	key := instanceKey{function, f.level}
@@ -183,7 +188,7 @@ func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos t
 	r = f.compile(c, callSite, self, args)
 	f.callStack = outer
 	if !r.recursive {
-		key.level = anyLevel
+		key.level = f.sharedLevel()
 	}
 	f.instances[key] = r
 	return r, reenters
@@ -191,13 +196,18 @@ func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos t
 
 // recursionLimit returns the deepest level at which fn may be re-entered.
 func recursionLimit(fn *source.Function) int {
-	size := 0
+	statements, selfCalls := 0, 0
 	for node := range ast.Preorder(fn.Body) {
-		if _, isStatement := node.(ast.Stmt); isStatement {
-			size++
+		switch node := node.(type) {
+		case ast.Stmt:
+			statements++
+		case *ast.CallExpr:
+			if name := source.NameOf(node.Fun); name != nil && name.Name == fn.Name {
+				selfCalls++
+			}
 		}
 	}
-	if size > largeFunction {
+	if statements > largeFunction || selfCalls > 1 {
 		return maxLargeRecursion
 	}
 	return maxRecursion
