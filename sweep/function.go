@@ -66,11 +66,13 @@ func (f function) newCase() trial.Case {
 			packed = append(packed, memoryOf(inputs.Index(i))...)
 		}
 		outputs := reflect.New(reflect.ArrayOf(len(indices), signature.Out(0))).Elem()
-		err = f.runOn(dev, len(indices), memoryOf(outputs), packed)
+		if err := f.runOn(dev, len(indices), memoryOf(outputs), packed); err != nil {
+			return nil, err
+		}
 		for _, output := range outputs.Seq2() {
 			results = append(results, output.Interface())
 		}
-		return results, err
+		return results, nil
 	}
 	return trial.WithRunner(f.name, f.operator, inputs.Interface(), make([]uint8, inputsPerFunction), run)
 }

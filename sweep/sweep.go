@@ -11,6 +11,7 @@ package sweep
 //warpvec:purego github.com/cespare/xxhash/v2 gonum.org/v1/gonum
 
 import (
+	// From the standard library.
 	_ "bytes"
 	_ "cmp"
 	_ "crypto/md5"
@@ -40,6 +41,7 @@ import (
 	_ "unicode/utf16"
 	_ "unicode/utf8"
 
+	// From other modules.
 	_ "github.com/cespare/xxhash/v2"
 	_ "github.com/go-gl/mathgl/mgl32"
 	_ "github.com/golang/geo/r2"

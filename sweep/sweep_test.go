@@ -21,6 +21,8 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
+const pastALimit = "out of memory: a GPU has"
+
 // byPackage calls test with the functions of each package.
 func byPackage(t *testing.T, test func(*testing.T, []function)) {
 	require.NotEmpty(t, functions, "run go generate first")
@@ -46,6 +48,7 @@ func TestShareAccepted(t *testing.T) {
 		t.Logf("accepted %d of %d", len(accepted(functions)), len(functions))
 	})
 	t.Logf("in all, accepted %d of %d", len(accepted(functions)), len(functions))
+	assert.GreaterOrEqual(t, 10*len(accepted(functions)), 9*len(functions))
 }
 
 func TestNVRTCCompiles(t *testing.T) {
@@ -76,7 +79,17 @@ func TestOnAGPU(t *testing.T) { compareOn(t, rig.GPU(t, force.Paths{})) }
 
 func compareOn(t *testing.T, dev *device.Device) {
 	byPackage(t, func(t *testing.T, functions []function) {
-		compare(t, functions, func(cases []trial.Case) ([][]trial.Outcome, error) { return trial.OnDevice(dev, cases) })
+		compare(t, functions, func(cases []trial.Case) ([][]trial.Outcome, error) {
+			// A function that passes a limit on any input has no results at all.
+			outcomes, err := trial.OnDevice(dev, cases)
+			if err = errors.Join(err, dev.Sync()); err != nil {
+				for line := range strings.Lines(err.Error()) {
+					t.Log(line)
+					assert.Contains(t, line, pastALimit)
+				}
+			}
+			return outcomes, nil
+		})
 	})
 }
 
@@ -95,7 +108,7 @@ func compare(t *testing.T, functions []function, run func([]trial.Case) ([][]tri
 		for input, want := range c.InGo() {
 			switch got := outcomes[i][input]; {
 			case got.Value == nil && got.Panic == nil, want.Panic != nil && got.Panic != nil: // The first was not tried.
-			case got.Panic != nil && (strings.Contains(got.String(), "out of memory") || strings.Contains(got.String(), "a GPU knows only")):
+			case got.Panic != nil && strings.Contains(got.String(), pastALimit):
 				limited++
 			case want.Panic == nil && got.Panic == nil && trial.Same(want.Value, got.Value):
 			case want.Panic == nil && got.Panic == nil && isClose(reflect.ValueOf(want.Value), reflect.ValueOf(got.Value)):

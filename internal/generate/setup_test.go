@@ -49,6 +49,9 @@ type project struct {
 
 // newProject copies testdata/user to a new module, which requires version 1.0.0 of the dependency.
 func newProject(t *testing.T) project {
+	if testing.Short() {
+		t.Skip("it builds programs")
+	}
 	trial.NeedHost(t)
 	m, err := trial.NewModule(t.TempDir(), nil)
 	require.NoError(t, err)

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/internal/testsupport/trial"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -209,21 +211,30 @@ func TestRecursion(t *testing.T) {
 }
 
 func TestPassingALimitIsAPanic(t *testing.T) {
-	cases := []trial.Case{
-		trial.With("recursion", func(a, b uint8) int { return factorial(a) }, []uint8{128, 129}, []uint8{0, 0}),
-		trial.With("make", func(a, b int) int { return len(make([]byte, a)) }, []int{2048, 1 << 20}, []int{0, 0}), // Out of memory.
+	for _, c := range []struct {
+		f            func(a, b int) int
+		within, past int
+		line, cause  string
+	}{
+		{func(a, b int) int { return factorial(uint8(a)) }, 128, 129, "is passed here", "recursion more than 128 calls deep"},
+		{func(a, b int) int { return len(make([]byte, a)) }, 2048, 1 << 20, "make([]byte, a)", "out of memory"},
+	} {
+		want := fmt.Sprintf("memory_test.go:%d: %v: %s", lineOf(t, "memory_test.go", c.line), ops.ErrPanic, c.cause)
+		past := []trial.Case{trial.With(c.cause, c.f, []int{c.past}, []int{0})}
+		t.Run("host", func(t *testing.T) {
+			trial.NeedHost(t)
+			outcomes, err := trial.OnHost(past)
+			require.NoError(t, err)
+			assert.ErrorContains(t, outcomes[0][0].Panic, want)
+		})
+		t.Run("gpu", func(t *testing.T) {
+			dev := rig.GPU(t, force.Paths{})
+			_, err := trial.OnDevice(dev, past)
+			assert.ErrorContains(t, err, want)
+			assert.ErrorIs(t, dev.Sync(), ops.ErrPanic)
+		})
+		agree(t, trial.With(c.cause, c.f, []int{c.within}, []int{0}))
 	}
-	want := []string{
-		fmt.Sprintf("memory_test.go:%d: operator panicked: recursion more than 128 calls deep", lineOf(t, "memory_test.go", "is passed here")),
-		fmt.Sprintf("memory_test.go:%d: operator panicked: out of memory", lineOf(t, "memory_test.go", "// Out of memory")),
-	}
-	everywhere(t, cases, func(t *testing.T, outcomes [][]trial.Outcome) {
-		for i, c := range cases {
-			assert.Equal(t, c.InGo()[0], outcomes[i][0])
-			require.ErrorIs(t, outcomes[i][1].Panic, ops.ErrPanic)
-			assert.ErrorContains(t, outcomes[i][1].Panic, want[i])
-		}
-	})
 }
 
 func sizeOf[T any](x T) uintptr { return unsafe.Sizeof(x) }

@@ -36,11 +36,15 @@ func (w writer) operator(f *types.Func) string {
 		if field == "" {
 			return ""
 		}
-		if param.Name() == "carry" || param.Name() == "borrow" { // In math/bits, it must be 0 or 1.
-			arg += " & 1"
-		}
 		inputs = append(inputs, fmt.Sprintf("A%d %s", i, field))
-		args = append(args, fmt.Sprintf(arg, fmt.Sprint("in.A", i)))
+		arg = fmt.Sprintf(arg, fmt.Sprint("in.A", i))
+		switch f.Name() + "." + param.Name() { // Outside their domains, these differ between platforms or never return.
+		case "Add.carry", "Add32.carry", "Add64.carry", "Sub.borrow", "Sub32.borrow", "Sub64.borrow":
+			arg += " & 1"
+		case "MulModWithReciprocal.mu":
+			arg = fmt.Sprintf("new(%s.Reciprocal(%s))", w.qualifier(f.Pkg()), args[i-1])
+		}
+		args = append(args, arg)
 	}
 	for i, result := range slices.Collect(signature.Results().Variables()) {
 		field, store := w.result(result.Type())
