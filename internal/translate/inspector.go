@@ -244,15 +244,15 @@ func (ins *inspector) variable(at location, t *shape.Type, what string, onlyRead
 			return unknown(t), lower.HoldValue
 		}
 	}
-	if mode == lower.HoldText {
-		return ins.text(at, t), mode
-	}
-	if mode == lower.HoldPointee {
+	if mode == lower.HoldPointee || mode == lower.HoldTextPointee {
 		base, ok := ins.follow(load{from: at}, "pointer")
 		if !ok {
 			return unknown(t), lower.HoldValue
 		}
 		at = location{base, 0}
+	}
+	if content.Kind == shape.String {
+		return ins.text(at, content), mode
 	}
 	return ins.value(at, content, nil, onlyReads), mode
 }

@@ -2,6 +2,7 @@
 package translate_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -118,7 +119,9 @@ func TestCapturedStrings(t *testing.T) {
 		cases = append(cases, trial.Of(text, countIn(text)))
 	}
 	bound := ops.Bind2(label("bound"), func(l label, a, b uint8) byte { return l[a%6] })
-	agree(t, append(cases, trial.Of("bound", bound))...)
+	flagged := flag.NewFlagSet("", flag.PanicOnError).String("word", "gopher", "")
+	agree(t, append(cases, trial.Of("bound", bound), trial.Of("a flag", func(a, b uint8) byte { return (*flagged)[a%7] }))...)
+	assert.ErrorContains(t, ops.Check(func(int) { *flagged = "" }), "an assignment to a captured or bound value")
 
 	first, err := ops.CUDA(countIn("a"))
 	require.NoError(t, err)

@@ -100,10 +100,13 @@ func (r *Reader) read(v *source.Variable) (Value, *problem) {
 		return Value{Data: data}, nil
 	}
 	address, supplied := v.Address()
-	if !supplied {
-		return Value{}, &problem{why, v.AddressAdvice(copyAdvice)}
+	switch {
+	case supplied:
+		return r.readLive(v, t, address)
+	case v.Types[v.Value].Value != nil:
+		return Value{}, &problem{why, v.AddressAdvice("make it a constant if it never changes; or " + copyAdvice)}
 	}
-	return r.readLive(v, t, address)
+	return Value{}, &problem{why, v.AddressAdvice(copyAdvice)}
 }
 
 // allocate returns a new object, or nil if the operator would then have too much data.

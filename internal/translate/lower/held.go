@@ -13,10 +13,11 @@ type HoldMode int
 
 // The modes.
 const (
-	HoldValue   HoldMode = iota // The field is a copy of the value.
-	HoldPointee                 // The value is a pointer to host memory, and the field is a copy of what it points to.
-	HoldText                    // The value is a string, and the field has the type that HeldText returns.
-	holdAddress                 // The field points to a variable. Only literals inside an operator use this.
+	HoldValue       HoldMode = iota // The field is a copy of the value.
+	HoldPointee                     // The value is a pointer to host memory, and the field is a copy of what it points to.
+	HoldText                        // The value is a string, and the field has the type that HeldText returns.
+	HoldTextPointee                 // The value points to a string, and the field is as for HoldText.
+	holdAddress                     // The field points to a variable. Only literals inside an operator use this.
 )
 
 // HeldText returns the type of the field that represents a string of type t: its length, and then room for its bytes.
@@ -39,25 +40,32 @@ func (f *function) heldValue(callee value, i int, mode HoldMode, pos token.Pos) 
 		pointer.immutable = true
 		return pointer
 	case HoldText:
-		field = f.held(field, pos)
-		bytes := f.field(field, 2, pos)
-		text := reference(fmt.Sprintf("String{%s.at, %s}", bytes.code, f.field(field, 1, pos).code), field.typ.Fields[0].Type.Elem, field.in)
-		text.immutable = true
-		return text.withCapacity(bytes.typ.Len)
+		return f.heldText(field, pos)
+	case HoldTextPointee:
+		return f.addressOf(f.held(f.heldText(field, pos), pos), pos)
 	case holdAddress:
 		return f.dereference(field, pos)
 	}
 	return field
 }
 
+// heldText returns the string that a field of the type HeldText represents.
+func (f *function) heldText(field value, pos token.Pos) value {
+	field = f.held(field, pos)
+	bytes := f.field(field, 2, pos)
+	text := reference(fmt.Sprintf("String{%s.at, %s}", bytes.code, f.field(field, 1, pos).code), field.typ.Fields[0].Type.Elem, field.in)
+	text.immutable = true
+	return text.withCapacity(bytes.typ.Len)
+}
+
 // HeldType returns the type of the field that represents a captured or bound value of type t, and how it does so. For a
-// string it returns t, since the field depends on the value's length.
+// string it returns the string's type, since the field depends on the value's length.
 func HeldType(t *shape.Type) (*shape.Type, HoldMode) {
 	switch {
 	case t.Kind == shape.String:
 		return t, HoldText
 	case t.Kind == shape.Pointer && t.Target().Kind == shape.String:
-		return t, HoldValue
+		return t.Target(), HoldTextPointee
 	case t.Kind == shape.Pointer:
 		return t.Target(), HoldPointee
 	}
@@ -77,8 +85,6 @@ func CheckHeld(t *shape.Type, what string, pos token.Pos) error {
 		return source.Refuse(pos, valueAdvice, "%s is or holds %s", what, t.Problem)
 	case t.Kind == shape.Interface:
 		return source.Refuse(pos, "capture the concrete value", "%s is an interface", what)
-	case t.Kind == shape.Pointer && t.Target().Kind == shape.String:
-		return source.Refuse(pos, "capture the string itself, as in text := *p", "%s points to a string", what)
 	case t.Kind == shape.Slice || t.Kind == shape.Pointer:
 		return source.Refuse(pos, "use an array, or copy it to a vector and use a device.Span", "%s is or holds a slice or a pointer", what)
 	}
