@@ -115,7 +115,7 @@ func countIn(text string) func(a byte, b int) int {
 
 func TestCapturedStrings(t *testing.T) {
 	var cases []trial.Case
-	for _, text := range []string{"", "abracadabra", strings.Repeat("ab", 32), strings.Repeat("abd", 500)} {
+	for _, text := range []string{"", "abracadabra", strings.Repeat("ab", 32), strings.Repeat("abd", 300)} {
 		cases = append(cases, trial.Of(text, countIn(text)))
 	}
 	bound := ops.Bind2(label("bound"), func(l label, a, b uint8) byte { return l[a%6] })

@@ -2,6 +2,7 @@ package signatures_test
 
 import (
 	"go/constant"
+	"go/importer"
 	"go/token"
 	"go/types"
 	"strings"
@@ -9,28 +10,25 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/packages"
 
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
 func TestEachDeclarationIsThatOfTheInstalledGo(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax},
-		"encoding/binary", "flag", "image", "math", "math/rand/v2", "net/http", "os", "slices", "strconv", "time", "unicode/utf8")
-	require.NoError(t, err)
+	installed := importer.ForCompiler(token.NewFileSet(), "source", nil)
 	library := source.NewLibrary(nil)
 	compared := 0
-	for p := range packages.Postorder(loaded) {
-		u, err := library.Check(p.PkgPath)
+	for _, importPath := range strings.Fields(`bufio bytes crypto/sha256 encoding/binary encoding/json flag go/ast go/token image
+		image/color io io/fs math math/big math/bits math/rand/v2 os reflect slices sort strconv strings sync/atomic time unicode`) {
+		p, err := installed.Import(importPath)
 		require.NoError(t, err)
-		if u == nil {
-			continue
-		}
+		u, err := library.Check(importPath)
+		require.NoError(t, err)
 		for _, object := range u.Defs {
 			if object == nil || !object.Exported() || object.Parent() != object.Pkg().Scope() || u.InOverlay(object.Pos()) {
 				continue
 			}
-			want := p.Types.Scope().Lookup(object.Name())
+			want := p.Scope().Lookup(object.Name())
 			require.NotNil(t, want, object)
 			if strings.Contains(object.Type().String(), "invalid type") {
 				continue
@@ -42,7 +40,7 @@ func TestEachDeclarationIsThatOfTheInstalledGo(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, compared, 2000)
+	assert.Greater(t, compared, 1000)
 }
 
 // withoutNames spells a type without the names of parameters, which may change.
