@@ -146,7 +146,8 @@ func (s *soak) fail(_ device.Executor, random *rand.Rand) error {
 			return err
 		}
 		if first == 0 && !errors.Is(err, ops.ErrPanic) || first == 1 && err != nil {
-			return fmt.Errorf("%w: counting from %d gave %v", errWrongData, first, fmt.Sprint(err))
+			// If the device's Close has closed the stream first, that call has reported the failure.
+			return cmp.Or(s.dev.Sync(), fmt.Errorf("%w: counting from %d gave %v", errWrongData, first, fmt.Sprint(err)))
 		}
 	}
 	return nil
