@@ -23,16 +23,20 @@ func (o *output) archive() ([]byte, error) {
 	}
 	contents := map[string][]byte{bundle.ManifestName: manifest}
 	for _, p := range o.manifest.Packages {
+		if p.Embedded != "" {
+			continue
+		}
 		dir := os.DirFS(o.graph.packages[p.Path].Dir)
 		files, err := bundle.GoFiles(dir)
 		if err != nil {
 			return nil, err
 		}
-		portable := source.PortableFiles(dir)
+		if p.Module == "" {
+			portable := source.PortableFiles(dir)
+			maps.DeleteFunc(files, func(name string, _ []byte) bool { return !slices.Contains(portable, name) })
+		}
 		for name, text := range files {
-			if p.Embedded == "" && (p.Module != "" || slices.Contains(portable, name)) {
-				contents[p.Path+"/"+name] = text
-			}
+			contents[p.Path+"/"+name] = text
 		}
 	}
 

@@ -103,6 +103,9 @@ func generate(root *goPackage, log io.Writer) (map[string][]byte, error) {
 	for _, stem := range []string{bundle.Stem, bundle.TestStem} {
 		forTests := stem == bundle.TestStem
 		files[stem+goSuffix], files[stem+archiveSuffix], files[stem+licencesSuffix] = nil, nil, nil
+		if forTests && len(root.files(true)) == len(root.files(false)) { // There are no tests.
+			break
+		}
 		reached, err := g.reach(forTests)
 		if err != nil {
 			return nil, err

@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Source returns the files of p, or a Problem unless they are known to be the ones that the program was built from.
@@ -56,10 +57,12 @@ func (b *Bundle) verify(p Package, files fs.FS) error {
 	return b.verifyByLocation(m, p, files)
 }
 
+var buildInfo = sync.OnceValues(debug.ReadBuildInfo)
+
 // builtFrom returns what the program's build information says of a dependency. It says nothing in the tests of a
 // package that is not a command, and has no sum for a directory or a vendored module.
 func builtFrom(modulePath string) (source, sum string) {
-	info, ok := debug.ReadBuildInfo()
+	info, ok := buildInfo()
 	if !ok {
 		return "", ""
 	}
@@ -83,21 +86,18 @@ func (b *Bundle) verifyByLocation(m Module, p Package, files fs.FS) error {
 	}
 	dir := root + strings.TrimPrefix(p.Path, m.Path)
 	onDisk, err := GoFiles(os.DirFS(dir))
-	if root == "" || err != nil || isNewerThanProgram(dir, onDisk) && !differ(files, onDisk) {
-		if m.Trusted {
-			return nil
-		}
-		return &Problem{
-			"the program has no checksum of module " + m.Path + " and cannot find the files that it was built from, " +
-				"so it cannot tell whether the generated copy is current",
-			"if the package is yours, call ops.Register in it; otherwise add the line `//warpvec:trust " + m.Path +
-				"` to the operator's package, " + Regenerate + ", and run `go tool warpvec generate -check` before each build",
-		}
-	}
-	if differ(files, onDisk) {
+	switch found := root != "" && err == nil; {
+	case found && differ(files, onDisk):
 		return &Problem{"its generated source differs from the files in " + dir, Regenerate}
+	case m.Trusted || found && !isNewerThanProgram(dir, onDisk):
+		return nil
 	}
-	return nil
+	return &Problem{
+		"the program has no checksum of module " + m.Path + " and cannot find the files that it was built from, " +
+			"so it cannot tell whether the generated copy is current",
+		"if the package is yours, call ops.Register in it; otherwise add the line `//warpvec:trust " + m.Path +
+			"` to the operator's package, " + Regenerate + ", and run `go tool warpvec generate -check` before each build",
+	}
 }
 
 func differ(copied fs.FS, onDisk map[string][]byte) bool {
