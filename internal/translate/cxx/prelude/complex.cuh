@@ -26,9 +26,15 @@ GO_INLINE Complex<float64> special_quotient(Complex<float64> a, Complex<float64>
     return {copysign(infinity, b.re) * a.re, copysign(infinity, b.re) * a.im};
   }
   float64 scale;
-  if (infinite(a) && finite(b)) a = direction(a), scale = infinity;
-  else if (finite(a) && infinite(b)) b = direction(b), scale = 0;
-  else return otherwise;
+  if (infinite(a) && finite(b)) {
+    a = direction(a);
+    scale = infinity;
+  } else if (finite(a) && infinite(b)) {
+    b = direction(b);
+    scale = 0;
+  } else {
+    return otherwise;
+  }
   return {scale * (a.re * b.re + a.im * b.im), scale * (a.im * b.re - a.re * b.im)};
 }
 
