@@ -13,6 +13,37 @@ type Atomic interface {
 	~int32 | ~uint32 | ~int64 | ~uint64 | ~int | ~uint | ~float32 | ~float64
 }
 
+type atomicInteger interface {
+	~int32 | ~uint32 | ~int64 | ~uint64 | ~int | ~uint
+}
+
+// AtomicLoad returns element i of s. Unlike At, it may be used while other calls update the element.
+func AtomicLoad[T Atomic](s Span[T], i int) T {
+	p := s.element(i)
+	if unsafe.Sizeof(*p) == 4 {
+		return reinterpret[T](atomic.LoadUint32((*uint32)(unsafe.Pointer(p))))
+	}
+	return reinterpret[T](atomic.LoadUint64((*uint64)(unsafe.Pointer(p))))
+}
+
+// AtomicStore sets element i of s to x. Unlike Set, it may be used while other calls read or update the element.
+func AtomicStore[T Atomic](s Span[T], i int, x T) { AtomicSwap(s, i, x) }
+
+// AtomicSwap sets element i of s to x, and returns the value from before.
+func AtomicSwap[T Atomic](s Span[T], i int, x T) (old T) {
+	return atomicUpdate(s.element(i), func(T) T { return x })
+}
+
+// AtomicAnd clears the bits of element i of s that are not in mask, and returns the value from before.
+func AtomicAnd[T atomicInteger](s Span[T], i int, mask T) (old T) {
+	return atomicUpdate(s.element(i), func(old T) T { return old & mask })
+}
+
+// AtomicOr sets the bits of element i of s that are in mask, and returns the value from before.
+func AtomicOr[T atomicInteger](s Span[T], i int, mask T) (old T) {
+	return atomicUpdate(s.element(i), func(old T) T { return old | mask })
+}
+
 // AtomicAdd adds x to element i of s and returns the value from before. A sum of floats depends on the order of
 // the additions, which varies from run to run.
 func AtomicAdd[T Atomic](s Span[T], i int, x T) (old T) {

@@ -37,6 +37,15 @@ func (s Span[T]) At(i int) T { return *s.element(i) }
 // Operators run in parallel, so only one call may use an element that is set, unless all use atomic functions.
 func (s Span[T]) Set(i int, x T) { *s.element(i) = x }
 
+// Slice returns elements lo up to hi. It works both inside operators and outside them, and panics unless
+// 0 <= lo <= hi <= s.Len().
+func (s Span[T]) Slice(lo, hi int) Span[T] {
+	if uint(hi) > uint(s.span.Len) || uint(lo) > uint(hi) {
+		panic(sliceError{lo, hi, s.span.Len})
+	}
+	return Span[T]{span: s.span.Slice(lo, hi, int(unsafe.Sizeof(*new(T))))}
+}
+
 func (s Span[T]) element(i int) *T {
 	if uint(i) >= uint(s.span.Len) || s.span.Host == nil {
 		panic(spanError{i, s.span.Len})
@@ -52,4 +61,10 @@ func (e spanError) Error() string {
 		return "this Span's vector is on a GPU: only operators running there can use it; elsewhere use the vector's Get and Set"
 	}
 	return fmt.Sprintf("index out of range [%d] with length %d", e.index, e.length)
+}
+
+type sliceError struct{ lo, hi, length int }
+
+func (e sliceError) Error() string {
+	return fmt.Sprintf("slice bounds out of range [%d:%d] with length %d", e.lo, e.hi, e.length)
 }

@@ -67,3 +67,29 @@ func ExampleAtomicCompareAndSwap() {
 	fmt.Println(distinct.ToSlice())
 	// Output: [6] <nil>
 }
+
+func ExampleSpan_Slice() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+	matrix, _ := device.FromSlice(dev, []int{1, 2, 3, 4, 5, 6})
+
+	all := matrix.Span()
+	_ = algo.For(dev, 2, func(y int) {
+		row := all.Slice(3*y, 3*y+3)
+		row.Set(0, row.At(1)+row.At(2))
+	})
+	fmt.Println(matrix.ToSlice())
+	// Output: [5 2 3 11 5 6] <nil>
+}
+
+func ExampleAtomicOr() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+	set, _ := device.New[uint32](dev, 1)
+
+	bits := set.Span()
+	_ = algo.For(dev, 100, func(i int) { device.AtomicOr(bits, 0, 1<<(i*i%8)) })
+	word, _ := set.Get(0)
+	fmt.Printf("%08b\n", word)
+	// Output: 00010011
+}

@@ -29,9 +29,15 @@ func BindFor[P, T any](p P, f func(P, T)) func(T) {
 	return bind.Register(r, func(x T) { r.Func(r.Value, x) })
 }
 
-// BindFor2 is [Bind] for an operator that takes an index and a value and returns nothing, as that of
-// iter.TabulateOutput does.
+// BindFor2 is [Bind] for an operator that takes an index and a value and returns nothing, as those of algo.For2D,
+// algo.ForEachInSegments and iter.TabulateOutput do.
 func BindFor2[P, T any](p P, f func(P, int, T)) func(int, T) {
 	r := bind.New(p, f)
 	return bind.Register(r, func(i int, x T) { r.Func(r.Value, i, x) })
+}
+
+// BindFor3 is [Bind] for the body of algo.For3D.
+func BindFor3[P any](p P, f func(p P, x, y, z int)) func(x, y, z int) {
+	r := bind.New(p, f)
+	return bind.Register(r, func(x, y, z int) { r.Func(r.Value, x, y, z) })
 }

@@ -102,3 +102,8 @@ func ExampleRandom_IntN() {
 	fmt.Println(ops.Random{}.IntN(0, 100))
 	// Output: 88
 }
+
+func ExampleRandom_Normal32x4() {
+	fmt.Printf("%.4f\n", ops.Random{Seed: 1}.Normal32x4(0))
+	// Output: [0.3001 -0.3640 -0.7086 -0.4234]
+}

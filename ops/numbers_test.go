@@ -9,6 +9,7 @@ import (
 	"github.com/leanovate/gopter/gen"
 	"github.com/leanovate/gopter/prop"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/warpvec/warpvec/ops"
 )
@@ -71,4 +72,61 @@ func TestRandomIsUniformInItsRange(t *testing.T) {
 		}
 	}
 	assert.Panics(t, func() { random.IntN(0, 0) })
+}
+
+func TestSeveralNumbersFromOneDraw(t *testing.T) {
+	assert.Equal(t, [4]uint32{0xe169c58d, 0x6627e8d5, 0x9b00dbd8, 0xbc57ac4c}, ops.Random{}.Uint32x4(0), "Philox's known answer")
+	r := ops.Random{Seed: 3, Stream: 4}
+	for i := range 100 {
+		bits := r.Uint32x4(i)
+		for k, x := range r.Float32x4(i) {
+			assert.InDelta(t, float64(bits[k])/(1<<32), x, 0x1p-24)
+		}
+		assert.InDelta(t, float64(bits[2])/(1<<32), r.Float64x2(i)[1], 0x1p-32)
+		assert.Equal(t, []any{r.Float32(i), r.Float64(i), r.Normal32(i), r.Normal64(i)},
+			[]any{r.Float32x4(i)[0], r.Float64x2(i)[0], r.Normal32x4(i)[0], r.Normal64x2(i)[0]})
+	}
+}
+
+// boxMuller is the transform by package math. The fraction turn gives the angle, and its first two bits the quadrant.
+func boxMuller(uniform float64, turn uint64) []float64 {
+	radius := math.Sqrt(-2 * math.Log(uniform))
+	sin, cos := math.Sincos(float64(int64(turn<<2)) * math.Pi / 4 / (1 << 63))
+	x, y := radius*cos, radius*sin
+	return [][]float64{{x, y}, {y, x}, {-x, -y}, {-y, -x}}[turn>>62]
+}
+
+func TestNormalsAreTheBoxMullerTransform(t *testing.T) {
+	r := ops.Random{Seed: 5}
+	for i := range 20_000 {
+		bits, single, double := r.Uint32x4(i), r.Normal32x4(i), r.Normal64x2(i)
+		for pair := 0; pair < 4; pair += 2 {
+			want := boxMuller(float64(float32((float64(float32(bits[pair]))+0.5)/(1<<32))), uint64(bits[pair+1])<<32)
+			require.InDeltaSlice(t, want, single[pair:pair+2], 2e-6)
+		}
+		want := boxMuller((float64(r.Uint64(i))+0.5)/(1<<64), uint64(bits[2])<<32|uint64(bits[3]))
+		require.InDeltaSlice(t, want, double[:], 4e-15)
+	}
+}
+
+func TestNormalsAreNormal(t *testing.T) {
+	const n, bins = 100_000, 10
+	r := ops.Random{Seed: 7}
+	for name, draw := range map[string]func(i int) float64{
+		"Normal32":   func(i int) float64 { return float64(r.Normal32(i)) },
+		"Normal32x4": func(i int) float64 { return float64(r.Normal32x4(i / 4)[i%4]) },
+		"Normal64x2": func(i int) float64 { return r.Normal64x2(i / 2)[i%2] },
+		"the sum of one draw's": func(i int) float64 {
+			x := r.Normal32x4(i)
+			return float64(x[0]+x[1]+x[2]+x[3]) / 2
+		},
+	} {
+		var counts [bins]int
+		for i := range n {
+			counts[int(math.Erfc(draw(i)/math.Sqrt2)/2*bins)]++
+		}
+		for _, count := range counts {
+			assert.InDelta(t, n/bins, count, 400, name)
+		}
+	}
 }

@@ -6,7 +6,8 @@ import "math/bits"
 // computed from its index alone. It has no state to share, and gives the same numbers on every device.
 // Generators that differ in Seed or in Stream are independent. It is not for cryptography.
 //
-// All methods draw on the same bits for the same index, so use each index once.
+// All methods draw on the same 128 bits for the same index, so use each index once. Making those bits is most of the
+// cost, so a loop that needs many numbers does best with the methods that return several.
 type Random struct {
 	Seed, Stream uint64
 }
@@ -17,11 +18,32 @@ func (r Random) Uint64(i int) uint64 {
 	return x
 }
 
+// Uint32x4 returns four independent numbers. The first two are the upper and the lower half of Uint64(i).
+func (r Random) Uint32x4(i int) [4]uint32 {
+	upper, lower := r.block(uint64(i))
+	return [4]uint32{uint32(upper >> 32), uint32(upper), uint32(lower >> 32), uint32(lower)}
+}
+
 // Float64 returns number i of the sequence, uniform in [0, 1).
-func (r Random) Float64(i int) float64 { return float64(r.Uint64(i)>>11) * 0x1p-53 }
+func (r Random) Float64(i int) float64 { return uniform64(r.Uint64(i)) }
+
+// Float64x2 returns two independent numbers like that of Float64, which is the first.
+func (r Random) Float64x2(i int) [2]float64 {
+	upper, lower := r.block(uint64(i))
+	return [2]float64{uniform64(upper), uniform64(lower)}
+}
 
 // Float32 returns number i of the sequence, uniform in [0, 1).
-func (r Random) Float32(i int) float32 { return float32(uint32(r.Uint64(i)>>40)) * 0x1p-24 }
+func (r Random) Float32(i int) float32 { return uniform32(uint32(r.Uint64(i) >> 32)) }
+
+// Float32x4 returns four independent numbers like that of Float32, which is the first.
+func (r Random) Float32x4(i int) [4]float32 {
+	x := r.Uint32x4(i)
+	return [4]float32{uniform32(x[0]), uniform32(x[1]), uniform32(x[2]), uniform32(x[3])}
+}
+
+func uniform64(bits uint64) float64 { return float64(bits>>11) * 0x1p-53 }
+func uniform32(bits uint32) float32 { return float32(bits>>8) * 0x1p-24 }
 
 // IntN returns number i of the sequence, in [0, n) and uniform to within one part in 2⁶⁴. It panics if n <= 0.
 func (r Random) IntN(i, n int) int {

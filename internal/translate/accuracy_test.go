@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/testsupport/rig"
 	"github.com/warpvec/warpvec/internal/testsupport/trial"
+	"github.com/warpvec/warpvec/math32"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -72,7 +74,7 @@ func approximateFunctions(n int) []approximate {
 	complex1 := func(name string, f func(complex128) complex128, size, limit float64) approximate {
 		return complex2(name, func(z, _ complex128) complex128 { return f(z) }, size, limit)
 	}
-	return []approximate{
+	return append(approximateSingles(n), []approximate{
 		real1("Exp", math.Exp, -700, 700, 4),
 		real1("Exp2", math.Exp2, -1000, 1000, 4),
 		real1("Expm1", math.Expm1, -700, 700, 4),
@@ -112,7 +114,7 @@ func approximateFunctions(n int) []approximate {
 		// The host's C library lacks these.
 		real1("Erfinv", math.Erfinv, -1, 1, 16),
 		real1("Erfcinv", math.Erfcinv, 0, 2, 16),
-	}
+	}...)
 }
 
 func nanToZero(x float64) float64 {
@@ -137,7 +139,7 @@ func ulps(want, got any) float64 {
 		if z, ok := v.(complex128); ok {
 			return []float64{real(z), imag(z)}
 		}
-		return []float64{v.(float64)}
+		return []float64{reflect.ValueOf(v).Float()}
 	}
 	var size, difference float64
 	for i, w := range parts(want) {
@@ -151,6 +153,9 @@ func ulps(want, got any) float64 {
 		if w-w == 0 {
 			size = max(size, math.Abs(w))
 		}
+	}
+	if _, isSingle := want.(float32); isSingle {
+		return difference / float64(math.Nextafter32(float32(size), math32.Inf(1))-float32(size))
 	}
 	return difference / (math.Nextafter(size, math.Inf(1)) - size)
 }

@@ -1,6 +1,7 @@
 package translate_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -105,6 +106,36 @@ func TestAtomics(t *testing.T) {
 	t.Run("float64", testAtomics[float64])
 }
 
+func exchange[T int32 | uint64](s device.Span[T], i int) {
+	const or, and, swapped, sum, stored, loaded = 0, 1, 2, 3, 4, 5
+	bit := T(1) << (i % 31)
+	device.AtomicOr(s, or, bit)
+	device.AtomicAnd(s, and, ^bit)
+	device.AtomicAdd(s, sum, device.AtomicSwap(s, swapped, T(i))) // Each value comes out once, but for the last.
+	device.AtomicStore(s, stored, 7)
+	device.AtomicMin(s, loaded, device.AtomicLoad(s, stored))
+}
+
+func testExchanges[T int32 | uint64](t *testing.T) {
+	const n = 1000
+	loops(t, []T{0, ^T(0), 0, 0, 1, 9}, n, exchange[T], func(t *testing.T, got []T, err error) {
+		require.NoError(t, err)
+		assert.Equal(t, []T{1<<31 - 1, ^T(1<<31 - 1), got[2], n*(n-1)/2 - got[2], 7, 7}, got)
+	})
+}
+
+func TestAtomicExchanges(t *testing.T) {
+	t.Run("int32", testExchanges[int32])
+	t.Run("uint64", testExchanges[uint64])
+	floats := func(s device.Span[float64], _ int) {
+		device.AtomicStore(s, 1, device.AtomicSwap(s, 0, 2.5)+device.AtomicLoad(s, 2))
+	}
+	loops(t, []float64{1.5, 0, 4}, 1, floats, func(t *testing.T, got []float64, err error) {
+		require.NoError(t, err)
+		assert.Equal(t, []float64{2.5, 5.5, 4}, got)
+	})
+}
+
 func TestAtomicsOnSpecialFloats(t *testing.T) {
 	const tiny = math.SmallestNonzeroFloat32
 	nan, minusZero := float32(math.NaN()), float32(math.Copysign(0, -1))
@@ -144,7 +175,8 @@ func TestSpansCheckTheirBounds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			loops(t, make([]int32, 2), 2, body, func(t *testing.T, _ []int32, err error) {
 				assert.ErrorIs(t, err, ops.ErrPanic)
-				assert.Regexp(t, `spans_test\.go:14[012]: `, err)
+				first := lineOf(t, "spans_test.go", "s.At(i - 1)")
+				assert.Regexp(t, fmt.Sprintf(`spans_test\.go:(%d|%d|%d): `, first, first+1, first+2), err)
 				assert.ErrorContains(t, err, "index out of range")
 			})
 		})
@@ -198,6 +230,8 @@ func TestWhichSpansAreWritten(t *testing.T) {
 		"passed on":       {func(i int) { setThrough(three, read(i)) }, []int{1}, []int{3}},
 		"copied":          {func(i int) { s := two; s.Set(i, 0) }, nil, []int{2}},
 		"never written":   {func(i int) int { s := two; return s.At(i) }, []int{2}, nil},
+		"sliced":          {func(i int) { s := one.Slice(0, i); two.Slice(i, 2).Set(0, s.At(0)) }, []int{1}, []int{2}},
+		"loaded":          {func(i int) { device.AtomicStore(two, i, device.AtomicLoad(one, i)) }, []int{1}, []int{2}},
 		"method value":    {three.Set, nil, []int{3}},
 		"untranslatable":  {ops.BindFor(two, func(s device.Span[int], i int) { setThrough(s, i+len(name)) }), nil, []int{2}},
 		"beside a string": {func(i int) { three.Set(len(name), one.At(i)) }, []int{1}, []int{3}},

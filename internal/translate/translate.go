@@ -23,6 +23,9 @@ type Operator struct {
 	// Total says that the functor is defined for every input, so that a kernel may call it on garbage and drop the
 	// result. It cannot panic, holds no Span, and has only short loops.
 	Total bool
+
+	HoldsSpans   bool // Whether it makes accesses of its own.
+	Instructions int  // A rough estimate of the machine code that each inlined call adds.
 }
 
 // Translate returns the functor for the func f, and appends the functor's bytes to state. Their number is a positive
@@ -35,7 +38,11 @@ func Translate(f any, state []byte) (Operator, []byte, error) {
 		return Operator{}, state, tr.err
 	}
 	total := !tr.functor.CanFault && !tr.functor.HasLongLoop && len(tr.spans) == 0
-	return Operator{Decl: tr.functor.Decl, CanFault: tr.functor.CanFault, Total: total}, tr.appendState(state, bases), nil
+	operator := Operator{
+		Decl: tr.functor.Decl, CanFault: tr.functor.CanFault, Total: total,
+		HoldsSpans: len(tr.spans) > 0, Instructions: tr.functor.Instructions,
+	}
+	return operator, tr.appendState(state, bases), nil
 }
 
 // Source returns self-contained CUDA that declares decls, inside namespace go.

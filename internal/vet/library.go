@@ -96,15 +96,16 @@ func filesOf(pass *analysis.Pass) *sourceFiles {
 	return files
 }
 
-// registers reports whether call registers its package's source. Package device calls RegisterCaller itself.
+// registers reports whether call registers its package's source. Packages device and math32, which lie below
+// ops, call RegisterCaller themselves.
 func registers(pass *analysis.Pass, call *ast.CallExpr) bool {
 	callee := typeutil.StaticCallee(pass.TypesInfo, call)
 	if callee == nil {
 		return false
 	}
 	name := callee.FullName()
-	return name == module.Path+"/ops.Register" ||
-		name == module.Path+"/internal/translate/source.RegisterCaller" && pass.Pkg.Path() == module.Path+"/device"
+	liesBelowOps := pass.Pkg.Path() == module.Path+"/device" || pass.Pkg.Path() == module.Path+"/math32"
+	return name == module.Path+"/ops.Register" || name == module.Path+"/internal/translate/source.RegisterCaller" && liesBelowOps
 }
 
 // testsRegister looks for a registration in the directory's other test package, which a pass cannot see.

@@ -121,6 +121,7 @@ func onHost(cases []Case) ([][]Outcome, error) {
 			problems = append(problems, fmt.Errorf("%s: %w", c.Name, err))
 		}
 		canFault[i] = operator.CanFault
+		p.input = append(binary.NativeEndian.AppendUint64(p.input, uint64(len(c.span))), c.span...)
 		for input := range c.as.Len() {
 			p.input = append(append(p.input, bytesOf(c.as.Index(input))...), bytesOf(c.bs.Index(input))...)
 		}

@@ -21,9 +21,15 @@ template <class T> T read_value() {
 
 template <class T> void write_value(const T& x) { fwrite(&x, sizeof x, 1, stdout); }
 
-// Input: the functor, then n pairs of arguments. Output: n times a result and a fault site.
+// Input: the functor; the size and the bytes of the Span that is its first field, or 0; n pairs of arguments.
+// Output: n times a result and a fault site.
 template <class Fault, class Functor, class A, class B> void run_calls(int n) {
-  const auto f = read_value<Functor>();
+  auto f = read_value<Functor>();
+  if (const auto size = read_value<size_t>()) {
+    void* elements = malloc(size);
+    if (fread(elements, size, 1, stdin) != 1) abort();
+    memcpy(&f, &elements, sizeof elements);
+  }
   while (n--) {
     const auto a = read_value<A>();
     const auto b = read_value<B>();

@@ -16,7 +16,9 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/translate"
+	"github.com/warpvec/warpvec/ops"
 )
 
 // Case is an operator of two arguments, and inputs to try it on.
@@ -29,6 +31,7 @@ type Case struct {
 
 	as, bs reflect.Value // The first and the second arguments, in slices of one length.
 	on     Runner
+	span   []byte // If the operator is bound to a Span, its elements.
 }
 
 // Runner applies a case's operator on a device to the inputs with these indices.
@@ -58,6 +61,19 @@ func With[A, B, R any](name string, f func(A, B) R, as []A, bs []B) Case {
 	return WithRunner(name, f, as, bs, func(dev *device.Device, indices []int) ([]any, error) {
 		return transform(dev, f, pick(as, indices), pick(bs, indices))
 	})
+}
+
+// OverSpan is With for an operator that is bound to a Span of data, which it only reads.
+func OverSpan[T, A, B, R any](cpu *device.Device, name string, data []T, f func(device.Span[T], A, B) R, as []A, bs []B) Case {
+	bound := func(dev *device.Device) func(A, B) R {
+		v, _ := device.FromSlice(dev, data) // The Span carries any error to the call.
+		return ops.Bind2(v.Span(), f)
+	}
+	c := WithRunner(name, bound(cpu), as, bs, func(dev *device.Device, indices []int) ([]any, error) {
+		return transform(dev, bound(dev), pick(as, indices), pick(bs, indices))
+	})
+	c.span = memory.Bytes(data)
+	return c
 }
 
 // WithRunner is With for a program that has too many types to compile an algorithm for each.

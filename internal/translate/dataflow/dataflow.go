@@ -24,7 +24,7 @@ type path = []int
 // in one of its parameters.
 type Summary = func(param int, at path) bool
 
-// OnlyReads reports whether fn is known to do nothing but call At and Len on the Span at a path in the variable v,
+// OnlyReads reports whether fn is known to do nothing but read the Span at a path in the variable v,
 // whether directly or through other variables and the functions that it calls. held has the summaries of the funcs that
 // fn captures.
 func OnlyReads(fn *source.Function, v *types.Var, at path, held map[*types.Var]Summary) bool {
@@ -120,8 +120,6 @@ func (t *tracer) value(e ast.Expr, at path, ancestors []ast.Node) bool {
 	return false
 }
 
-const spanMethod = "(" + shape.DevicePackage + ".Span[T])."
-
 // selector follows the Span through e, whose operand holds it.
 func (t *tracer) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) bool {
 	selection := t.fn.Selections[e]
@@ -129,7 +127,7 @@ func (t *tracer) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) bo
 		return false
 	}
 	fields := selection.Index()
-	method, isMethod := selection.Obj().(*types.Func)
+	_, isMethod := selection.Obj().(*types.Func)
 	if isMethod {
 		fields = fields[:len(fields)-1]
 	}
@@ -142,9 +140,6 @@ func (t *tracer) selector(e *ast.SelectorExpr, at path, ancestors []ast.Node) bo
 	at = at[len(fields):]
 	if !isMethod {
 		return t.value(e, at, ancestors)
-	}
-	if name := method.Origin().FullName(); name == spanMethod+"At" || name == spanMethod+"Len" {
-		return true
 	}
 	follow := t.declared(e.Sel)
 	if call, ok := ancestors[len(ancestors)-1].(*ast.CallExpr); ok && call.Fun == e {
@@ -291,7 +286,18 @@ func (t *tracer) definition(v *types.Var) *ast.FuncLit {
 	return nil
 }
 
-func (t *tracer) declared(name *ast.Ident) callee { return t.enter(t.fn.Declared(name)) }
+const spanMethod = "(" + shape.DevicePackage + ".Span[T])."
+
+// declared returns the analysis of a declared function. Those of package device that only read are known by name.
+func (t *tracer) declared(name *ast.Ident) callee {
+	switch t.fn.Uses[name].(*types.Func).Origin().FullName() {
+	case spanMethod + "At", spanMethod + "Len", shape.DevicePackage + ".AtomicLoad":
+		return func(int, path, []callee) ([]path, bool) { return nil, true }
+	case spanMethod + "Slice":
+		return func(int, path, []callee) ([]path, bool) { return []path{{0}}, true }
+	}
+	return t.enter(t.fn.Declared(name))
+}
 
 // enter returns the analysis of fn, or unknownCallee if err says that fn was not found.
 func (t *tracer) enter(fn *source.Function, err error) callee {

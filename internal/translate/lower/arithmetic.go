@@ -30,7 +30,9 @@ func (f *function) unary(e *ast.UnaryExpr) value {
 		return narrow(prefix("~", x))
 	case x.typ.IsInteger():
 		f.noteComplement()
-		return f.preludeCall("integer", "neg", x.typ, x)
+		negated := f.preludeCall("integer", "neg", x.typ, x)
+		negated.term, negated.uniform = derive(x.typ, termOf(f.integer(0)), token.SUB, termOf(x)), x.uniform
+		return negated
 	case x.typ.Kind == shape.Complex:
 		f.deps = append(f.deps, cxx.Header("complex"))
 	}
@@ -52,6 +54,7 @@ func widen(v value) value {
 		return v
 	}
 	widened := value{code: "wide(" + v.code + ")", typ: int32Type, valueRange: v.bounds(), foldsWhenUnrolled: v.isKnownOnceUnrolled()}
+	widened.term, widened.uniform = termOf(v), v.uniform
 	if v.constant != nil {
 		widened.code = v.constant.ExactString()
 	}
@@ -118,6 +121,7 @@ func (f *function) binary(op token.Token, x, y value, pos token.Pos) value {
 	}
 	if (op == token.QUO || op == token.REM) && (y.constant == nil || !x.typ.IsInteger()) {
 		f.cost += expensive
+		f.instructions += divisionInstructions
 	}
 	switch op {
 	case token.EQL, token.NEQ:
@@ -132,6 +136,7 @@ func (f *function) binary(op token.Token, x, y value, pos token.Pos) value {
 	exact := combine(op, x.bounds(), y.bounds()).ifFits(x.typ)
 	v := f.arithmetic(op, x, y, exact != nil, pos)
 	v.valueRange = exact
+	v.deriveFrom(x, op, y)
 	if mayComplement(op, y) {
 		f.noteComplement()
 	} else {
@@ -151,7 +156,8 @@ func (f *function) arithmetic(op token.Token, x, y value, cannotWrap bool, pos t
 			y = f.stabilize(y, pos)
 			f.panicIf(y.code+" == 0", pos, "integer divide by zero")
 		}
-		native = !y.bounds().contains(-1)
+		// The helpers also speed up a division of 64 bits by a variable.
+		native = !y.bounds().contains(-1) && (x.typ.Size < 8 || y.constant != nil)
 	}
 	if name, wraps := wrappingHelpers[op]; wraps && !native {
 		return f.preludeCall("integer", name, x.typ, x, y)
@@ -179,5 +185,6 @@ func (f *function) shift(op token.Token, x, count value, pos token.Pos) value {
 		v = f.preludeCall("integer", "shr", x.typ, x, count)
 	}
 	v.valueRange = combine(op, x.bounds(), count.bounds()).ifFits(x.typ)
+	v.deriveFrom(x, op, count)
 	return v
 }

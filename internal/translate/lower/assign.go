@@ -25,14 +25,18 @@ func (f *function) declare(v *types.Var, first value) {
 	switch {
 	case first.typ.Size == 0: // C++ needs no variable for it.
 		variable = first.part("", first.typ)
-	case use.Changes() || f.escapes(first.typ, pos):
+	case f.changes(v) || f.escapes(first.typ, pos):
 		variable = f.newVariable(name, first, pos)
-		variable.immutable = !use.Changes()
+		variable.immutable = !f.changes(v)
+		if first.immutable {
+			f.noteCopy(v, variable)
+		}
 	default:
 		variable = f.define(name, first, pos)
 		variable.in = f.onStack(name, first, pos).in
 	}
 	f.vars[v] = variable
+	f.loans.noteDeclaration(v)
 }
 
 func (f *function) declaration(decl *ast.GenDecl) {

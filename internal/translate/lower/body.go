@@ -11,13 +11,13 @@ import (
 	"github.com/warpvec/warpvec/internal/translate/shape"
 )
 
-// compile returns a new instance of a closure. Which variables must be on a heap is known only at the end of the
-// function, so if there are any it starts again.
-func (c *compilation) compile(callee *closure, callSite token.Pos, self *shape.Type, args []value) *instance {
-	lives := map[site]int{}
+// compile returns a new instance of a closure. Which variables must be on a heap, and which need not be copies, is known
+// only at the end of the function, so if there are any it starts again.
+func (c *compilation) compile(callee *closure, callSite token.Pos, self value, args []value) *instance {
+	found := newFindings()
 	for {
 		f := c.newFunction(callee.fn)
-		f.callSite, f.lives = callSite, lives
+		f.callSite, f.findings = callSite, found
 		r := f.body(callee, self, args)
 		if f.settle() {
 			return r
@@ -27,7 +27,7 @@ func (c *compilation) compile(callee *closure, callSite token.Pos, self *shape.T
 }
 
 // body emits the whole of f's function.
-func (f *function) body(c *closure, self *shape.Type, args []value) *instance {
+func (f *function) body(c *closure, self value, args []value) *instance {
 	pos := f.fn.Node.Pos()
 	f.usage = f.fn.Usage()
 	f.declareLabels()
@@ -55,7 +55,7 @@ func (f *function) body(c *closure, self *shape.Type, args []value) *instance {
 	inlining := "GO_INLINE"
 	if !f.mayInline() {
 		inlining = "GO_OUTLINE"
-		f.inlinedSize = 1 // Its callers grow only by a call.
+		f.inlinedSize, f.instructions = 1, callInstructions // Its callers grow only by a call.
 	}
 	f.lines = nil
 	f.braces(fmt.Sprintf("%s %s %s(%s)", inlining, result, cxx.Self, strings.Join(slices.Concat(implicit, f.params), ", ")), body)
@@ -79,7 +79,8 @@ func (f *function) mayInline() bool {
 }
 
 // parameter adds a C++ parameter, and returns its place. An aggregate that never changes comes by reference.
-func (f *function) parameter(name string, t *shape.Type, immutable bool, pos token.Pos) value {
+func (f *function) parameter(name string, arg value, immutable bool, pos token.Pos) value {
+	t := arg.typ
 	typeName := f.typeName(t, pos)
 	passed := value{code: name, typ: t, refs: f.graph.Param(t.References)}
 	if t.Size == 0 {
@@ -97,11 +98,12 @@ func (f *function) parameter(name string, t *shape.Type, immutable bool, pos tok
 	}
 	f.params = append(f.params, typeName+" "+passed.code)
 	place.immutable = immutable
+	place.uniform = immutable && arg.leadsToTable()
 	return place
 }
 
 // declareCaptures makes the captured variables known.
-func (f *function) declareCaptures(c *closure, self *shape.Type) {
+func (f *function) declareCaptures(c *closure, self value) {
 	pos := f.fn.Node.Pos()
 	captured := f.held(f.parameter("captured", self, true, pos), pos)
 	for i, capture := range c.captures {
@@ -117,7 +119,8 @@ func (f *function) declareCaptures(c *closure, self *shape.Type) {
 func (f *function) declareParams(args []value) {
 	for i, param := range f.fn.Params() {
 		f.noteAliasing(param, args[i].typ)
-		f.vars[param] = f.parameter(f.names.User(param.Name()), args[i].typ, !f.usage.Of(param).Changes(), param.Pos())
+		f.vars[param] = f.parameter(f.names.User(param.Name()), args[i], !f.changes(param), param.Pos())
+		f.noteCopy(param, f.vars[param])
 	}
 }
 

@@ -89,5 +89,5 @@ func (f *function) length(v value, which string) value {
 		}
 		which = "len"
 	}
-	return value{code: v.operand() + "." + which, typ: shape.GoInt, valueRange: lengthRange}
+	return value{code: v.operand() + "." + which, typ: shape.GoInt, valueRange: lengthRange, uniform: v.uniform}
 }

@@ -56,9 +56,9 @@ func (f *function) minOrMax(which string, t *shape.Type, args []value, pos token
 	if t.Kind == shape.String {
 		return f.extremeString(which, t, args, pos)
 	}
-	pick := lesser
+	pick, op := lesser, opMin
 	if which == "max" {
-		pick = greater
+		pick, op = greater, opMax
 	}
 	result := widen(f.coerce(args[0], t, pos))
 	for _, arg := range args[1:] {
@@ -72,6 +72,7 @@ func (f *function) minOrMax(which string, t *shape.Type, args []value, pos token
 		if t.IsInteger() {
 			result.valueRange = corners(a.bounds(), b.bounds(), pick)
 			result.foldsWhenUnrolled = !hides
+			result.deriveFrom(a, op, b)
 		}
 	}
 	result.typ = t

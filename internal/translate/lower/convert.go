@@ -81,6 +81,7 @@ func (f *function) convert(v value, t *shape.Type, pos token.Pos) value {
 	converted := value{code: name + "(" + v.code + ")", typ: t}
 	if t.IsInteger() {
 		converted.valueRange = v.bounds().ifFits(t)
+		converted.deriveFrom(v, opConvert, f.integer(0))
 	} else if v.typ.Kind == shape.Float && t.Size == 8 {
 		converted.asFloat32, converted.exactAsFloat32 = v.operand(), true
 	}

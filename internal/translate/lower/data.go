@@ -30,10 +30,12 @@ func (f *function) packageVariable(object *types.Var, pos token.Pos) value {
 	address := fmt.Sprintf("(%s + %d)", liveParam, found.Offset)
 	if found.Data == nil {
 		f.readsLive = true
+		place.uniform = true
 	} else {
 		address = f.dataAddress(found.Data, pos)
 	}
 	place.code = fmt.Sprintf("(*(%s*)%s)", f.spell(place.typ, pos), address)
+	place.term = invariant(place.code, place.typ, 0)
 	return place
 }
 

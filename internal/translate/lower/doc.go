@@ -17,7 +17,8 @@
 // # Panics
 //
 // A function that can panic takes a Fault&. A failed check stores the number of its site there and returns, and each
-// caller tests for that after the call. Interval analysis removes the checks that cannot fail.
+// caller tests for that after the call. Interval analysis removes the checks that cannot fail, and those on a Span's
+// index move out of loops where they can: see hoist.go.
 //
 // # Memory
 //

@@ -121,6 +121,10 @@ func (f *function) variable(v *types.Var, pos token.Pos) value {
 	if !ok {
 		f.refuse(pos, "pass its value in with ops.Bind", "the variable %s is out of reach", v.Name())
 	}
+	f.loans.noteUse(v, known)
+	if known.term == nil {
+		known.term = f.variableTerm(v, known)
+	}
 	return known
 }
 

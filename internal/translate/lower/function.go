@@ -20,11 +20,33 @@ type effects struct {
 	readsLive        bool // Whether it reads a live variable in the functor's state.
 	recursive        bool // Whether it reaches a recursive call.
 	cost             int  // An estimate of its running time, for if-conversion.
+	instructions     int  // An estimate of the size of its machine code, with its short loops unrolled.
+}
+
+// The estimates of machine code. Any other syntax node counts as one instruction.
+const (
+	callInstructions     = 10
+	atomicInstructions   = 20
+	divisionInstructions = 50
+	mathInstructions     = 100
+	maxUnrolled          = 32 // The most copies of a loop's body that the compiler is taken to make.
+)
+
+// findings is what one compilation of an instance leaves to the next.
+type findings struct {
+	lives          map[site]int        // The objects that outlive their memory.
+	unwritten      map[*types.Var]bool // The large copies that are needless.
+	copiesElements bool                // Whether the elements of Spans must be copied, and cannot be borrowed.
+}
+
+func newFindings() *findings {
+	return &findings{lives: map[site]int{}, unwritten: map[*types.Var]bool{}}
 }
 
 // function is the state of compiling one instance of a function.
 type function struct {
 	*compilation
+	*findings
 	effects
 
 	fn       *source.Function
@@ -35,6 +57,7 @@ type function struct {
 	vars     map[*types.Var]value
 	labels   map[string]string // The C++ names of the labels that a goto leads to.
 	targets  []*branchTarget   // The enclosing loops and switches, the innermost last.
+	loops    []*openLoop       // The enclosing loops, likewise.
 
 	skipped []ast.Node // Code that is not compiled, and so need not resolve.
 
@@ -42,9 +65,10 @@ type function struct {
 	frame       *frame // The innermost one.
 	storage     []storage
 	confined    []confined
-	lives       map[site]int // The objects that an earlier compilation of this instance found to outlive their memory.
-	ownHeaps    int          // The bytes in the heaps that it declares.
-	calleeHeaps int          // The most that any callee adds to those.
+	loans       loans
+	largeCopies []largeCopy
+	ownHeaps    int // The bytes in the heaps that it declares.
+	calleeHeaps int // The most that any callee adds to those.
 
 	params      []string    // The C++ parameters that stand for Go's.
 	ownNodes    int         // Its syntax nodes.
@@ -66,11 +90,14 @@ type function struct {
 	// copied, since an earlier assignment of the tuple might change them.
 	inTupleTargets bool
 
+	statementCall token.Pos // The parenthesis of the last call that was a statement by itself.
+
 	inLoopCondition bool // Comparisons there are not made opaque: see complement.go.
 }
 
 func (c *compilation) newFunction(fn *source.Function) *function {
 	f := &function{compilation: c, fn: fn, vars: map[*types.Var]value{}, labels: map[string]string{}, names: cxx.Names{}, scope: 1}
+	f.findings = newFindings()
 	f.graph = pointsto.NewGraph(f.forbid)
 	f.frame = &frame{outer: &frame{}, scope: 1, runs: 1}
 	return f
@@ -114,6 +141,7 @@ func (f *function) enter(node ast.Node) (leave func()) {
 	f.ownNodes++
 	f.inlinedSize++
 	f.cost++
+	f.instructions++
 	f.nesting++
 	if f.nodes > maxNodes {
 		f.refuse(node.Pos(), sizeAdvice, "the operator has more than %d statements and expressions", maxNodes)

@@ -47,6 +47,7 @@ type Functor struct {
 	Writes           bool // Whether it may write through a Span.
 	HasLongLoop      bool // Whether it has a loop that is not known to be short.
 	MultipliesFloats bool // Whether it multiplies or divides floats.
+	Instructions     int  // A rough estimate of its machine code, by which a kernel can decide how often to inline it.
 
 	Live     []global.Argument // The package variables that follow the state, with their offsets in the functor.
 	Snapshot global.Snapshot   // The host's memory that the code has a copy of. It is set even after a refusal.
@@ -150,7 +151,7 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 		f.results = t.Results
 		result = f.typeName(t.Results[0], pos)
 	}
-	state := value{code: "state", typ: t, immutable: true, in: f.graph.In(stateRegion)}
+	state := value{code: "state", typ: t, immutable: true, uniform: true, in: f.graph.In(stateRegion)}
 	for _, v := range f.call(state, args, pos) {
 		f.emit("return %s;", f.coerce(v, t.Results[0], pos).code)
 	}
@@ -181,6 +182,7 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	return Functor{
 		Decl: decl, Size: size, Live: live,
 		CanFault: f.faults, Writes: f.writes, HasLongLoop: f.longLoop, MultipliesFloats: f.multipliesFloats,
+		Instructions: f.instructions,
 	}
 }
 

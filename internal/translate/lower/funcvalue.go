@@ -99,11 +99,9 @@ func Refused(signature *shape.Type, err error) *shape.Type {
 func (f *function) funcValue(t *shape.Type, pos token.Pos, fields ...value) value {
 	v := f.structOf(t.Elem, fields, pos)
 	v.typ = t
+	v.uniform = slices.ContainsFunc(fields, value.leadsToTable)
 	return v
 }
-
-// copyLimit is the size in bytes up to which a literal inside an operator captures an unchanging variable by value.
-const copyLimit = 64
 
 // funcLiteral returns the func value for a literal inside an operator.
 func (f *function) funcLiteral(literal *ast.FuncLit) value {

@@ -56,13 +56,6 @@ type frame struct {
 	need  demand
 }
 
-// inFrame calls write, which emits a loop.
-func (f *function) inFrame(write func()) {
-	f.frame = &frame{outer: f.frame, scope: f.scope + 1}
-	write()
-	f.frame = f.frame.outer
-}
-
 // declareHeap returns the C++ that declares the innermost frame's heap, if it needs one.
 func (f *function) declareHeap(pos token.Pos) []string {
 	size := f.frame.need.size()
@@ -197,8 +190,9 @@ func (f *function) confine(v *types.Var, scope int) {
 	f.confined = append(f.confined, confined{v, marker, scope})
 }
 
-// settle reports whether each object's memory lasts as long as the object is in use. If not, it notes which objects
-// need more, and the function must be compiled again. The graph must have been summarized.
+// settle reports whether each object's memory lasts as long as the object is in use, and just the large values that need it are
+// copies.
+// If not, it notes what to change, and the function must be compiled again. The graph must have been summarized.
 func (f *function) settle() bool {
 	for _, v := range f.confined {
 		if v.marker.Life() < v.scope {
@@ -206,7 +200,8 @@ func (f *function) settle() bool {
 				"a pointer, slice or func may refer to the loop variable %s after its iteration", v.Name())
 		}
 	}
-	settled := true
+	f.copiesElements = f.copiesElements || f.loans.broken
+	settled := !f.loans.broken
 	for _, s := range f.storage {
 		life := s.object.Life()
 		if life < s.scope {
@@ -216,5 +211,5 @@ func (f *function) settle() bool {
 			}
 		}
 	}
-	return settled
+	return settled && f.settleCopies()
 }

@@ -54,7 +54,7 @@ func (f *function) heldText(field value, pos token.Pos) value {
 	field = f.held(field, pos)
 	bytes := f.field(field, 2, pos)
 	text := reference(fmt.Sprintf("String{%s.at, %s}", bytes.code, f.field(field, 1, pos).code), field.typ.Fields[0].Type.Elem, field.in)
-	text.immutable = true
+	text.immutable, text.uniform = true, field.uniform
 	return text.withCapacity(bytes.typ.Len)
 }
 

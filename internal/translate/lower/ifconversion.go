@@ -36,12 +36,12 @@ func (f *function) returnWithoutBranches(list []ast.Stmt) bool {
 		!isChoice(list[0]) || !f.onlyReturns(list, cheapReturns/2) {
 		return false
 	}
-	nodes, ownNodes, inlinedSize, cost := f.nodes, f.ownNodes, f.inlinedSize, f.cost
+	nodes, ownNodes, inlinedSize, effects := f.nodes, f.ownNodes, f.inlinedSize, f.effects
 	var result value
 	var lines []string
 	converted := f.costOf(func() { lines = f.collect(func() { result = f.selectResult(list) }) })
 	if converted > cheapReturns {
-		f.nodes, f.ownNodes, f.inlinedSize, f.cost = nodes, ownNodes, inlinedSize, cost // The caller compiles it again, with branches.
+		f.nodes, f.ownNodes, f.inlinedSize, f.effects = nodes, ownNodes, inlinedSize, effects // The caller compiles it again, with branches.
 		return false
 	}
 	f.lines = append(f.lines, lines...)

@@ -40,7 +40,7 @@ func (f *function) invoke(c *closure, self value, args []value, pos token.Pos) [
 	if results, ok := f.intrinsic(c.fn, args, pos); ok {
 		return results
 	}
-	r, reenters := f.instantiate(c, self.typ, args, pos)
+	r, reenters := f.instantiate(c, self, args, pos)
 	if r == nil {
 		f.panicIf("", pos, fmt.Sprintf("recursion more than %d calls deep", recursionLimit(c.fn)))
 		return f.zeros(c.fn.Shape(c.fn.Signature).Results, pos)
@@ -115,8 +115,11 @@ func (f *function) emitCall(r *instance, named source.Call, args []value, need d
 func (f *function) addCallee(r *instance) {
 	f.deps = append(f.deps, r.decl)
 	f.inlinedSize += r.inlinedSize
+	f.instructions += r.instructions
 	f.cost += min(r.cost, expensive)
-	f.writes = f.writes || r.writes
+	if r.writes {
+		f.noteWrite(false)
+	}
 	f.longLoop = f.longLoop || r.longLoop
 	f.multipliesFloats = f.multipliesFloats || r.multipliesFloats
 	f.readsLive = f.readsLive || r.readsLive
@@ -149,14 +152,14 @@ func (s callStack) sharedLevel() int { return -1 - min(s.level, 1) }
 
 // instantiate returns the instance of c for the types of these arguments, and compiles it on first use. It also reports
 // whether the call re-enters a function. The instance is nil if that takes the recursion past its limit.
-func (f *function) instantiate(c *closure, self *shape.Type, args []value, pos token.Pos) (r *instance, reenters bool) {
+func (f *function) instantiate(c *closure, self value, args []value, pos token.Pos) (r *instance, reenters bool) {
 	var callSite token.Pos
 	if c.fn.Standard() {
 		callSite = f.position(pos)
 	}
-	function := fmt.Sprint(c.fn.Key(), callSite, self.Elem.Key)
+	function := fmt.Sprint(c.fn.Key(), callSite, self.typ.Elem.Key, self.leadsToTable())
 	for _, arg := range args {
-		function += arg.typ.Key
+		function += fmt.Sprint(arg.typ.Key, arg.leadsToTable())
 	}
 	if known := f.instances[instanceKey{function, f.sharedLevel()}]; known != nil {
 		return known, false

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warpvec/warpvec/internal/translate/cxx"
+	"github.com/warpvec/warpvec/internal/module"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
@@ -18,12 +18,21 @@ func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) (
 	switch {
 	case fn.Standard() && fn.Name == "refuse": // With this, an overlay marks what it cannot do.
 		f.refuse(pos, constant.StringVal(args[1].constant), "%s", constant.StringVal(args[0].constant))
-	case fn.Standard() && fn.Body == nil:
+	case fn.Standard() && fn.Body == nil, slices.Contains(inPrelude[fn.Path()], fn.Name):
 		return []value{f.evaluateInOrder(f.standardCall(fn, args), pos)}, true
 	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:
 		return f.spanCall(fn.Name, args[0], args[1:], pos), true
 	}
 	return nil, false
+}
+
+// inPrelude lists the functions of this module's packages that the prelude defines in place of their source.
+var inPrelude = map[string][]string{
+	module.Path + "/math32": {
+		"Acos", "Asin", "Atan", "Atan2", "Cbrt", "Cos", "Cosh", "Erf", "Erfc", "Exp", "Exp2", "Expm1", "FMA", "Hypot",
+		"Log", "Log10", "Log1p", "Log2", "Mod", "Pow", "Rsqrt", "Sin", "Sinh", "Tan", "Tanh",
+	},
+	module.Path + "/ops": {"halfFromSingle", "singleFromHalf"},
 }
 
 // hasFloat32Form lists the functions of package math that the prelude also defines for float32. The value says whether
@@ -33,7 +42,7 @@ var hasFloat32Form = map[string]bool{
 	"Abs": true, "Ceil": true, "Copysign": true, "Floor": true, "Round": true, "RoundToEven": true, "Trunc": true, "Sqrt": false,
 }
 
-// standardCall returns a call of a standard function that has no body in Go, since the prelude defines it.
+// standardCall returns a call of a function that the prelude defines, in the header named after its package.
 func (f *function) standardCall(fn *source.Function, args []value) value {
 	pkg := path.Base(fn.Path())
 	v := f.preludeCall(pkg, pkg+"::"+fn.Name, fn.Shape(fn.Signature.Results().At(0).Type()), args...)
@@ -45,40 +54,14 @@ func (f *function) standardCall(fn *source.Function, args []value) value {
 		v.asFloat32 = f.preludeCall(pkg, pkg+"::"+fn.Name, float32Type, singles...).code
 		v.exactAsFloat32 = exact
 	}
-	if pkg == "math" && fn.Name != "Abs" && !strings.HasSuffix(fn.Name, "bits") {
+	if strings.HasPrefix(pkg, "math") && fn.Name != "Abs" && !strings.HasSuffix(fn.Name, "bits") {
 		f.cost += expensive
+		if _, isSimple := hasFloat32Form[fn.Name]; !isSimple && fn.Name != "FMA" {
+			f.instructions += mathInstructions
+		}
 	}
 	if pkg == "bits" && v.typ.Kind == shape.Int {
 		v.valueRange = between(0, 8*args[0].typ.Size) // The result is a count of bits.
 	}
 	return v
-}
-
-// spanFunctions are the methods and functions of package device that take a Span.
-var spanFunctions = []string{"Len", "At", "Set", "AtomicAdd", "AtomicMin", "AtomicMax", "AtomicCompareAndSwap"}
-
-// spanCall compiles a call of one of the spanFunctions.
-func (f *function) spanCall(name string, span value, args []value, pos token.Pos) []value {
-	if !span.immutable {
-		span = f.stabilize(span, pos)
-	}
-	length := value{code: span.operand() + ".len", typ: shape.GoInt, valueRange: lengthRange}
-	if name == "Len" {
-		return []value{length}
-	}
-	index := f.boundsCheck(args[0], length, pos)
-	element := value{code: span.operand() + ".at[" + index.code + "]", typ: span.typ.Elem}
-	f.writes = f.writes || name != "At"
-	switch {
-	case name == "At" && element.typ.Size == 0:
-		return []value{f.zero(element.typ, pos)}
-	case name == "At":
-		return []value{f.snapshot(element, pos)}
-	case name == "Set":
-		f.store(element, args[1], pos)
-		return nil
-	}
-	f.deps = append(f.deps, cxx.Header("order"))
-	operands := slices.Concat([]value{{code: "&" + element.code}}, args[1:])
-	return []value{f.snapshot(f.preludeCall("atomic", name, element.typ, operands...), pos)}
 }

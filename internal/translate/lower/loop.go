@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -19,8 +20,19 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 			// Each iteration has its own variables in Go, but they share one in C++.
 			f.confineAll(init.Lhs, f.scope+1)
 		}
-		f.inFrame(func() { f.forLoop(s, label) })
+		f.inLoop(s, func() { f.forLoop(s, label) })
 	})
+}
+
+// inLoop calls write, which emits the loop of a node.
+func (f *function) inLoop(node ast.Node, write func()) {
+	before := f.instructions
+	f.frame = &frame{outer: f.frame, scope: f.scope + 1}
+	f.versioned(node, write)
+	// The compiler unrolls even a loop of unknown length a little.
+	f.instructions += (f.instructions - before) * (min(cmp.Or(f.frame.runs, 4), maxUnrolled) - 1)
+	f.instructions = min(f.instructions, maxNodes)
+	f.frame = f.frame.outer
 }
 
 // forLoop is forStatement after the initial statement.
@@ -43,7 +55,7 @@ func (f *function) forLoop(s *ast.ForStmt, label string) {
 		step = strings.TrimSuffix(post[0], ";")
 		post = nil
 	}
-	counter := f.inductionRange(s)
+	counter := f.induction(s)
 	f.noteLoop(counter)
 	f.frame.runs = iterations(counter)
 	head := fmt.Sprintf("for (; %s; %s)", condition.condition(), step)
@@ -86,41 +98,6 @@ func (f *function) loop(head, label string, pos token.Pos, before []string, body
 			f.lines = append(f.lines, after...)
 		})
 	})
-}
-
-// inductionRange finds the range of i in the body of for i := a; i < b; i++, and of similar loops. It records that
-// range for the variable and returns it, or returns nil if the loop has another form.
-func (f *function) inductionRange(s *ast.ForStmt) *interval {
-	init, _ := s.Init.(*ast.AssignStmt)
-	test, _ := s.Cond.(*ast.BinaryExpr)
-	post, _ := s.Post.(*ast.IncDecStmt)
-	if init == nil || test == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 {
-		return nil
-	}
-	v, _ := f.fn.Defs[init.Lhs[0].(*ast.Ident)].(*types.Var)
-	is := func(e ast.Expr) bool { name, _ := e.(*ast.Ident); return v != nil && f.fn.Uses[name] == v }
-	counter, use := f.vars[v], f.usage.Of(v)
-	if !is(test.X) || !is(post.X) || use.Assignments != 1 || use.Addressed || !counter.typ.IsInteger() {
-		return nil
-	}
-	var first, end *interval
-	f.collect(func() { first, end = f.expr(init.Rhs[0]).bounds(), f.expr(test.Y).bounds() })
-	// With <= or >=, the bound must not be the type's limit, or the step after the last iteration would wrap.
-	switch limits := typeRange(counter.typ); {
-	case post.Tok == token.INC && test.Op == token.LSS:
-		counter.valueRange = &interval{first.lo, predecessor(end.hi)}
-	case post.Tok == token.INC && test.Op == token.LEQ && end.hi.Cmp(limits.hi) < 0:
-		counter.valueRange = &interval{first.lo, end.hi}
-	case post.Tok == token.DEC && test.Op == token.GTR:
-		counter.valueRange = &interval{new(big.Int).Add(end.lo, one), first.hi}
-	case post.Tok == token.DEC && test.Op == token.GEQ && end.lo.Cmp(limits.lo) > 0:
-		counter.valueRange = &interval{end.lo, first.hi}
-	}
-	if counter.valueRange != nil && counter.valueRange.lo.Cmp(counter.valueRange.hi) <= 0 {
-		counter.foldsWhenUnrolled = isShort(counter.valueRange)
-		f.vars[v] = counter
-	}
-	return counter.valueRange
 }
 
 // shortLoop is the most iterations that a short loop may have.
@@ -169,7 +146,10 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 	index.foldsWhenUnrolled = isShort(index.valueRange)
 	f.noteLoop(index.valueRange)
 	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", f.typeName(index.typ, pos), index.code, widen(count).operand())
-	f.inFrame(func() {
+	f.inLoop(s, func() {
+		index.uniform = count.isUniform()
+		last := derive(index.typ, termOf(count), token.SUB, termOf(f.integer(1)))
+		index.term = derive(index.typ, termOf(f.integer(0)), opCount, last).named(index.code, index.typ, len(f.loops))
 		f.frame.runs = iterations(index.valueRange)
 		f.loop(head, label, pos, nil, func() {
 			f.rangeBody(s, index, func() value {

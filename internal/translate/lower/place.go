@@ -12,12 +12,22 @@ import (
 
 // part returns a field or an element of v, of type t. suffix is the C++ that selects it.
 func (v value) part(suffix string, t *shape.Type) value {
-	part := value{code: v.operand() + suffix, typ: t, immutable: v.immutable, in: v.in, refs: v.refs}
+	part := value{code: v.operand() + suffix, typ: t, immutable: v.immutable, uniform: v.uniform, in: v.in, refs: v.refs}
+	if v.lvalue != "" {
+		part.lvalue = v.lvalue + suffix
+	}
 	if t.Size == 0 {
 		part.code = "Empty{}"
 		part.immutable = false // It is a temporary, with no storage to refer to.
 	}
 	return part
+}
+
+// member is part for the C++ member of this name.
+func (v value) member(name string, t *shape.Type) value {
+	member := v.part("."+name, t)
+	member.term = v.term.selecting("", "."+name, t)
+	return member
 }
 
 // pointee returns the place that the pointer, slice or string v refers to, given the C++ for that place.
@@ -27,7 +37,7 @@ func (f *function) pointee(v value, code string, pos token.Pos) value {
 	if v.typ.Kind != shape.String {
 		t = v.typ.Target()
 	}
-	return value{code: code, immutable: v.typ.ReadOnly, in: pointsto.Union(f.targetsOf(v))}.part("", t)
+	return value{code: code, immutable: v.typ.ReadOnly, uniform: v.uniform, in: pointsto.Union(f.targetsOf(v))}.part("", t)
 }
 
 // typed returns v as it is, unless it is a pointer or a slice that refers to void in C++. Then it casts that away.
@@ -50,17 +60,20 @@ func (f *function) elementOf(v value, index string, pos token.Pos) value {
 	return f.pointee(v, f.typed(v, pos).operand()+".at["+index+"]", pos)
 }
 
+// address returns the C++ for a pointer to the place v.
+func (v value) address() string { return "address(" + cmp.Or(v.lvalue, v.code) + ")" }
+
 // firstElement returns the C++ for a pointer to the first element of an array that is a place.
 func (f *function) firstElement(array value) string {
 	f.aliased = true
-	return "address(" + array.code + ")->at"
+	return array.address() + "->at"
 }
 
 func (f *function) field(v value, i int, pos token.Pos) value {
 	f.spell(v.typ, pos)
 	field := v.typ.Fields[i]
 	f.spell(field.Type, pos)
-	return v.part("."+field.Member, field.Type)
+	return v.member(field.Member, field.Type)
 }
 
 // selectPath selects the fields with these indices in turn, and dereferences any pointers on the way.
@@ -83,7 +96,11 @@ func (f *function) dereference(pointer value, pos token.Pos) value {
 	} else if f.inTupleTargets && !pointer.immutable {
 		pointer = f.snapshot(pointer, pos)
 	}
-	return f.pointee(pointer, "(*"+f.typed(pointer, pos).operand()+")", pos)
+	target := f.pointee(pointer, "(*"+f.typed(pointer, pos).operand()+")", pos)
+	if pointer.typ.NonNil && pointer.typ.ReadOnly && !pointer.typ.IsErased() {
+		target.term = pointer.term.selecting("(*", ")", target.typ)
+	}
+	return target
 }
 
 func (f *function) addressOf(v value, pos token.Pos) value {
@@ -93,10 +110,12 @@ func (f *function) addressOf(v value, pos token.Pos) value {
 	}
 	t := shape.PointerTo(v.typ).Qualified(true, v.immutable)
 	f.typeName(t, pos)
+	pointer := reference(v.address(), t, v.in)
+	pointer.uniform = v.uniform
 	if t.IsErased() {
-		return reference("static_cast<void*>(address("+v.code+"))", t, v.in)
+		pointer.code = "static_cast<void*>(" + pointer.code + ")"
 	}
-	return reference("address("+v.code+")", t, v.in)
+	return pointer
 }
 
 func (f *function) index(base, index value, pos token.Pos) value {
@@ -111,7 +130,7 @@ func (f *function) index(base, index value, pos token.Pos) value {
 	if base.typ.Kind == shape.Array && base.typ.Len == 0 && base.typ.Elem.Size > 0 {
 		return f.allocate(f.zero(base.typ.Elem, pos), pos) // This is never reached, but must compile.
 	}
-	return f.elementOf(base, index.code, pos)
+	return f.tableElement(base, index, pos)
 }
 
 // boundsCheck emits a check that index is less than length, unless intervals prove that, and returns the index to use.
@@ -168,7 +187,9 @@ func (f *function) slice(e *ast.SliceExpr) value {
 	if t.Kind == shape.Slice {
 		code += fmt.Sprintf(", int64(%s) - int64(%s)", limit.code, lo.operand())
 	}
-	return f.snapshot(reference(code+"}", t, targets).withCapacity(most), pos)
+	part := reference(code+"}", t, targets).withCapacity(most)
+	part.uniform = base.uniform
+	return f.snapshot(part, pos)
 }
 
 const badSlice = "slice bounds out of range"

@@ -124,6 +124,7 @@ func (f *function) callStatement(e ast.Expr) {
 		f.expr(e)
 		return
 	}
+	f.statementCall = call.Lparen
 	f.callExpr(call)
 }
 

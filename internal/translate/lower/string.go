@@ -98,7 +98,7 @@ func (f *function) rangeOverString(s *ast.RangeStmt, label string) {
 	index := value{code: f.names.Fresh("i"), typ: shape.GoInt, immutable: true, valueRange: lengthRange}
 	next, decoded := f.names.Fresh("i"), f.names.Fresh("t")
 	head := fmt.Sprintf("for (int64 %s = 0, %s = 0; %[1]s < %[3]s.len; %[1]s = %[2]s)", index.code, next, text.operand())
-	f.inFrame(func() {
+	f.inLoop(s, func() {
 		f.loop(head, label, pos, nil, func() {
 			f.emit("const Decoded %s = decode(%s, %s);", decoded, text.code, index.code)
 			f.emit("%s += %s.width;", next, decoded)

@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/warpvec/warpvec/internal/translate/pointsto"
@@ -28,8 +29,15 @@ type value struct {
 
 	immutable bool // Whether it is in storage that never changes.
 
-	in   *pointsto.Set // For a place, the objects that it may be part of. Otherwise it is nil.
-	refs pointsto.Refs // For any other value, what its references may refer to: see refsOf.
+	term *term // How it relates to the loops around it, or nil if that is not known.
+
+	// uniform says that all threads are likely to have the same value: it lies in the kernel's parameter, points there, or
+	// is computed from such values and loop counters. It only guides how tables are read: see index.
+	uniform bool
+
+	in     *pointsto.Set // For a place, the objects that it may be part of. Otherwise it is nil.
+	lvalue string        // For a place, the C++ that names it, if code only computes its value.
+	refs   pointsto.Refs // For any other value, what its references may refer to: see refsOf.
 
 	capacity *int // For a slice or a string, the most elements that it or a slice of it can have, if that is known.
 }
@@ -84,6 +92,21 @@ func joinCode(values []value) string {
 	return strings.Join(codes, ", ")
 }
 
+func (v value) isUniform() bool { return v.uniform || v.isKnownOnceUnrolled() }
+
+// leadsToTable reports whether v may be, hold or refer to an array in the kernel's parameter.
+func (v value) leadsToTable() bool { return v.uniform && mayHoldArray(v.typ) }
+
+func mayHoldArray(t *shape.Type) bool {
+	switch t.Kind {
+	case shape.Struct:
+		return slices.ContainsFunc(t.Fields, func(field shape.Field) bool { return mayHoldArray(field.Type) })
+	case shape.Func:
+		return t.Callee != nil && mayHoldArray(t.Elem)
+	}
+	return t.Kind == shape.Array && t.Size > 0 || t.Kind == shape.Pointer || t.Kind == shape.Slice || t.Kind == shape.String
+}
+
 func (v value) isName() bool { return token.IsIdentifier(v.code) }
 
 // zero returns the zero value of t.
@@ -112,7 +135,7 @@ func (f *function) snapshot(v value, pos token.Pos) value {
 func (f *function) define(name string, v value, pos token.Pos) value {
 	defined := value{
 		code: name, typ: v.typ, valueRange: v.valueRange, foldsWhenUnrolled: v.foldsWhenUnrolled, immutable: true,
-		refs: f.refsOf(v), capacity: v.capacity,
+		refs: f.refsOf(v), capacity: v.capacity, term: termOf(v).named(name, v.typ, len(f.loops)), uniform: v.isUniform(),
 	}
 	if v.immutable && v.typ.IsAggregate() {
 		f.emit("const %s& %s = %s;", f.spell(v.typ, pos), name, v.code)

@@ -9,6 +9,7 @@ package pointsto
 
 import (
 	"go/token"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/translate/cxx"
 	"github.com/warpvec/warpvec/internal/translate/source"
@@ -45,6 +46,8 @@ type Object struct {
 	children map[Key]*Object // For an external object, what it referred to when the function was called.
 	moved    map[Key]bool    // For an external object, the children that are also stored in it, perhaps from another part.
 	accesses []Access        // For an external object, the first read and the first write.
+
+	written bool // Whether anything is stored in it after its first value.
 
 	life int // The depth of the outermost block in which it may be used. That of the callers is 0.
 }
@@ -88,6 +91,11 @@ func Merge(all ...Refs) Refs {
 		}
 	}
 	return merged
+}
+
+// IsWritten reports whether a write to any of the objects has been recorded.
+func (s *Set) IsWritten() bool {
+	return slices.ContainsFunc(s.objects, func(o *Object) bool { return o.written })
 }
 
 func (s *Set) add(o *Object) {
@@ -231,6 +239,7 @@ func (g *Graph) Store(in *Set, refs Refs, keys []Key) {
 // Access records a read or a write of one of these objects.
 func (g *Graph) Access(in *Set, access Access) {
 	in.each(func(o *Object) {
+		o.written = o.written || access.Write
 		switch {
 		case o.region != nil && (access.Write || o.region.Host):
 			g.forbid(o.region, access)

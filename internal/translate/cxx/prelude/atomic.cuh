@@ -1,4 +1,4 @@
-// The atomic functions of package device. Each returns the old value. They need order.cuh.
+// The atomic functions of package device. Each but AtomicStore returns the old value. They need order.cuh.
 namespace go {
 
 #ifdef __CUDACC__
@@ -12,11 +12,24 @@ template <class T> GO_INLINE auto bits_of(T x) {
   else return bit_cast<uint64>(x);
 }
 
+template <class T> GO_INLINE auto bits_at(T* p) { return reinterpret_cast<decltype(bits_of(*p))*>(p); }
+
 template <class T> GO_INLINE T AtomicCompareAndSwap(T* p, T expected, T x) {
-  return bit_cast<T>(swap_bits(reinterpret_cast<decltype(bits_of(x))*>(p), bits_of(expected), bits_of(x)));
+  return bit_cast<T>(swap_bits(bits_at(p), bits_of(expected), bits_of(x)));
 }
 
-template <class T> GO_INLINE T load_afresh(T* p) { return *static_cast<volatile T*>(p); }
+template <class T> GO_INLINE T AtomicLoad(T* p) { return *static_cast<volatile T*>(p); }
+template <class T> GO_INLINE void AtomicStore(T* p, T x) { *static_cast<volatile T*>(p) = x; }
+
+#ifdef __CUDACC__
+template <class T> GO_INLINE T AtomicSwap(T* p, T x) { return bit_cast<T>(atomicExch(bits_at(p), bits_of(x))); }
+template <class T> GO_INLINE T AtomicAnd(T* p, T x) { return T(atomicAnd(bits_at(p), bits_of(x))); }
+template <class T> GO_INLINE T AtomicOr(T* p, T x) { return T(atomicOr(bits_at(p), bits_of(x))); }
+#else
+template <class T> GO_INLINE T AtomicSwap(T* p, T x) { return bit_cast<T>(__sync_lock_test_and_set(bits_at(p), bits_of(x))); }
+template <class T> GO_INLINE T AtomicAnd(T* p, T x) { return __sync_fetch_and_and(p, x); }
+template <class T> GO_INLINE T AtomicOr(T* p, T x) { return __sync_fetch_and_or(p, x); }
+#endif
 
 // Replaces *p by next if it still holds old, and reports whether it did.
 template <class T> GO_INLINE bool try_replace(T* p, T old, T next) {
@@ -33,7 +46,7 @@ template <class T, class Op> GO_INLINE T contended_update(T* p, T x, Op op) {
   const unsigned peers = __match_any_sync(waiting, uint64(p));
   const int leader = __ffs(peers) - 1, lane = threadIdx.x % 32;
   for (unsigned pauses = 4;; pauses = go::min(2 * pauses, kMostPauses)) {
-    const T first = __shfl_sync(waiting, load_afresh(p), leader);
+    const T first = __shfl_sync(waiting, AtomicLoad(p), leader);
     T old = first, last = first;
     for (unsigned rest = peers; __any_sync(waiting, rest); rest &= rest - 1) {
       const int peer = __ffs(rest) - 1;
@@ -55,7 +68,7 @@ template <class T, class Op> GO_INLINE T contended_update(T* p, T x, Op op) {
 // Replaces *p by op(*p, x), where the GPU has no instruction for that.
 template <class T, class Op> GO_INLINE T atomic_update(T* p, T x, Op op) {
   for (;;) {
-    const T old = load_afresh(p);
+    const T old = AtomicLoad(p);
     if (try_replace(p, old, op(old, x))) return old;
 #ifdef __CUDACC__
     return contended_update(p, x, op);
@@ -67,7 +80,7 @@ template <class T> constexpr bool is_float = T(1) / T(2) != T(0);
 
 template <class T> GO_INLINE T AtomicAdd(T* p, T x) {
 #ifdef __CUDACC__
-  if constexpr (!is_float<T>) return T(atomicAdd(reinterpret_cast<decltype(bits_of(x))*>(p), bits_of(x)));
+  if constexpr (!is_float<T>) return T(atomicAdd(bits_at(p), bits_of(x)));
   // The float32 instruction flushes subnormals, which cannot change a sum with a term this large.
   else if (sizeof(T) == 8 || fabsf(float32(x)) >= 0x1p-100f) return atomicAdd(p, x);
 #endif
