@@ -76,6 +76,11 @@ func submit(
 		switch receiver := receiverOf(q).(type) {
 		case *cuda.Backend:
 			gpu = receiver
+			if q.Precompiles {
+				if err := gpu.Precompile(call, onGPU); err != nil {
+					return queue.Untouched, err
+				}
+			}
 			return gpu.Run(faultSlot, onGPU)
 		case *cuda.Recorder:
 			return queue.Untouched, receiver.Add(onGPU)

@@ -18,13 +18,13 @@ import (
 // Reduce returns init and all of src, in that order, combined by op, which must be associative. For an empty src
 // that is init. It reads src once, and waits. See the package's notes on combining.
 func Reduce[T any](ex device.Executor, src iter.Range[T], init T, op func(a, b T) T) (T, error) {
-	return reduction[T]{ranges.Of(src), &init, op}.value("Reduce", ex)
+	return reduction[T]{src: ranges.Of(src), init: &init, op: op}.value("Reduce", ex)
 }
 
 // ReduceInto is [Reduce] that does not wait. It writes the result to dst, which has one element and may not
 // overlap src.
 func ReduceInto[T any](ex device.Executor, dst, src iter.Range[T], init T, op func(a, b T) T) error {
-	return reduction[T]{ranges.Of(src), &init, op}.into("ReduceInto", ex, dst)
+	return reduction[T]{src: ranges.Of(src), init: &init, op: op}.into("ReduceInto", ex, dst)
 }
 
 // Count returns the number of elements for which match is true. It reads src once, and waits.
@@ -76,18 +76,34 @@ func SegmentedReduce[T any, I constraints.Integer](
 		func(s *cpu.Scratch) error { return cpu.SegmentedReduce(s, out, in, bounds, init, op) })
 }
 
-// reduction is the arguments of a Reduce. init may be nil if src is not empty.
+// reduction is the arguments of a Reduce.
 type reduction[T any] struct {
 	src  *ranges.View[T]
 	init *T
 	op   func(a, b T) T
+
+	initOnlyIfEmpty bool // Whether init is only the result for no elements.
+}
+
+func (r reduction[T]) onGPU(p *plan.Plan, dst *ranges.Node) {
+	fold := foldOf(r.init, r.op)
+	fold.InitOnlyIfEmpty = r.initOnlyIfEmpty
+	p.Reduce(dst, &r.src.Node, fold)
+}
+
+// initOnCPU returns the first operand, or nil if that is src's first element.
+func (r reduction[T]) initOnCPU() *T {
+	if r.initOnlyIfEmpty && r.src.Len() > 0 {
+		return nil
+	}
+	return r.init
 }
 
 // value runs the reduction, waits, and returns its result.
 func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
 	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
-		func(p *plan.Plan) { p.Reduce(p.Answer(r.src.Element), &r.src.Node, foldOf(r.init, r.op)) },
-		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.init, r.op) })
+		func(p *plan.Plan) { r.onGPU(p, p.Answer(r.src.Element)) },
+		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.initOnCPU(), r.op) })
 }
 
 // into runs the reduction, which writes its result to the one element of dst.
@@ -98,13 +114,13 @@ func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) e
 		call.Refusal = fmt.Errorf("%w: the destination has %d elements, and there is one result", errs.Length, out.Len())
 	}
 	return run(name, ex, call,
-		func(p *plan.Plan) { p.Reduce(&out.Node, &r.src.Node, foldOf(r.init, r.op)) },
-		func(*cpu.Scratch) error { return cpu.ReduceInto(out, r.src, r.init, r.op) })
+		func(p *plan.Plan) { r.onGPU(p, &out.Node) },
+		func(*cpu.Scratch) error { return cpu.ReduceInto(out, r.src, r.initOnCPU(), r.op) })
 }
 
 // counting returns the reduction that adds 1 for each element that matches.
 func counting[T any](src iter.Range[T], match func(T) bool) reduction[int] {
-	return reduction[int]{ranges.Of(iter.Map(iter.Map(src, match), oneIf)), new(int), ops.Plus[int]}
+	return reduction[int]{src: ranges.Of(iter.Map(iter.Map(src, match), oneIf)), init: new(int), op: ops.Plus[int]}
 }
 
 func oneIf(condition bool) int {
@@ -123,11 +139,8 @@ func choosing[T any](
 	in := ranges.Of(src)
 	indexed := ranges.Of(iter.Zip(in, ranges.Count(memory.Whole(in.Len()))))
 	indexed.Refuse(ranges.CheckOperator(less))
-	r := reduction[iter.Pair[T, int]]{src: indexed, op: ops.Bind2(less, choose)}
-	if in.Len() == 0 {
-		r.init = &iter.Pair[T, int]{Second: -1}
-	}
-	return r
+	none := &iter.Pair[T, int]{Second: -1}
+	return reduction[iter.Pair[T, int]]{src: indexed, init: none, op: ops.Bind2(less, choose), initOnlyIfEmpty: true}
 }
 
 // lesser returns a on a tie, as greater does, so that the first of equal elements wins.

@@ -4,7 +4,6 @@ import (
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
 )
@@ -40,26 +39,6 @@ func Transform3[A, B, C, U any](
 	}
 	return transform("Transform3", ex, &call, func() cpu.Work {
 		return func(*cpu.Scratch) error { return cpu.Transform3(out, inA, inB, inC, f) }
-	})
-}
-
-// For calls f(i) exactly once for each i from 0 to n-1, in parallel and in no particular order. f acts through
-// the Spans that it holds.
-func For(ex device.Executor, n int, f func(i int)) error {
-	indices := &ranges.Count(memory.Whole(n)).Node
-	call := ranges.Call{Src: ranges.Nodes{indices}, Operators: [2]any{f}, Refusal: ranges.CheckLength(n)}
-	return transform("For", ex, &call, func() cpu.Work {
-		return func(*cpu.Scratch) error { return cpu.For(indices, f) }
-	})
-}
-
-// ForEach calls f(x) exactly once for each element x of src, in parallel and in no particular order. f acts
-// through the Spans that it holds.
-func ForEach[T any](ex device.Executor, src iter.Range[T], f func(T)) error {
-	in := ranges.Of(src)
-	call := ranges.Call{Src: ranges.Nodes{&in.Node}, Operators: [2]any{f}}
-	return transform("ForEach", ex, &call, func() cpu.Work {
-		return func(*cpu.Scratch) error { return cpu.ForEach(in, f) }
 	})
 }
 

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/warpvec/warpvec/internal/queue"
@@ -11,12 +12,38 @@ import (
 //
 // Nothing that calls gives to its executor runs: no data changes, and answers are zero. A vector made on that
 // executor has no memory and serves only there, so it can be as long as the real ones will be. That matters, as
-// an algorithm may have other kernels for other lengths.
+// an algorithm may have other kernels for other lengths. Where lengths vary, or depend on an answer, use
+// [Device.Precompile].
 func (d *Device) Warm(calls func(ex Executor) error) error {
 	if calls == nil {
 		return errNilFunction
 	}
 	return queue.Of(d).Warm(d.onExecutor(calls))
+}
+
+// Precompile makes calls on a stream of its own, and for each of them compiles the kernels that it may need at any length,
+// or reads them from the disk cache. The same calls then never stop to compile, however long their ranges are. It waits,
+// and returns the first error of calls or of the stream.
+//
+// Unlike in [Device.Warm], the calls do run, and their answers are real. So give them a small sample: any few elements
+// will do, as long as calls does not leave out a call for them. Only lengths are varied. Another element type, operator or
+// nesting of ranges has other kernels.
+//
+// A sort has a dozen kernels or more, which compile on all cores. On the CPU it only makes the calls.
+func (d *Device) Precompile(calls func(ex Executor) error) (err error) {
+	if calls == nil {
+		return errNilFunction
+	}
+	s, err := d.NewStream()
+	if err != nil {
+		return err
+	}
+	defer func() { // It is deferred because calls may panic.
+		closeErr := s.Close()
+		err = cmp.Or(err, closeErr)
+	}()
+	queue.Of(s).Precompiles = true
+	return calls(borrowedExecutor{s})
 }
 
 // Record returns a graph of the calls that calls gives to its executor. They are checked and compiled, and do not run.
@@ -43,12 +70,12 @@ func (d *Device) Record(calls func(ex Executor) error) (*Graph, error) {
 
 var errNilFunction = fmt.Errorf("%w: nil function", ErrArgument)
 
-// recordingExecutor is the executor of Warm and Record. It hides a stream's Close.
-type recordingExecutor struct{ Executor }
+// borrowedExecutor is the executor of Warm, Precompile and Record. It hides a stream's Close.
+type borrowedExecutor struct{ Executor }
 
 // onExecutor adapts the function that a user gives to Warm or Record.
 func (d *Device) onExecutor(calls func(Executor) error) func(*queue.Queue) error {
-	return func(q *queue.Queue) error { return calls(recordingExecutor{&Stream{queue.NewHandle(q), d}}) }
+	return func(q *queue.Queue) error { return calls(borrowedExecutor{&Stream{queue.NewHandle(q), d}}) }
 }
 
 // Graph is a sequence of calls that can be replayed. On a GPU it is a CUDA graph, which the host queues as a whole.

@@ -23,7 +23,7 @@ func collect[T any](t *testing.T, dev *device.Device, r iter.Range[T]) []T {
 
 func TestShuffleIsABijection(t *testing.T) {
 	rig.Both(t, func(t *testing.T, dev *device.Device) {
-		for _, n := range []int{0, 1, 2, 3, 255, 256, 257, 1000, 1<<16 + 1} {
+		for _, n := range []int{0, 1, 2, 3, 255, 256, 257, 1000, 1<<16 + 1, 300 * 300, 1<<18 - 1} {
 			order := collect(t, dev, iter.Shuffle(n, uint64(n)))
 			slices.Sort(order)
 			require.Equal(t, collect(t, dev, iter.Counting(0, n)), order)

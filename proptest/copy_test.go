@@ -283,23 +283,6 @@ func TestAdjacentDifference(t *testing.T) {
 	differences(t, "panicking", ops.Divides[int32], upTo(20, 300))
 }
 
-func addToCount(counts device.Span[int32], x bytes3) {
-	device.AtomicAdd(counts, int(x.Key), int32(x.Rest[1])+1)
-}
-
-func TestForEach(t *testing.T) {
-	t.Parallel()
-	checkMove(t, "3 bytes", func(b *testbed) error {
-		src, in := vector[bytes3](b, nil)
-		counts, model := vectorOfLength[int32](b, 256)
-		return b.compare(algo.ForEach(b.dev, src, ops.BindFor(counts.Span(), addToCount)), func() {
-			for _, x := range in {
-				model[x.Key] += int32(x.Rest[1]) + 1
-			}
-		})
-	}, upTo(10, 20_000), Option{func(s *suite) { s.sweep = []int{600_001} }})
-}
-
 func TestCopiesOverNestedRanges(t *testing.T) {
 	t.Parallel()
 	type builder = func(readable, writable bool) nested

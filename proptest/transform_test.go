@@ -3,8 +3,6 @@ package proptest
 import (
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/iter"
@@ -116,19 +114,4 @@ func TestTransformInPlace(t *testing.T) {
 			})
 		}))
 	})
-}
-
-func TestFor(t *testing.T) {
-	t.Parallel()
-	count := func(visits device.Span[int32], i int) { visits.Set(i, visits.At(i)+1) }
-	s := newSuite(t, ops.BindFor(device.Span[int32]{}, count), []Option{upTo(30, 20_000), around(1, 256)})
-	s.run(t, onTestbed(s, func(b *testbed) error {
-		visits, model := vector[int32](b, nil)
-		require.NoError(t, b.err)
-		return b.compare(algo.For(b.dev, len(model), ops.BindFor(visits.Span(), count)), func() {
-			for i := range model {
-				model[i]++
-			}
-		})
-	}))
 }

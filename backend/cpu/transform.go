@@ -39,21 +39,6 @@ func Transform3[A, B, C, U any](
 	})
 }
 
-// For calls f once with each position in indices, which count from 0.
-func For(indices *ranges.Node, f func(int)) error { return eachInParallel(indices.Len(), f) }
-
-// ForEach calls f once with each element of src.
-func ForEach[T any](src *ranges.View[T], f func(T)) error {
-	return eachBlock(&src.Node, func() func(ranges.Block) {
-		read := src.NewReader()
-		return func(block ranges.Block) {
-			for _, x := range read(block) {
-				f(x)
-			}
-		}
-	})
-}
-
 // The loops are functions of their own, with their bounds checks hoisted, so that few registers have to be reloaded
 // after each call of f.
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/logs"
 	"github.com/warpvec/warpvec/internal/nvrtc"
+	"github.com/warpvec/warpvec/internal/ranges"
 )
 
 // kernel is a kernel that the driver has loaded. The zero value is none.
@@ -53,6 +55,20 @@ func (g *gpu) prepare(p *loadedPlan, forced *force.Paths, faults uint64, build f
 		return g.loadMissing(p, target.Target)
 	}
 	return nil
+}
+
+// Precompile loads every kernel that build may need if its call's ranges have other lengths.
+func (b *Backend) Precompile(call *ranges.Call, build func(*plan.Plan)) error {
+	target := b.gpu.targetFor(b.Force.Architecture)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, l := range plan.AtEveryLength(target, &b.Force, call, build) {
+		group.Go(func() error {
+			_, err := b.gpu.loadOnce(l, target.Target)
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // loaded returns a launch's kernel, if there is one yet.

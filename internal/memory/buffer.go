@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// Buffer is one allocation, on the host or on a GPU. Its device's lock guards Err.
+// Buffer is one allocation, on the host or on a GPU, or else an alias of one. Its device's lock guards Err.
 type Buffer struct {
 	Owner       *Account // It identifies the device. It is nil in the buffer of an invalid span.
 	ElementSize int
@@ -15,6 +15,10 @@ type Buffer struct {
 	QueueState  any    // What package queue records about the buffer. No other package looks into it.
 
 	host atomic.Pointer[byte] // Its Go memory, if it has some. It is atomic because taking a Span takes no lock.
+
+	base    *Buffer                   // For an alias, the allocation. It alone has an Owner, an Err, a QueueState and Go memory.
+	offset  int                       // For an alias, how many bytes into that it starts.
+	aliases atomic.Pointer[[]*Buffer] // For an allocation, those that have been made of it.
 }
 
 // Size returns the buffer's bytes.
@@ -29,12 +33,20 @@ func (b *Buffer) Occupy(host []byte) { b.host.Store(unsafe.SliceData(host)) }
 // Vacate lets go of the buffer's Go memory.
 func (b *Buffer) Vacate() { b.host.Store(nil) }
 
+// data returns the start of the buffer's Go memory, or nil if it has none.
+func (b *Buffer) data() unsafe.Pointer {
+	if start := b.allocation().host.Load(); start != nil {
+		return unsafe.Add(unsafe.Pointer(start), b.offset)
+	}
+	return nil
+}
+
 // Elements returns all of an open buffer on the host.
-func Elements[T any](b *Buffer) []T { return unsafe.Slice((*T)(unsafe.Pointer(b.host.Load())), b.Len) }
+func Elements[T any](b *Buffer) []T { return unsafe.Slice((*T)(b.data()), b.Len) }
 
 // HostBytes returns the memory of a contiguous region of an open buffer on the host.
 func (r Region) HostBytes() []byte {
-	all := unsafe.Slice(r.Buffer.host.Load(), r.Buffer.Len*r.Buffer.ElementSize)
+	all := unsafe.Slice((*byte)(r.Buffer.data()), r.Buffer.Size())
 	return all[r.First*r.Buffer.ElementSize:][:r.Size()]
 }
 
@@ -50,8 +62,8 @@ func As[To, From any](s []From) []To {
 // Span returns a contiguous region as operators see it.
 func (r *Region) Span() Span {
 	span := Span{Address: r.Address(), Len: r.Len, Region: r}
-	if host := r.Buffer.host.Load(); host != nil && r.Len > 0 {
-		span.Host = unsafe.Add(unsafe.Pointer(host), r.First*r.Buffer.ElementSize)
+	if host := r.Buffer.data(); host != nil && r.Len > 0 {
+		span.Host = unsafe.Add(host, r.First*r.Buffer.ElementSize)
 	}
 	return span
 }

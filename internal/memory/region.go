@@ -1,6 +1,6 @@
 // Package memory describes a device's memory, without allocating any.
 //
-//   - A [Buffer] is one allocation.
+//   - A [Buffer] is one allocation. An alias is a buffer that divides the same memory into other elements.
 //   - A [Window] is evenly spaced positions, as a slice with a step has. A [Region] is a window of a buffer.
 //   - A [Span] is a contiguous region as an operator sees it.
 //   - An [Account] counts the bytes that a device has allocated, and enforces its limit.
@@ -50,9 +50,18 @@ func (w Window) Split(by Window) (before, within, after Window) {
 	return w.Narrow(Window{0, 1, lo}), w.Narrow(Window{lo, 1, hi - lo}), w.Narrow(Window{hi, 1, w.Len - hi})
 }
 
-// Overlaps reports whether the regions share an element.
+// Overlaps reports whether the regions share an element. If they divide one allocation differently, it reports whether
+// their bounds meet.
 func (r Region) Overlaps(other Region) bool {
-	return r.Buffer == other.Buffer && r.Intersects(other.Window)
+	if r.Buffer == other.Buffer {
+		return r.Intersects(other.Window)
+	}
+	if r.Buffer.allocation() != other.Buffer.allocation() {
+		return false
+	}
+	lo, hi := r.ByteBounds()
+	otherLo, otherHi := other.ByteBounds()
+	return max(lo, otherLo) < min(hi, otherHi)
 }
 
 // Intersects reports whether the windows share a position.

@@ -46,6 +46,7 @@ func (q *Queue) Ask(call *ranges.Call, work Work, answer func() []byte) error {
 func (q *Queue) do(description *ranges.Call, work Work, options callOptions) error {
 	var room [8]ranges.Access // Enough to keep most calls off the heap.
 	accesses, err := description.Check(room[:0])
+	ranges.MoveToAllocations(accesses, description.Prefix)
 	if q != nil && q.recording != nil {
 		return q.recordCall(accesses, err, work, options.answer != nil)
 	}

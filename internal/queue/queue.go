@@ -30,6 +30,8 @@ type Queue struct {
 	// Recorder is set on the queue of Warm or Record. Calls then go to it, and Backend only says what kind of device
 	// this is.
 	Recorder Recorder
+	// Precompiles is set on the queue of Precompile, before its first call.
+	Precompiles bool
 
 	device    *device
 	stream    *stream

@@ -29,7 +29,7 @@ func (q *Queue) Copy(dst, src *ranges.Node, pinned bool) error {
 // Upload copies from the host, and waits.
 func (q *Queue) Upload(dst *ranges.Node, src []byte) error {
 	if q.recording == nil { // Waiting for other streams before the call begins keeps this one free meanwhile.
-		if err := q.device.awaitConflicts(dst.Region, true, q.stream); err != nil {
+		if err := q.device.awaitConflicts(dst.Region.Allocated(), true, q.stream); err != nil {
 			return err
 		}
 	}
@@ -55,11 +55,11 @@ func (q *Queue) Download(dst []byte, src memory.Region) error {
 	if q.recording != nil {
 		return q.recording.unrecordable("reading a vector waits")
 	}
-	if err := q.device.awaitConflicts(src, false, q.stream); err != nil { // As in Upload.
+	if err := q.device.awaitConflicts(src.Allocated(), false, q.stream); err != nil { // As in Upload.
 		return err
 	}
 	var c call
-	if err := c.begin(q, []ranges.Access{{Region: src, Reads: true}}); err != nil {
+	if err := c.begin(q, []ranges.Access{{Region: src.Allocated(), Reads: true}}); err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(src.Buffer)

@@ -18,13 +18,34 @@ type Access struct {
 	role role
 	dst  uint8   // For a destination, its index in Call.Dst.
 	via  []*Node // The index ranges of the Permutes that lead to the region, outermost first.
+
+	alias *memory.Region // What the call itself uses, if Region has been moved from there to its allocation.
+}
+
+// MoveToAllocations replaces each access to an alias by one to the elements of its allocation that hold it, since only
+// those are tracked. writesPrefix is Call.Prefix.
+func MoveToAllocations(accesses []Access, writesPrefix bool) {
+	for i := range accesses {
+		if a := &accesses[i]; a.Buffer.IsAlias() {
+			a.alias = new(a.Region)
+			covering, exact := a.InAllocation()
+			mayEndWithin := writesPrefix && a.Buffer.ElementSize%covering.Buffer.ElementSize != 0
+			a.Region = covering
+			a.Reads = a.Reads || !exact || mayEndWithin
+		}
+	}
 }
 
 // Prefix narrows the access to what a call with Call.Prefix has in fact written, given the counts in its answer.
 func (a Access) Prefix(counts []int) Access {
-	if a.role == destination && a.via == nil {
-		a.Window = a.Narrow(memory.Whole(min(a.Len, counts[min(int(a.dst), len(counts)-1)])))
+	if a.role != destination || a.via != nil {
+		return a
 	}
+	if a.alias != nil {
+		a.Region = *a.alias
+	}
+	a.Window = a.Narrow(memory.Whole(min(a.Len, counts[min(int(a.dst), len(counts)-1)])))
+	a.Region = a.Allocated()
 	return a
 }
 
@@ -96,7 +117,7 @@ func appendSpans(accesses []Access, operator any) []Access {
 	}
 	for _, span := range translate.Spans(operator) {
 		if span.Region != nil {
-			accesses = append(accesses, Access{Region: *span.Region, Reads: true, Writes: span.Written, role: throughSpan})
+			accesses = append(accesses, Access{Region: span.Elements(), Reads: true, Writes: span.Written, role: throughSpan})
 		}
 	}
 	return accesses

@@ -18,7 +18,7 @@ func checkAliasing(accesses []Access) error {
 		}
 		for j := range accesses {
 			other := &accesses[j]
-			if i == j || other.Buffer != written.Buffer || other.role == throughSpan || !written.Overlaps(other.Region) {
+			if i == j || other.role == throughSpan || !written.Overlaps(other.Region) {
 				continue
 			}
 			switch {
@@ -26,7 +26,7 @@ func checkAliasing(accesses []Access) error {
 				return fmt.Errorf("%w: this algorithm's destination may share no element with that source", errs.Aliasing)
 			case other.role != source:
 				return fmt.Errorf("%w: the destination uses the same elements twice", errs.Aliasing)
-			case !sameIndexing(written.Window, other.Window) || !slices.EqualFunc(written.via, other.via, sameElements):
+			case written.Buffer != other.Buffer || !sameIndexing(written.Window, other.Window) || !slices.EqualFunc(written.via, other.via, sameElements):
 				return fmt.Errorf("%w: the destination and a source share elements, but not at the same indices",
 					errs.Aliasing)
 			}

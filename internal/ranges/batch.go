@@ -13,6 +13,9 @@ import (
 // CheckBatch returns the accesses of a call on many contiguous regions, or an error if one that is written overlaps
 // any other. The accesses ascend within each buffer and neighbours are joined, which makes them cheap to record.
 func CheckBatch(written, read []*memory.Region) ([]Access, error) {
+	if slices.ContainsFunc(written, isOfAlias) || slices.ContainsFunc(read, isOfAlias) {
+		written, read = inBytes(written), inBytes(read)
+	}
 	accesses, overlap := appendJoined(nil, written, true)
 	if overlap {
 		return nil, fmt.Errorf("%w: two destinations share elements", errs.Aliasing)
@@ -32,6 +35,17 @@ func CheckBatch(written, read []*memory.Region) ([]Access, error) {
 		}
 	}
 	return accesses, nil
+}
+
+func isOfAlias(r *memory.Region) bool { return r.Buffer.IsAlias() }
+
+// inBytes returns the same memory in elements of one byte, so that all the regions of an allocation have one buffer.
+func inBytes(regions []*memory.Region) []*memory.Region {
+	bytes := make([]*memory.Region, len(regions))
+	for i, r := range regions {
+		bytes[i] = new(r.As(1))
+	}
+	return bytes
 }
 
 // comparePlaces orders regions by their buffer, in an arbitrary but fixed order, and then by their first element.

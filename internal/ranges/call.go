@@ -109,13 +109,14 @@ func (c *Call) checkLengths() error {
 	return nil
 }
 
-// InPlace reports whether the call writes memory that it reads through Src. For an invalid call that means nothing.
+// InPlace reports whether the call writes memory that it reads through Src. An empty part of a destination's vector
+// counts, so that a call needs the same kernels at every length. For an invalid call the result means nothing.
 func (c *Call) InPlace() bool {
 	var room [8]Access
 	accesses, _ := c.appendRanges(room[:0])
 	return slices.ContainsFunc(accesses, func(written Access) bool {
 		return written.role == destination && slices.ContainsFunc(accesses, func(read Access) bool {
-			return read.role == source && written.Overlaps(read.Region)
+			return read.role == source && (written.Overlaps(read.Region) || read.Len == 0 && read.Buffer == written.Buffer)
 		})
 	})
 }

@@ -15,6 +15,7 @@ var (
 
 // Bounds plans a binary search of sorted for each needle's lower bound or, if upper is set, its upper bound.
 func (p *Plan) Bounds(dst, sorted, needles *ranges.Node, less ranges.Comparator, upper bool) {
+	p.suppose(&dst, &sorted, &needles)
 	tree := p.buildSearchTree(sorted, needles.Len())
 	l := p.add(boundsKernel)
 	l.output("out", dst)

@@ -75,6 +75,8 @@ func lessRGB(a, b rgb) bool     { return a.G < b.G }
 func lessWide(a, b wide) bool   { return a.Words[0] < b.Words[0] }
 func lessHuge(a, b huge) bool   { return a.Words[0] < b.Words[0] }
 
+func lessQuotient(divisor, a, b int64) bool { return a/divisor < b/divisor }
+
 func everyKindOfRange() func(*Plan) {
 	const n = 1000
 	src := iter.Zip3(iter.Permute(vector[int16](n), iter.Shuffle(n, 1)), iter.Reverse(vector[rgb](n)), vector[int8](n))
@@ -114,6 +116,8 @@ func transformAndSortCases() []compileCase {
 		{"packed sort", force.Paths{}, sorting(vector[int16](1<<20), ranges.Less, ops.Less[int16]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"short sort", force.Paths{}, sorting(vector[rgb](1<<17), ranges.Less, lessRGB),
+			"MergeTwo SortTiles", "MergeTwo SortTiles"},
+		{"heavy comparator", force.Paths{}, sorting(vector[int64](1<<14), ranges.Less, ops.Bind2(int64(7), lessQuotient)),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},
 		{"three-way sort", force.Paths{}, sorting(vector[float64](1<<14), ranges.ThreeWay, cmp.Compare[float64]),
 			"MergeTwo SortTiles", "MergeTwo SortTiles"},

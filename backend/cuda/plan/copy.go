@@ -15,12 +15,13 @@ var (
 
 // Copy plans dst[i] = src[i]. If both are contiguous, they may overlap in any way.
 func (p *Plan) Copy(dst, src *ranges.Node) {
+	p.suppose(&dst, &src)
 	if !dst.Contiguous() || !src.Contiguous() {
 		p.Transform(dst, nil, src)
 		return
 	}
 	to, from, size := dst.Region.Address(), src.Region.Address(), dst.Region.Size()
-	if !dst.Region.Overlaps(src.Region) {
+	if !dst.Region.Overlaps(src.Region) || p.supposed != nil { // An overlap needs no other kernel.
 		p.copyBytes(to, from, size)
 		return
 	}
@@ -60,6 +61,7 @@ func (p *Plan) copyBytes(to, from uint64, size int) {
 
 // Fill plans dst[i] = the element with the given bytes.
 func (p *Plan) Fill(dst *ranges.Node, value []byte) {
+	p.suppose(&dst)
 	inParameter := len(value) <= maxGroupBytes
 	var address uint64
 	if !inParameter {
@@ -82,7 +84,7 @@ func (p *Plan) Fill(dst *ranges.Node, value []byte) {
 		l.pointer("values.cells", address)
 	}
 	l.end()
-	p.finishTransform(l, dst.Len(), p.tuneTransform(leaves, dst.Size()))
+	p.finishTransform(l, dst.Len(), p.tuneTransform(l, leaves, dst.Size()))
 }
 
 // wordFor returns the largest type, up to a chunk, in which every element of a size can be accessed.

@@ -19,6 +19,9 @@ func copyCases() []compileCase {
 			"AdjacentDifference FirstOfTiles", ""},
 		{"copy chunks", tuned, func(p *Plan) { p.CopyRanges(bytes, bytes, numbers, numbers, numbers) }, expanding, ""},
 		{"copy elements", tuned, func(p *Plan) { p.CopyRanges(colours, colours, bytes, bytes, bytes) }, expanding, ""},
+		{"grid", tuned, func(p *Plan) { p.ForGrid(func(_, _ int) {}, []int{n, n}) }, "ForGrid", ""},
+		{"volume", tuned, func(p *Plan) { p.ForGrid(func(_, _, _ int) {}, []int{9, 9, 9}) }, "ForGrid", ""},
+		{"segments", tuned, func(p *Plan) { p.ForEachInSegments(numbers, func(_, _ int) {}) }, expanding, ""},
 		{"decode", tuned, func(p *Plan) { p.RunLengthDecode(numbers, numbers, bytes) }, expanding, ""},
 	}
 }

@@ -11,6 +11,7 @@ var (
 
 // AdjacentDifference plans dst[0] = src[0] and dst[i] = op(src[i], src[i-1]).
 func (p *Plan) AdjacentDifference(dst, src *ranges.Node, op any, inPlace bool) {
+	p.suppose(&dst, &src)
 	shape := p.tuneDifference(src)
 	tiles := divideUp(src.Len(), shape.length())
 	addResults := func(l *Launch) {

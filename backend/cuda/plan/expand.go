@@ -69,6 +69,7 @@ func (p *Plan) expand(e expansion) {
 
 // CopyRanges plans the copying of lengths[i] elements from src[srcStarts[i]:] to dst[dstStarts[i]:].
 func (p *Plan) CopyRanges(dst, src, dstStarts, srcStarts, lengths *ranges.Node) {
+	p.suppose(&dst, &dstStarts, &srcStarts, &lengths)
 	p.copyPieces(dst, src, [3]*ranges.Node{dstStarts, srcStarts, lengths}, dst.Len())
 	p.canFault = true
 }
@@ -91,6 +92,9 @@ func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 		words += int(table[2*n+i])
 	}
 	address := p.uploaded(memory.Bytes(table))
+	if p.supposed != nil {
+		n = p.supposed.lengths[0]
+	}
 	var columns [3]*ranges.Node
 	for i := range columns {
 		columns[i] = array(reflect.TypeFor[uint64](), n, address+uint64(8*n*i))
@@ -134,6 +138,7 @@ func (p *Plan) copyPieces(dst, src *ranges.Node, columns [3]*ranges.Node, elemen
 
 // RunLengthDecode plans the writing of each key as often as its count says. The answer is the sum of the counts.
 func (p *Plan) RunLengthDecode(dst, keys, counts *ranges.Node) {
+	p.suppose(&dst, &keys, &counts)
 	p.expand(expansion{
 		header: "device/decode.cuh", shape: p.tuneDecode(), pieces: keys.Len(),
 		expected: dst.Len(), limit: dst.Len(), total: p.answer,

@@ -6,6 +6,7 @@ var findKernel = kernelTemplate{"device/find.cuh", template("Find")}
 
 // Find plans a search of a range of bool. Its answer is the index of the first true element, or -1.
 func (p *Plan) Find(src *ranges.Node) {
+	p.suppose(&src)
 	state := p.zeroed(findStateBytes)
 	l := p.add(findKernel)
 	l.input("src", src)

@@ -11,6 +11,8 @@ import (
 type Fold struct {
 	Init     *ranges.Node
 	Operator any
+
+	InitOnlyIfEmpty bool // For Reduce: whether Init is only the result for no elements.
 }
 
 // fold adds the members init and f.

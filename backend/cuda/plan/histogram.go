@@ -22,6 +22,7 @@ var (
 
 // HistogramEven plans counting src in bins of equal width.
 func (p *Plan) HistogramEven(counts, src *ranges.Node, even bins.Even) {
+	p.suppose(&counts, &src)
 	p.histogram(counts, src, func(l *Launch) {
 		if even.Floating {
 			l.evenFloats(src.Element, even.Floats)
@@ -55,6 +56,10 @@ func (l *Launch) evenFloats(sample reflect.Type, b bins.Floats) {
 
 // HistogramRange plans counting src in the bins between edges.
 func (p *Plan) HistogramRange(counts, src, edges *ranges.Node) {
+	p.suppose(&counts, &src)
+	if counts.Len() > bins.Max { // Package algo has refused that, but it may be supposed.
+		return
+	}
 	levels := bits.Len(uint(max(0, counts.Len()-1)))
 	leaves := 1 << levels
 	nodes := p.reserve((leaves + 1) * edges.Size())

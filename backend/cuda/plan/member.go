@@ -112,6 +112,8 @@ func (l *Launch) placeholder(name string, template token) {
 	l.end()
 }
 
+var outlinedTemplate = template("Outlined")
+
 // operator adds f's type as a template argument, and the values that f holds as a member.
 func (l *Launch) operator(name string, f any) translate.Operator {
 	op, parameter, err := translate.Translate(f, l.Parameter)
@@ -119,7 +121,16 @@ func (l *Launch) operator(name string, f any) translate.Operator {
 		l.plan.fail(err)
 		return op
 	}
-	l.declared(op.Decl)
+	if op.Instructions > l.maxInlined {
+		l.open(outlinedTemplate)
+		l.declared(op.Decl)
+		l.constants(oneIf(op.CanFault))
+		l.close()
+	} else {
+		l.declared(op.Decl)
+		l.inlined += op.Instructions
+	}
+	l.holdsSpans = l.holdsSpans || op.HoldsSpans
 	l.record(name, noSubscript, len(parameter)-len(l.Parameter), objectMember)
 	l.Parameter = parameter
 	l.operators = append(l.operators, op.Decl)

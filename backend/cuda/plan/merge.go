@@ -9,6 +9,7 @@ var (
 
 // Merge plans a stable merge of a and b into dst, which is as long as both together.
 func (p *Plan) Merge(dst, a, b *ranges.Node, less ranges.Comparator) {
+	p.suppose(&dst, &a, &b)
 	n := dst.Len()
 	if !p.admitToSort(n) {
 		return

@@ -77,6 +77,9 @@ func (t *tileLauncher) launchTiles(kernel kernelTemplate, shape tileShape, tiles
 		wave = t.wave
 		sharedBytes = 0
 	}
+	if t.supposed != nil { // All waves have the same kernel.
+		tiles = min(tiles, wave)
+	}
 	// With no tiles a launch is still built, and then dropped, so that its operators are checked.
 	for first := 0; first < max(1, tiles) && t.err == nil; first += wave {
 		l := t.addTiles(kernel, shape, first)

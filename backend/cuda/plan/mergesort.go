@@ -16,6 +16,7 @@ var (
 
 // MergeSort plans a stable sort of src into dst.
 func (p *Plan) MergeSort(dst, src *ranges.Node, less ranges.Comparator) {
+	p.suppose(&dst, &src)
 	if !p.admitToSort(dst.Len()) {
 		return
 	}

@@ -30,6 +30,7 @@ type Plan struct {
 	faults   uint64 // The address of the call's fault slot.
 	answer   uint64 // The address of the host memory for the call's answer.
 	allocate func(size int) (uint64, error)
+	supposed *supposition // Nil, except in AtEveryLength.
 
 	launches []*Launch
 	canFault bool
@@ -58,9 +59,15 @@ func (p *Plan) Build(target Target, forced *force.Paths, faults uint64, build fu
 
 // Check returns the error that build would meet on a typical GPU, an H100.
 func Check(build func(*Plan)) error {
-	const address = 1 << 20 // Nothing is launched, so any aligned address will do.
 	h100 := Target{Target: nvrtc.Target{Architecture: 90}, Multiprocessors: 132, ResidentThreads: 2048, SharedLimit: 227 << 10}
-	return New(address, func(int) (uint64, error) { return address, nil }).Build(h100, &force.Paths{}, address, build)
+	return withoutMemory().Build(h100, &force.Paths{}, placeholderAddress, build)
+}
+
+// placeholderAddress stands for all the memory of a plan that is not launched. Any aligned address would do.
+const placeholderAddress = 1 << 20
+
+func withoutMemory() *Plan {
+	return New(placeholderAddress, func(int) (uint64, error) { return placeholderAddress, nil })
 }
 
 // Launches returns the plan's launches, in order. They are valid until the next Build.

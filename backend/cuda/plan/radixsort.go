@@ -28,6 +28,7 @@ var (
 // Sort plans a stable sort in ascending order, by RadixSort or MergeSort, whichever is faster. pair is the type of a
 // Pair of a key and a value.
 func (p *Plan) Sort(keys, values *ranges.Node, order radix.Order, pair reflect.Type) {
+	p.suppose(&keys, &values)
 	switch {
 	case !p.mergesFaster(keys, values):
 		p.RadixSort(keys, values, order)
@@ -41,6 +42,7 @@ func (p *Plan) Sort(keys, values *ranges.Node, order radix.Order, pair reflect.T
 
 // RadixSort plans a stable sort of keys in place. values, which move with them, may be nil.
 func (p *Plan) RadixSort(keys, values *ranges.Node, order radix.Order) {
+	p.suppose(&keys, &values)
 	if keys.Len() > maxSortLength {
 		p.fail(fmt.Errorf("%w: %d elements in a sort, and a GPU takes %d", errs.TooLarge, keys.Len(), maxSortLength))
 		return

@@ -72,6 +72,7 @@ func (l *Launch) addRange(name string, n *ranges.Node, dir direction, leaves *ve
 	case ranges.Positions:
 		l.begin(name, positionsTemplate)
 		l.element(n.Element)
+		l.constants(oneIf(n.Region.Step == 1))
 		l.index("first", n.Region.First)
 		l.index("step", n.Region.Step)
 		l.end()

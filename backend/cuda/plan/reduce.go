@@ -20,8 +20,12 @@ var (
 
 // Reduce plans writing the fold of src to dst's one element. src may be empty only if the fold has an Init.
 func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
+	p.suppose(&src)
 	if !p.canCombine(src) {
 		return
+	}
+	if fold.InitOnlyIfEmpty && src.Len() > 0 {
+		fold.Init = nil
 	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
 		p.reduce(dst, src, fold, 0, func(l *Launch) {
@@ -63,6 +67,7 @@ func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addInterva
 
 // SegmentedReduce plans writing the fold of each segment of src. The fold must have an Init.
 func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
+	p.suppose(&dst, &src, &offsets)
 	if !p.canCombine(src) {
 		return
 	}

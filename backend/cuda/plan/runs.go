@@ -16,6 +16,7 @@ var (
 // Runs plans writing each run's first key, and the fold of its values by op or, if values is nil, its length. Its
 // answer is the number of runs.
 func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Flagging, values *ranges.Node, op any) {
+	p.suppose(&heads.keys, &values)
 	n := heads.keys.Len()
 	size := indexBytes
 	if values != nil {

@@ -7,6 +7,7 @@ var scanKernel = kernelTemplate{"device/scan.cuh", template("Scan")}
 // Scan plans a scan that restarts at each of the heads, unless heads is the zero Flagging. It is exclusive if the
 // fold has an Init.
 func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
+	p.suppose(&dst, &src, &heads.keys)
 	if !p.canCombine(src) {
 		return
 	}

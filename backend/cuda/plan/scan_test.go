@@ -15,7 +15,7 @@ func passCases() []compileCase {
 	const n = 1 << 24
 	ints, wides, huges := node(vector[int32](n)), node(vector[wide](n)), node(vector[huge](n))
 	backwards, offsets := node(iter.Reverse(vector[int32](n))), node(vector[uint32](n+1))
-	sum := Fold{node(iter.Constant[int32](0, 1)), ops.Plus[int32]}
+	sum := Fold{Init: node(iter.Constant[int32](0, 1)), Operator: ops.Plus[int32]}
 	heads := HeadFlags(ints, ops.Equal[int32])
 	var tuned force.Paths
 	return []compileCase{
@@ -23,11 +23,11 @@ func passCases() []compileCase {
 		{"segmented reduce", tuned, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) },
 			"FindCoordinates ReduceSegments", "ReduceSegments"},
 		{"wide segments", force.Paths{Method: blockwise}, func(p *Plan) {
-			p.SegmentedReduce(wides, wides, offsets, Fold{node(iter.Constant(wide{}, 1)), laterWide})
+			p.SegmentedReduce(wides, wides, offsets, Fold{Init: node(iter.Constant(wide{}, 1)), Operator: laterWide})
 		}, "Reduce", ""},
 		{"wide reduce of a map", tuned, func(p *Plan) { // NVRTC 12.0 crashes on this one if it is told of alignment.
 			spread := node(iter.Map(vector[[3]uint32](n), func(x [3]uint32) [24]uint32 { return [24]uint32{x[0]} }))
-			first := Fold{node(iter.Constant([24]uint32{}, 1)), func(a, _ [24]uint32) [24]uint32 { return a }}
+			first := Fold{Init: node(iter.Constant([24]uint32{}, 1)), Operator: func(a, _ [24]uint32) [24]uint32 { return a }}
 			p.Reduce(p.Answer(spread.Element), spread, first)
 		}, "Reduce", ""},
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},

@@ -63,6 +63,7 @@ func (p *Plan) plainScratch(element reflect.Type, length int) *ranges.Node {
 
 // Snapshot returns the range to read in place of src: a copy in scratch if one is needed, and otherwise src itself.
 func (p *Plan) Snapshot(src *ranges.Node, needed bool) *ranges.Node {
+	p.suppose(&src)
 	if !needed {
 		return src
 	}

@@ -18,6 +18,7 @@ var (
 
 // SegmentedSort plans a stable sort of each segment of keys, in place.
 func (p *Plan) SegmentedSort(keys, offsets *ranges.Node, less ranges.Comparator) {
+	p.suppose(&keys, &offsets)
 	if !p.admitToSort(max(keys.Len(), offsets.Len())) {
 		return
 	}

@@ -16,6 +16,7 @@ var (
 // Select plans copying the flagged keys and their values. Its answer is their number. Either destination may be nil,
 // and values is nil if dstValues is.
 func (p *Plan) Select(dstKeys, dstValues *ranges.Node, flags Flagging, values *ranges.Node) {
+	p.suppose(&flags.keys, &values)
 	n := flags.keys.Len()
 	shape := p.tunePass(n, nil, true, flags.keys, values)
 	tiles := max(1, divideUp(n, shape.length))
@@ -44,6 +45,7 @@ func (l *Launch) limitedOutput(name string, dst *ranges.Node, writes bool) {
 // Partition plans dividing src by one or two tests. Each element goes to the part of the first test that it passes, or
 // else to the last part. There is a destination for each part, or one for all. The answer is the parts' sizes.
 func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
+	p.suppose(&src)
 	shape := p.tunePass(src.Len(), nil, true, src)
 	tiles := max(1, divideUp(src.Len(), shape.length))
 	back := p.lookBack(tiles, len(tests), 0)

@@ -12,6 +12,7 @@ var (
 // SetOperation plans pairing equal elements of a and b, and writing those that keep selects to dst, as far as they fit.
 // Its answer is how many are selected.
 func (p *Plan) SetOperation(dst, a, b *ranges.Node, less ranges.Comparator, keep ranges.Keep) {
+	p.suppose(&dst, &a, &b)
 	n := a.Len() + b.Len()
 	if !p.admitToSort(n) {
 		return

@@ -15,6 +15,7 @@ var (
 // TopK plans writing the first elements of src's stable sort to dst. pair is the type of a Pair of src's element and a
 // uint32. device/top_k.cuh explains the method.
 func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.Type) {
+	p.suppose(&dst, &src)
 	k := dst.Len()
 	if k == 0 { // Nothing is launched, but the operators are checked.
 		p.MergeSort(dst, resized(src, 0), less)

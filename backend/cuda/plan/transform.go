@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"math"
+	"slices"
+
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -14,6 +17,12 @@ var transformKernel = kernelTemplate{"device/transform.cuh", template("Transform
 
 // Transform plans dst[i] = f(sources[i]...). If f is nil, it copies the one source. If dst is nil, it only calls f.
 func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
+	if p.supposed != nil {
+		sources = slices.Clone(sources)
+		for i := range sources {
+			p.suppose(&dst, &sources[i])
+		}
+	}
 	n := sources[0].Len()
 	l, leaves := p.addTransform()
 	if dst == nil {
@@ -21,7 +30,7 @@ func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
 		l.operator("f", f)
 		l.end()
 		l.input("src", sources[0])
-		p.finishTransform(l, n, p.tuneFor(n, sources[0].Size()))
+		p.finishTransform(l, n, p.tuneFor(l, n, sources[0].Size()))
 		return
 	}
 	l.addRange("dst", dst, writing, leaves)
@@ -30,13 +39,19 @@ func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
 	} else {
 		l.mapped("src", dst.Element, f, sources, leaves)
 	}
-	p.finishTransform(l, n, p.tuneTransform(leaves, dst.Size()))
+	if l.makesOwnAccesses(sources) {
+		p.finishTransform(l, n, p.tuneFor(l, n, dst.Size()))
+	} else {
+		p.finishTransform(l, n, p.tuneTransform(l, leaves, dst.Size()))
+	}
 }
 
 // addTransform starts a launch. The caller adds the destination and the source, and calls finishTransform.
 func (p *Plan) addTransform() (*Launch, *vectorizedLeaves) {
 	p.leaves = vectorizedLeaves{nodes: p.leaves.nodes[:0]}
-	return p.add(transformKernel), &p.leaves
+	l := p.add(transformKernel)
+	l.maxInlined = math.MaxInt // The tuning gives a thread fewer items instead.
+	return l, &p.leaves
 }
 
 func (p *Plan) finishTransform(l *Launch, n int, shape transformShape) {

@@ -15,6 +15,10 @@ import (
 // blocks that start early crowd onto the multiprocessors that are free first, which costs a sort up to 12%.
 const dependentLaunch = true
 
+// A kernel has a copy of an inlined operator for each item of a thread, and a sort has hundreds of its comparator. Past
+// these numbers of instructions an operator is called instead, which costs it little and keeps compiling to seconds.
+const maxInlinedOperator, maxInlinedComparator = 400, 100
+
 const (
 	clearThreads = 256
 

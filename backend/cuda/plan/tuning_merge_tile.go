@@ -21,12 +21,27 @@ func (p *Plan) virtualTiles(n, size, tileBytes int) int {
 	return min(max(1, n/virtualTileShare*size/tileBytes), maxVirtualTilesPerMultiprocessor*p.target.Multiprocessors)
 }
 
-// maxItemsWhenReading limits the items if the comparator reads memory, because more resident threads then hide its
-// waits.
-const maxItemsWhenReading = 17
+const (
+	// If the comparator reads memory, more resident threads hide its waits.
+	maxItemsWhenReading = 17
+	// A thread's own sort takes items²/2 comparisons, and its items stay in registers across each call.
+	maxItemsWhenCalling, maxResidentThreadsWhenCalling = 11, 1024
+)
 
-func (c comparator) readsSpans() bool {
-	return c.Func != nil && translate.Spans(c.Func) != nil
+// suited returns a tile that was tuned for a plain comparator, changed to suit c.
+func (c comparator) suited(t tileShape) tileShape {
+	if c.Func == nil {
+		return t
+	}
+	op, _, _ := translate.Translate(c.Func, nil) // The launch reports any error.
+	switch {
+	case op.Instructions > maxInlinedComparator:
+		t.items = min(t.items, maxItemsWhenCalling)
+		t.resident = min(t.resident, maxResidentThreadsWhenCalling/t.threads)
+	case op.HoldsSpans:
+		t.items = min(t.items, maxItemsWhenReading)
+	}
+	return t
 }
 
 // mergeRow is the tile to use up to an element size and a length.
@@ -40,10 +55,7 @@ func (p *Plan) pickTile(rows []mergeRow, size, n int, less comparator) tileShape
 	t := rows[slices.IndexFunc(rows, func(row mergeRow) bool {
 		return registerBytes(size) <= row.maxRegisterBytes && max(n, p.force.TuneAsForLength) <= row.maxLength
 	})].tile
-	if less.readsSpans() {
-		t.items = min(t.items, maxItemsWhenReading)
-	}
-	return p.fit(t, p.force.Tile, size)
+	return p.fit(less.suited(t), p.force.Tile, size)
 }
 
 // fit shrinks a tile to the target's shared memory. If a tile for two warps is still too large, it makes it virtual.

@@ -109,12 +109,8 @@ func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	if p.force.Multiway && !isWide(size) {
 		t.merge = multiway
 	}
-	if less.readsSpans() {
-		t.sorting.items = min(t.sorting.items, maxItemsWhenReading)
-		t.merging.items = min(t.merging.items, maxItemsWhenReading)
-	}
-	t.sorting = p.fit(t.sorting, p.force.Sorting, size)
-	t.merging = p.fit(t.merging, p.force.Merging, size)
+	t.sorting = p.fit(less.suited(t.sorting), p.force.Sorting, size)
+	t.merging = p.fit(less.suited(t.merging), p.force.Merging, size)
 	return t
 }
 

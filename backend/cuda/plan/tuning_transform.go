@@ -2,8 +2,10 @@ package plan
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
+	"github.com/warpvec/warpvec/internal/ranges"
 )
 
 const (
@@ -14,10 +16,26 @@ const (
 	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
 	maxStagedBytes = 48 << 10 // For one block.
 	stagedResident = 3        // Where shared memory is short, a block takes less, so that this many fit.
+
+	maxUnrolledInstructions = 1000 // For all the copies of a thread's operators.
+	maxLookupInstructions   = 40   // An operator with more, if it holds Spans, does more than look its argument up.
 )
 
+// mayRepeat reports whether a kernel is quick to compile with so many copies of the launch's operators.
+func (l *Launch) mayRepeat(copies int) bool { return copies*l.inlined <= maxUnrolledInstructions }
+
+// makesOwnAccesses reports whether the launch's operators are likely to read a Span near their own index. Those reads
+// coalesce only if a warp takes adjacent elements.
+func (l *Launch) makesOwnAccesses(sources []*ranges.Node) bool {
+	return l.holdsSpans && (l.inlined > maxLookupInstructions || slices.ContainsFunc(sources, hasPositions))
+}
+
+func hasPositions(n *ranges.Node) bool {
+	return n.Kind == ranges.Positions || slices.ContainsFunc(n.Children, hasPositions)
+}
+
 // tuneTransform aims at one 16-byte access to each vectorized leaf by each thread.
-func (p *Plan) tuneTransform(leaves *vectorizedLeaves, valueSize int) transformShape {
+func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int) transformShape {
 	if p.force.OneElementAThread {
 		return transformShape{force.Loads, 256, 1, 256}
 	}
@@ -29,11 +47,12 @@ func (p *Plan) tuneTransform(leaves *vectorizedLeaves, valueSize int) transformS
 		alignments |= leaf.Size()
 	}
 	items := chunk >> bits.TrailingZeros(uint(alignments))
-	for items > 1 && (items*widest > maxGroupBytes || leaves.scattered) {
+	for items > 1 && (items*widest > maxGroupBytes || leaves.scattered || !l.mayRepeat(items)) {
 		items /= 2
 	}
 	rounds := 1
-	for rounds < maxRounds && 2*rounds*items*narrowest <= chunk && rounds*items*widest <= maxGroupBytes {
+	for rounds < maxRounds && 2*rounds*items*narrowest <= chunk && rounds*items*widest <= maxGroupBytes &&
+		l.mayRepeat(2*rounds*items) {
 		rounds *= 2
 	}
 
@@ -62,11 +81,11 @@ func (p *Plan) transformsSingly(n int) bool {
 // tuneFor keeps a warp on adjacent elements, since the operator does its own accesses. Once there are enough elements
 // to fill the GPU many times over, each thread takes several in turn, because blocks cannot start as fast as short ones
 // end.
-func (p *Plan) tuneFor(n, size int) transformShape {
+func (p *Plan) tuneFor(l *Launch, n, size int) transformShape {
 	t := tile(256, 1, 0)
 	switch share := n / p.target.Multiprocessors; {
-	case size > chunk || share < 4<<10:
-	case share < 16<<10:
+	case size > chunk || share < 4<<10 || !l.mayRepeat(2):
+	case share < 16<<10 || !l.mayRepeat(4):
 		t = tile(256, 2, 0)
 	default:
 		t = tile(128, 4, 0)

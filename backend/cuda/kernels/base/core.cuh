@@ -90,6 +90,11 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
   T value;
 
   DEVICE const T& get() const { return value; }
+  // For a cell in memory. The mask changes nothing, but lets an operator's loads of adjacent parts merge, as no hint does.
+  DEVICE const T& get_aligned() const {
+    if constexpr (alignof(T) == alignof(Cell)) return value;
+    else return *(const T*)(Address(this) & -Address(alignof(Cell)));
+  }
   DEVICE void set(const T& from) { copy<alignof(T)>(&from); }
   DEVICE void operator=(const Cell& from) { copy<alignment_for(sizeof(T))>(&from); }
 

@@ -91,32 +91,46 @@ struct BuildEdgeTree {
 // ---- Counting ----
 
 // A hash table of counters in shared memory, for more bins than fit there. Each entry belongs to the first bin that
-// hashes to it, and other bins are counted straight in their totals. A frequent bin, whose atomics on global memory
-// would queue up, almost surely gets an entry. The whole block calls the constructor and flush.
-template <class Total, int entries>
+// hashes to it, and other bins are counted straight in their totals.
+//
+// The atomics of a frequent bin would queue up there, and it may first appear when the table is full. So the last entries
+// are kept for bins that have missed twice in quick succession. The whole block calls the constructor and flush.
+template <class Total, int shared_bytes>
 class CachedCounters {
+  static constexpr int kRecent = 32, kKept = 512;
+  static constexpr int kEntries = (shared_bytes / 4 - kRecent) / 2, kOpen = kEntries - kKept;
+
  public:
   DEVICE explicit CachedCounters(Total* totals) : totals_(totals) {
-    for (int i = threadIdx.x; i < 2 * entries; i += blockDim.x) owners()[i] = 0;
+    for (int i = threadIdx.x; i < shared_bytes / 4; i += blockDim.x) owners()[i] = 0;
     __syncthreads();
   }
 
   DEVICE void count(unsigned bin) const {
-    unsigned entry = __umulhi(bin * 0x9e3779b1u, entries);
-    unsigned owner = atomicCAS(owners() + entry, 0u, bin + 1);
-    if (owner == 0 || owner == bin + 1) atomicAdd(counts() + entry, 1u);
-    else atomicAdd(totals_ + bin, Total(1));
+    const unsigned hash = bin * 0x9e3779b1u, name = bin + 1;
+    if (count_in(__umulhi(hash, kOpen), name, true)) return;
+    const bool repeats = atomicExch(recent_misses() + __umulhi(hash, kRecent), name) == name;
+    if (!count_in(kOpen + __umulhi(hash, kKept), name, repeats)) atomicAdd(totals_ + bin, Total(1));
   }
 
   DEVICE void flush() const {
     __syncthreads();
-    for (int entry = threadIdx.x; entry < entries; entry += blockDim.x)
+    for (int entry = threadIdx.x; entry < kEntries; entry += blockDim.x)
       if (unsigned owner = owners()[entry]) atomicAdd(totals_ + (owner - 1), Total(counts()[entry]));
   }
 
  private:
-  static DEVICE unsigned* owners() { return (unsigned*)dynamic_shared(); }  // Each is a bin plus one, or 0 for none.
-  static DEVICE unsigned* counts() { return owners() + entries; }
+  // Counts a bin in an entry if it owns that, or if the entry is free and it may take it. Reports whether it did.
+  static DEVICE bool count_in(unsigned entry, unsigned name, bool may_take) {
+    const unsigned owner = atomicCAS(owners() + entry, 0u, may_take ? name : 0u);
+    const bool owns = owner == name || owner == 0 && may_take;
+    if (owns) atomicAdd(counts() + entry, 1u);
+    return owns;
+  }
+
+  static DEVICE unsigned* owners() { return (unsigned*)dynamic_shared(); }  // Each is a bin's name, or 0 for none.
+  static DEVICE unsigned* counts() { return owners() + kEntries; }
+  static DEVICE unsigned* recent_misses() { return counts() + kEntries; }
 
   Total* totals_;
 };
@@ -148,7 +162,7 @@ struct CountSamples {
       each_sample([&](Cell<T> sample) { counters.count(locate(sample.get())); });
       counters.drain(add);
     } else if constexpr (counted == kFrequentBins) {
-      CachedCounters<Total, shared_bytes / 8> counters(totals);
+      CachedCounters<Total, shared_bytes> counters(totals);
       each_sample([&](Cell<T> sample) {
         if (unsigned bin = locate(sample.get()); bin < unsigned(bins)) counters.count(bin);
       });

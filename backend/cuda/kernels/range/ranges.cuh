@@ -9,6 +9,7 @@
 
 #include "base/core.cuh"
 #include "base/faults.cuh"
+#include "base/outlined.cuh"
 
 namespace warpvec {
 
@@ -18,7 +19,10 @@ struct Dense {
   using Value = T;
   Cell<T>* cells;
 
-  DEVICE decltype(auto) load(go::Fault&, Index i) const { return read(cells[i]); }
+  DEVICE decltype(auto) load(go::Fault&, Index i) const {
+    if constexpr (kWide<T>) return cells[i].get_aligned();
+    else return read(cells[i]);
+  }
   DEVICE void store(go::Fault&, Index i, const T& value) const { cells[i].set(value); }
 
   static DEVICE decltype(auto) read(const Cell<T>& cell) {
@@ -43,12 +47,12 @@ struct Strided {
 };
 
 // The numbers first, first + step and so on.
-template <class T>
+template <class T, bool step_is_one = false>
 struct Positions {
   using Value = T;
   Index first, step;
 
-  DEVICE T load(go::Fault&, Index i) const { return T(first + i * step); }
+  DEVICE T load(go::Fault&, Index i) const { return T(first + (step_is_one ? i : i * step)); }
 };
 
 template <class T>

@@ -67,7 +67,8 @@ class Group {
         parts.part[i] = Part(words_[at / 4] >> at % 4 * 8);
       return same_bits<T>(parts);
     } else {
-      return Dense<T>::read(cells_[item]);
+      go::Fault none;
+      return Dense<T>{cells_}.load(none, item);
     }
   }
 
