@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
@@ -18,7 +19,7 @@ func init() {
 }
 
 func copyWorkloads[T int32 | int64](element string) (all []workload) {
-	add := func(algorithm, name string, prepare func(*workspace, int) job, more ...variant) {
+	add := func(algorithm, name string, prepare func(*work.Space, int) job, more ...variant) {
 		all = append(all, workload{
 			algorithm: algorithm, name: name, elementSize: int(reflect.TypeFor[T]().Size()),
 			variants: more, prepare: prepare,
@@ -41,10 +42,10 @@ type spanPair[T any] struct{ dst, src device.Span[T] }
 
 func addIndex[T int32 | int64](s spanPair[T], i int) { s.dst.Set(i, s.src.At(i)+T(i)) }
 
-func forJob[T int32 | int64](w *workspace, n int) job {
-	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+func forJob[T int32 | int64](w *work.Space, n int) job {
+	src, dst := generate(w, n, 1, makeInteger[T]), work.Allocate[T](w, n)
 	body := ops.BindFor(spanPair[T]{dst.Span(), src.Span()}, addIndex[T])
-	return writing(w, dst, func() error { return algo.For(w.dev, n, body) })
+	return writing(w, dst, func() error { return algo.For(w.Ex, n, body) })
 }
 
 const flagCount = 4096
@@ -56,23 +57,23 @@ func flagRare[T int32 | int64](flags device.Span[int32], x T) {
 	}
 }
 
-func forEachJob[T int32 | int64](w *workspace, n int) job {
-	src, flags := generate(w, n, 1, makeInteger[T]), allocate[int32](w, flagCount)
-	w.do(func() error { return algo.Fill(w.dev, flags, 0) })
+func forEachJob[T int32 | int64](w *work.Space, n int) job {
+	src, flags := generate(w, n, 1, makeInteger[T]), work.Allocate[int32](w, flagCount)
+	w.Do(func() error { return algo.Fill(w.Ex, flags, 0) })
 	body := ops.BindFor(flags.Span(), flagRare[T])
-	return writing(w, flags, func() error { return algo.ForEach(w.dev, src, body) })
+	return writing(w, flags, func() error { return algo.ForEach(w.Ex, src, body) })
 }
 
-func differenceJob[T int32 | int64](inPlace bool) func(*workspace, int) job {
-	return func(w *workspace, n int) job {
+func differenceJob[T int32 | int64](inPlace bool) func(*work.Space, int) job {
+	return func(w *work.Space, n int) job {
 		src := generate(w, n, 1, makeInteger[T])
 		dst := src
 		if !inPlace {
-			dst = allocate[T](w, n)
+			dst = work.Allocate[T](w, n)
 		}
-		j := writing(w, dst, func() error { return algo.AdjacentDifference(w.dev, dst, src, ops.Minus) })
+		j := writing(w, dst, func() error { return algo.AdjacentDifference(w.Ex, dst, src, ops.Minus) })
 		if inPlace {
-			j.reset = func() error { return fill(w.dev, src, randomBits{1, 1}, makeInteger[T]) }
+			j.reset = func() error { return fill(w.Ex, src, randomBits{1, 1}, makeInteger[T]) }
 		}
 		return j
 	}
@@ -112,42 +113,42 @@ func (d division) from(i int) int32 {
 func (d division) to(i int) int32     { return int32(d.n) - d.from(i+1) }
 func (d division) length(i int) int32 { return d.from(i+1) - d.from(i) }
 
-func (d division) column(w *workspace, of func(division, int) int32) *device.Vector[int32] {
-	v := allocate[int32](w, d.pieces())
-	w.do(func() error { return algo.Copy(w.dev, v, iter.Tabulate(v.Len(), ops.Bind(d, of))) })
+func (d division) column(w *work.Space, of func(division, int) int32) *device.Vector[int32] {
+	v := work.Allocate[int32](w, d.pieces())
+	w.Do(func() error { return algo.Copy(w.Ex, v, iter.Tabulate(v.Len(), ops.Bind(d, of))) })
 	return v
 }
 
-func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
-	return func(w *workspace, n int) job {
+func copyRangesJob[T int32 | int64](sizes pieceSizes) func(*work.Space, int) job {
+	return func(w *work.Space, n int) job {
 		d := sizes.divide(n)
-		src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+		src, dst := generate(w, n, 1, makeInteger[T]), work.Allocate[T](w, n)
 		tos, froms, lengths := d.column(w, division.to), d.column(w, division.from), d.column(w, division.length)
-		return writing(w, dst, func() error { return algo.CopyRanges(w.dev, dst, src, tos, froms, lengths) })
+		return writing(w, dst, func() error { return algo.CopyRanges(w.Ex, dst, src, tos, froms, lengths) })
 	}
 }
 
-func decodeJob[T int32 | int64](sizes pieceSizes) func(*workspace, int) job {
-	return func(w *workspace, n int) job {
+func decodeJob[T int32 | int64](sizes pieceSizes) func(*work.Space, int) job {
+	return func(w *work.Space, n int) job {
 		d := sizes.divide(n)
 		keys, counts := generate(w, d.pieces(), 1, makeInteger[T]), d.column(w, division.length)
-		dst := allocate[T](w, n)
+		dst := work.Allocate[T](w, n)
 		return writing(w, dst, func() error {
-			_, err := algo.RunLengthDecode(w.dev, dst, keys, counts)
+			_, err := algo.RunLengthDecode(w.Ex, dst, keys, counts)
 			return err
 		})
 	}
 }
 
 // copyBatchedJob copies 1024 slices, whose lengths grow from one element to a 340th of the range.
-func copyBatchedJob[T int8 | int32 | int64](w *workspace, n int) job {
+func copyBatchedJob[T int8 | int32 | int64](w *work.Space, n int) job {
 	count := min(n, 1024)
 	start := func(i int) int { return i + (n-count)*i*i*i/(count*count*count) }
-	src, dst := generate(w, n, 1, makeInteger[T]), allocate[T](w, n)
+	src, dst := generate(w, n, 1, makeInteger[T]), work.Allocate[T](w, n)
 	var dsts, srcs []*device.Vector[T]
 	for i := range count {
 		dsts = append(dsts, dst.Slice(n-start(i+1), n-start(i)))
 		srcs = append(srcs, src.Slice(start(i), start(i+1)))
 	}
-	return writing(w, dst, func() error { return algo.CopyBatched(w.dev, dsts, srcs) })
+	return writing(w, dst, func() error { return algo.CopyBatched(w.Ex, dsts, srcs) })
 }

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"hash/fnv"
 
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/iter"
@@ -69,56 +69,26 @@ func makeRecord[T words](x ops.Int128) (record T) {
 	return record
 }
 
-// workspace holds one cell's vectors, and the first error in making or using them.
-type workspace struct {
-	dev     *device.Device
-	closers []func() error
-	err     error
-}
-
-// do runs a step, unless an earlier one has failed.
-func (w *workspace) do(step func() error) {
-	if w.err == nil {
-		w.err = step()
-	}
-}
-
-// close frees the vectors, and returns the first error.
-func (w *workspace) close() error {
-	for _, closeVector := range w.closers {
-		err := closeVector()
-		w.err = cmp.Or(w.err, err)
-	}
-	return w.err
-}
-
-func allocate[T any](w *workspace, n int) *device.Vector[T] {
-	v, err := device.NewUninitialized[T](w.dev, n)
-	w.err = cmp.Or(w.err, err)
-	w.closers = append(w.closers, v.Close)
-	return v
-}
-
-func fill[T any](dev *device.Device, v *device.Vector[T], from randomBits, element maker[T]) error {
+func fill[T any](dev device.Executor, v *device.Vector[T], from randomBits, element maker[T]) error {
 	return algo.Transform(dev, v, iter.Tabulate(v.Len(), ops.Bind(from, randomBits.at)), element)
 }
 
 // fillPairs gives the keys and the values of a sort their random contents.
-func fillPairs[T constraints.Integer](dev *device.Device, keys, values *device.Vector[T]) error {
+func fillPairs[T constraints.Integer](dev device.Executor, keys, values *device.Vector[T]) error {
 	if err := fill(dev, keys, randomBits{1, 1}, makeInteger[T]); err != nil {
 		return err
 	}
 	return fill(dev, values, randomBits{2, 1}, makeInteger[T])
 }
 
-func generate[T any](w *workspace, n int, seed uint64, element maker[T]) *device.Vector[T] {
-	v := allocate[T](w, n)
-	w.do(func() error { return fill(w.dev, v, randomBits{seed, 1}, element) })
+func generate[T any](w *work.Space, n int, seed uint64, element maker[T]) *device.Vector[T] {
+	v := work.Allocate[T](w, n)
+	w.Do(func() error { return fill(w.Ex, v, randomBits{seed, 1}, element) })
 	return v
 }
 
 // checksum hashes 4096 evenly spaced elements.
-func checksum[T any](dev *device.Device, v *device.Vector[T]) (uint64, error) {
+func checksum[T any](dev device.Executor, v *device.Vector[T]) (uint64, error) {
 	samples, err := device.NewUninitialized[T](dev, min(v.Len(), 4096))
 	if err != nil {
 		return 0, err

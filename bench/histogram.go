@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -15,21 +16,21 @@ func makeWide(x ops.Int128) int32                { return int32(x.Lo % wideSampl
 
 // histogram counts samples from [0, hi), in even bins or else in bins that widen, with edges at the squares.
 func histogram[T ops.Number](name string, data randomBits, element maker[T], hi T, bins int, even bool) workload {
-	prepare := func(w *workspace, n int) job {
-		samples, counts := allocate[T](w, n), allocate[int32](w, bins)
+	prepare := func(w *work.Space, n int) job {
+		samples, counts := work.Allocate[T](w, n), work.Allocate[int32](w, bins)
 		j := job{
-			call:     func() error { return algo.HistogramEven(w.dev, counts, samples, 0, hi) },
-			checksum: func() (uint64, error) { return checksum(w.dev, counts) },
+			call:     func() error { return algo.HistogramEven(w.Ex, counts, samples, 0, hi) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, counts) },
 		}
-		w.do(func() error { return fill(w.dev, samples, data, element) })
+		w.Do(func() error { return fill(w.Ex, samples, data, element) })
 		if !even {
-			edges := allocate[T](w, bins+1)
+			edges := work.Allocate[T](w, bins+1)
 			squares := make([]T, bins+1)
 			for i := range squares {
 				squares[i] = hi / T(bins*bins) * T(i*i)
 			}
-			w.do(func() error { return edges.CopyFrom(squares) })
-			j.call = func() error { return algo.HistogramRange(w.dev, counts, samples, edges) }
+			w.Do(func() error { return edges.CopyFrom(squares) })
+			j.call = func() error { return algo.HistogramRange(w.Ex, counts, samples, edges) }
 		}
 		return j
 	}

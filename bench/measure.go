@@ -14,6 +14,7 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/backend/cuda"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/bench/report"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
@@ -80,12 +81,12 @@ func runOnce(c cell, v variant) error {
 	if err != nil {
 		return err
 	}
-	w := workspace{dev: dev}
+	w := work.Space{Ex: dev}
 	j := c.prepare(&w, 1<<c.power)
-	w.do(j.restore)
+	w.Do(j.restore)
 	backend.Force = v.forced
-	w.do(j.call)
-	err = w.close()
+	w.Do(j.call)
+	err = w.Close()
 	return errors.Join(err, dev.Close())
 }
 
@@ -100,7 +101,7 @@ func (m *meter) compare(c cell, p *peer) (times report.Cell, scratch float64, er
 		return times, 0, err
 	}
 
-	w := workspace{dev: m.dev}
+	w := work.Space{Ex: m.dev}
 	j := c.prepare(&w, n)
 	timeOurs := func(v variant) (time.Duration, error) {
 		elapsed, err := m.deviceTime(c, j, v)
@@ -113,12 +114,12 @@ func (m *meter) compare(c cell, p *peer) (times report.Cell, scratch float64, er
 		}
 		return elapsed, err
 	}
-	w.do(func() (err error) {
+	w.Do(func() (err error) {
 		times.Ours, err = timeOurs(variant{})
 		return err
 	})
 	for _, v := range c.variants {
-		w.do(func() (err error) {
+		w.Do(func() (err error) {
 			var elapsed time.Duration
 			if v.peerSuffix == "" {
 				elapsed, err = timeOurs(v)
@@ -129,16 +130,16 @@ func (m *meter) compare(c cell, p *peer) (times report.Cell, scratch float64, er
 			return err
 		})
 	}
-	w.do(func() (err error) {
+	w.Do(func() (err error) {
 		times.Wall, err = m.wallTime(c, j)
 		return err
 	})
-	w.do(func() error {
+	w.Do(func() error {
 		bytes, err := m.scratchBytes(j)
 		scratch = bytes / float64(c.bytes())
 		return err
 	})
-	err = w.close()
+	err = w.Close()
 	return times, scratch, err
 }
 
@@ -159,14 +160,14 @@ func (m *meter) callAndWait(j job) error {
 
 // deviceTime returns the time of one call on the GPU's clock.
 func (m *meter) deviceTime(c cell, j job, v variant) (time.Duration, error) {
-	work, calls := j.call, time.Duration(1)
+	timed, calls := j.call, time.Duration(1)
 	if v.chained {
-		work, calls = j.chain, chainLength
+		timed, calls = j.chain, chainLength
 	}
 	call := func() error {
 		m.backend.Force = v.forced
 		defer func() { m.backend.Force = force.Paths{} }()
-		return work()
+		return timed()
 	}
 	elapsed, err := median(c, func() (time.Duration, error) {
 		return m.backend.Stream.Time(func() error { return m.coldStart(j) }, call)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -27,9 +28,9 @@ func hasSecondBit[T integer](x T) bool      { return x&2 != 0 }
 func makeLowBits[T integer](x ops.Int128) T { return T(x.Lo & 0xffffff) }
 
 // runsOfSixteen returns keys in runs of random length, 16 on average.
-func runsOfSixteen[T integer](w *workspace, n int) *device.Vector[T] {
+func runsOfSixteen[T integer](w *work.Space, n int) *device.Vector[T] {
 	keys := generate(w, n, 3, startsRun[T])
-	w.do(func() error { return algo.InclusiveScan(w.dev, keys, keys, ops.Plus[T]) })
+	w.Do(func() error { return algo.InclusiveScan(w.Ex, keys, keys, ops.Plus[T]) })
 	return keys
 }
 
@@ -41,22 +42,22 @@ func startsRun[T integer](x ops.Int128) T {
 }
 
 // randomOffsets cuts n elements at random places into segments of the given mean length.
-func randomOffsets(w *workspace, n, mean int) *device.Vector[int32] {
+func randomOffsets(w *work.Space, n, mean int) *device.Vector[int32] {
 	place := ops.Bind(uint64(n), func(n uint64, x ops.Int128) int32 { return int32(x.Lo % n) })
 	offsets := generate(w, max(1, n/mean)+1, 4, place)
 	last := offsets.Len() - 1
-	w.do(func() error { return algo.MergeSort(w.dev, offsets, ops.Less) })
-	w.do(func() error { return offsets.Set(0, 0) })
-	w.do(func() error { return offsets.Set(last, int32(n)) })
+	w.Do(func() error { return algo.MergeSort(w.Ex, offsets, ops.Less) })
+	w.Do(func() error { return offsets.Set(0, 0) })
+	w.Do(func() error { return offsets.Set(last, int32(n)) })
 	return offsets
 }
 
 func passWorkloads[T integer](typeName string) (all []workload) {
-	add := func(family, name string, prepare func(w *workspace, dst, src *device.Vector[T]) job) {
+	add := func(family, name string, prepare func(w *work.Space, dst, src *device.Vector[T]) job) {
 		all = append(all, workload{
 			algorithm: family, name: name + "/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()),
-			prepare: func(w *workspace, n int) job {
-				return prepare(w, allocate[T](w, n), generate(w, n, 1, makeLowBits[T]))
+			prepare: func(w *work.Space, n int) job {
+				return prepare(w, work.Allocate[T](w, n), generate(w, n, 1, makeLowBits[T]))
 			},
 		})
 	}
@@ -64,59 +65,59 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 	plus := ops.Plus[T]
 	equal := ops.Equal[T]
 
-	add("Reduce", "reduce", func(w *workspace, dst, src vector) job {
+	add("Reduce", "reduce", func(w *work.Space, dst, src vector) job {
 		sum := dst.Slice(0, 1)
-		return writing(w, sum, func() error { return algo.ReduceInto(w.dev, sum, src, 0, plus) })
+		return writing(w, sum, func() error { return algo.ReduceInto(w.Ex, sum, src, 0, plus) })
 	})
-	add("Reduce", "argmin", func(w *workspace, _, src vector) job {
-		index := allocate[int](w, 1)
-		return writing(w, index, func() error { return algo.ArgMinInto(w.dev, index, src, less[T]) })
+	add("Reduce", "argmin", func(w *work.Space, _, src vector) job {
+		index := work.Allocate[int](w, 1)
+		return writing(w, index, func() error { return algo.ArgMinInto(w.Ex, index, src, less[T]) })
 	})
-	add("Reduce", "reduce-by-key", func(w *workspace, dst, src vector) job {
-		keys, dstKeys := runsOfSixteen[T](w, src.Len()), allocate[T](w, src.Len())
-		return answering(w, dst, func() (int, error) { return algo.ReduceByKey(w.dev, dstKeys, dst, keys, src, equal, plus) })
+	add("Reduce", "reduce-by-key", func(w *work.Space, dst, src vector) job {
+		keys, dstKeys := runsOfSixteen[T](w, src.Len()), work.Allocate[T](w, src.Len())
+		return answering(w, dst, func() (int, error) { return algo.ReduceByKey(w.Ex, dstKeys, dst, keys, src, equal, plus) })
 	})
-	add("Scan", "scan", func(w *workspace, dst, src vector) job {
-		return writing(w, dst, func() error { return algo.ExclusiveScan(w.dev, dst, src, 0, plus) })
+	add("Scan", "scan", func(w *work.Space, dst, src vector) job {
+		return writing(w, dst, func() error { return algo.ExclusiveScan(w.Ex, dst, src, 0, plus) })
 	})
-	add("Scan", "scan-by-key", func(w *workspace, dst, src vector) job {
+	add("Scan", "scan-by-key", func(w *work.Space, dst, src vector) job {
 		keys := runsOfSixteen[T](w, src.Len())
-		return writing(w, dst, func() error { return algo.InclusiveScanByKey(w.dev, dst, keys, src, equal, plus) })
+		return writing(w, dst, func() error { return algo.InclusiveScanByKey(w.Ex, dst, keys, src, equal, plus) })
 	})
-	add("Select", "select", func(w *workspace, dst, src vector) job {
-		return answering(w, dst, func() (int, error) { return algo.Select(w.dev, dst, src, isOdd[T]) })
+	add("Select", "select", func(w *work.Space, dst, src vector) job {
+		return answering(w, dst, func() (int, error) { return algo.Select(w.Ex, dst, src, isOdd[T]) })
 	})
-	add("Select", "unique", func(w *workspace, dst, src vector) job {
+	add("Select", "unique", func(w *work.Space, dst, src vector) job {
 		keys := runsOfSixteen[T](w, src.Len())
-		return answering(w, dst, func() (int, error) { return algo.Unique(w.dev, dst, keys, equal) })
+		return answering(w, dst, func() (int, error) { return algo.Unique(w.Ex, dst, keys, equal) })
 	})
-	add("Partition", "split", func(w *workspace, dst, src vector) job {
-		rejected := allocate[T](w, src.Len())
-		return answering(w, dst, func() (int, error) { return algo.Split(w.dev, dst, rejected, src, isOdd[T]) })
+	add("Partition", "split", func(w *work.Space, dst, src vector) job {
+		rejected := work.Allocate[T](w, src.Len())
+		return answering(w, dst, func() (int, error) { return algo.Split(w.Ex, dst, rejected, src, isOdd[T]) })
 	})
-	add("Partition", "split3", func(w *workspace, dst, src vector) job {
-		second, rest := allocate[T](w, src.Len()), allocate[T](w, src.Len())
+	add("Partition", "split3", func(w *work.Space, dst, src vector) job {
+		second, rest := work.Allocate[T](w, src.Len()), work.Allocate[T](w, src.Len())
 		first := isOdd[T]
 		return answering(w, dst, func() (int, error) {
-			n, _, err := algo.Split3(w.dev, dst, second, rest, src, first, hasSecondBit[T])
+			n, _, err := algo.Split3(w.Ex, dst, second, rest, src, first, hasSecondBit[T])
 			return n, err
 		})
 	})
-	add("Partition", "partition", func(w *workspace, dst, src vector) job {
-		return answering(w, dst, func() (int, error) { return algo.Partition(w.dev, dst, src, isOdd[T]) })
+	add("Partition", "partition", func(w *work.Space, dst, src vector) job {
+		return answering(w, dst, func() (int, error) { return algo.Partition(w.Ex, dst, src, isOdd[T]) })
 	})
-	add("RunLengthEncode", "run-lengths", func(w *workspace, dst, src vector) job {
-		keys, counts := runsOfSixteen[T](w, src.Len()), allocate[int32](w, src.Len())
-		return answering(w, counts, func() (int, error) { return algo.RunLengthEncode(w.dev, dst, counts, keys) })
+	add("RunLengthEncode", "run-lengths", func(w *work.Space, dst, src vector) job {
+		keys, counts := runsOfSixteen[T](w, src.Len()), work.Allocate[int32](w, src.Len())
+		return answering(w, counts, func() (int, error) { return algo.RunLengthEncode(w.Ex, dst, counts, keys) })
 	})
 	for _, mean := range []struct {
 		name   string
 		length int
 	}{{"16", 16}, {"256", 256}, {"65536", 65536}} {
-		add("SegmentedReduce", "segment-sums/"+mean.name, func(w *workspace, dst, src vector) job {
+		add("SegmentedReduce", "segment-sums/"+mean.name, func(w *work.Space, dst, src vector) job {
 			offsets := randomOffsets(w, src.Len(), mean.length)
 			sums := dst.Slice(0, offsets.Len()-1)
-			return writing(w, sums, func() error { return algo.SegmentedReduce(w.dev, sums, src, offsets, 0, plus) })
+			return writing(w, sums, func() error { return algo.SegmentedReduce(w.Ex, sums, src, offsets, 0, plus) })
 		})
 	}
 	return all
@@ -126,9 +127,9 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 func floatScan[T float32 | float64](typeName string) workload {
 	return workload{
 		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), inexact: true,
-		prepare: func(w *workspace, n int) job {
-			dst, src := allocate[T](w, n), generate(w, n, 1, makeFloat[T])
-			return writing(w, dst, func() error { return algo.ExclusiveScan(w.dev, dst, src, 0, ops.Plus[T]) })
+		prepare: func(w *work.Space, n int) job {
+			dst, src := work.Allocate[T](w, n), generate(w, n, 1, makeFloat[T])
+			return writing(w, dst, func() error { return algo.ExclusiveScan(w.Ex, dst, src, 0, ops.Plus[T]) })
 		},
 	}
 }

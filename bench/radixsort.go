@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -16,42 +17,42 @@ var sortMethods = []variant{
 }
 
 // radixAndSort returns the same work for RadixSort and for Sort. The peer does both by its radix sort.
-func radixAndSort(kind, name string, elementSize int, prepare func(w *workspace, n int, radix bool) job) []workload {
+func radixAndSort(kind, name string, elementSize int, prepare func(w *work.Space, n int, radix bool) job) []workload {
 	return []workload{{
 		algorithm: "RadixSort", name: "radix" + kind + name, elementSize: elementSize,
-		prepare: func(w *workspace, n int) job { return prepare(w, n, true) },
+		prepare: func(w *work.Space, n int) job { return prepare(w, n, true) },
 	}, {
 		algorithm: "Sort", name: "natural" + kind + name, peerName: "radix" + kind + name, elementSize: elementSize,
-		variants: sortMethods, prepare: func(w *workspace, n int) job { return prepare(w, n, false) },
+		variants: sortMethods, prepare: func(w *work.Space, n int) job { return prepare(w, n, false) },
 	}}
 }
 
 func radixKeys[T ops.Number](name string, data randomBits, element maker[T]) []workload {
-	return radixAndSort("/", name, int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
-		keys := allocate[T](w, n)
+	return radixAndSort("/", name, int(reflect.TypeFor[T]().Size()), func(w *work.Space, n int, radix bool) job {
+		keys := work.Allocate[T](w, n)
 		sort := algo.Sort[T]
 		if radix {
 			sort = algo.RadixSort[T]
 		}
 		return job{
-			reset:    func() error { return fill(w.dev, keys, data, element) },
-			call:     func() error { return sort(w.dev, keys) },
-			checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+			reset:    func() error { return fill(w.Ex, keys, data, element) },
+			call:     func() error { return sort(w.Ex, keys) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, keys) },
 		}
 	})
 }
 
 func radixPairs[T int32 | int64](name string) []workload {
-	return radixAndSort("-pairs/", name, 2*int(reflect.TypeFor[T]().Size()), func(w *workspace, n int, radix bool) job {
-		keys, values := allocate[T](w, n), allocate[T](w, n)
+	return radixAndSort("-pairs/", name, 2*int(reflect.TypeFor[T]().Size()), func(w *work.Space, n int, radix bool) job {
+		keys, values := work.Allocate[T](w, n), work.Allocate[T](w, n)
 		sort := algo.SortByKey[T, T]
 		if radix {
 			sort = algo.RadixSortByKey[T, T]
 		}
 		return job{
-			reset:    func() error { return fillPairs(w.dev, keys, values) },
-			call:     func() error { return sort(w.dev, keys, values) },
-			checksum: func() (uint64, error) { return checksum(w.dev, values) },
+			reset:    func() error { return fillPairs(w.Ex, keys, values) },
+			call:     func() error { return sort(w.Ex, keys, values) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, values) },
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/iter"
 )
@@ -38,14 +39,14 @@ func sortOffsets(layout string, n int) []int32 {
 func segmentedSorts[T int32 | int64](layout string) []workload {
 	element := reflect.TypeFor[T]()
 	of := func(algorithm, name string, sort func(device.Executor, iter.Range[T], iter.Range[int32]) error) workload {
-		prepare := func(w *workspace, n int) job {
+		prepare := func(w *work.Space, n int) job {
 			bounds := sortOffsets(layout, n)
-			keys, offsets := allocate[T](w, n), allocate[int32](w, len(bounds))
-			w.do(func() error { return offsets.CopyFrom(bounds) })
+			keys, offsets := work.Allocate[T](w, n), work.Allocate[int32](w, len(bounds))
+			w.Do(func() error { return offsets.CopyFrom(bounds) })
 			return job{
-				reset:    func() error { return fill(w.dev, keys, randomBits{1, 1}, makeInteger[T]) },
-				call:     func() error { return sort(w.dev, keys, offsets) },
-				checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+				reset:    func() error { return fill(w.Ex, keys, randomBits{1, 1}, makeInteger[T]) },
+				call:     func() error { return sort(w.Ex, keys, offsets) },
+				checksum: func() (uint64, error) { return checksum(w.Ex, keys) },
 			}
 		}
 		return workload{

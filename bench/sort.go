@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
@@ -39,12 +40,12 @@ func lessRecord[T words](a, b T) bool { return a[0] < b[0] }
 func sorts[T any](name string, element maker[T], less func(a, b T) bool) (workloads []workload) {
 	for i, entropy := range []string{"random", "low-entropy"} {
 		data := randomBits{1, []uint64{1, 5}[i]}
-		prepare := func(w *workspace, n int) job {
-			keys := allocate[T](w, n)
+		prepare := func(w *work.Space, n int) job {
+			keys := work.Allocate[T](w, n)
 			return job{
-				reset:    func() error { return fill(w.dev, keys, data, element) },
-				call:     func() error { return algo.MergeSort(w.dev, keys, less) },
-				checksum: func() (uint64, error) { return checksum(w.dev, keys) },
+				reset:    func() error { return fill(w.Ex, keys, data, element) },
+				call:     func() error { return algo.MergeSort(w.Ex, keys, less) },
+				checksum: func() (uint64, error) { return checksum(w.Ex, keys) },
 			}
 		}
 		workloads = append(workloads, workload{
@@ -56,12 +57,12 @@ func sorts[T any](name string, element maker[T], less func(a, b T) bool) (worklo
 }
 
 func pairs[T int32 | int64](name string) workload {
-	prepare := func(w *workspace, n int) job {
-		keys, values := allocate[T](w, n), allocate[T](w, n)
+	prepare := func(w *work.Space, n int) job {
+		keys, values := work.Allocate[T](w, n), work.Allocate[T](w, n)
 		return job{
-			reset:    func() error { return fillPairs(w.dev, keys, values) },
-			call:     func() error { return algo.MergeSortByKey(w.dev, keys, values, less[T]) },
-			checksum: func() (uint64, error) { return checksum(w.dev, values) },
+			reset:    func() error { return fillPairs(w.Ex, keys, values) },
+			call:     func() error { return algo.MergeSortByKey(w.Ex, keys, values, less[T]) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, values) },
 		}
 	}
 	return workload{
@@ -71,15 +72,15 @@ func pairs[T int32 | int64](name string) workload {
 }
 
 func argsort() workload {
-	prepare := func(w *workspace, n int) job {
-		keys, indices := generate(w, n, 1, makeInteger[int32]), allocate[int32](w, n)
+	prepare := func(w *work.Space, n int) job {
+		keys, indices := generate(w, n, 1, makeInteger[int32]), work.Allocate[int32](w, n)
 		byKey := ops.Bind2(keys.Span(), func(keys device.Span[int32], a, b int32) bool {
 			return keys.At(int(a)) < keys.At(int(b))
 		})
 		return job{
-			reset:    func() error { return algo.Transform(w.dev, indices, iter.Counting[int32](0, n), same) },
-			call:     func() error { return algo.MergeSort(w.dev, indices, byKey) },
-			checksum: func() (uint64, error) { return checksum(w.dev, indices) },
+			reset:    func() error { return algo.Transform(w.Ex, indices, iter.Counting[int32](0, n), same) },
+			call:     func() error { return algo.MergeSort(w.Ex, indices, byKey) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, indices) },
 		}
 	}
 	return workload{algorithm: "MergeSort", name: "argsort/int32/random", elementSize: 4, prepare: prepare}

@@ -5,15 +5,16 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 )
 
 // topK is given more work than the peer: ours sorts the k smallest keys, and CUB leaves them in any order.
 func topK[T int32 | int64](name string, k int) workload {
-	prepare := func(w *workspace, n int) job {
-		keys, smallest := generate(w, n, 1, makeInteger[T]), allocate[T](w, min(k, n))
+	prepare := func(w *work.Space, n int) job {
+		keys, smallest := generate(w, n, 1, makeInteger[T]), work.Allocate[T](w, min(k, n))
 		return job{
-			call:     func() error { return algo.TopK(w.dev, smallest, keys, less[T]) },
-			checksum: func() (uint64, error) { return checksum(w.dev, smallest) },
+			call:     func() error { return algo.TopK(w.Ex, smallest, keys, less[T]) },
+			checksum: func() (uint64, error) { return checksum(w.Ex, smallest) },
 		}
 	}
 	return workload{

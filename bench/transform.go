@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/warpvec/warpvec/algo"
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
@@ -24,23 +25,23 @@ var transformVariants = []variant{
 type transformCall[T any] struct {
 	inputs  int
 	inPlace bool // It overwrites its first source.
-	call    func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error
+	call    func(dev device.Executor, dst *device.Vector[T], src []*device.Vector[T]) error
 }
 
 func unary[T any](f func(T) T) transformCall[T] {
-	return transformCall[T]{1, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+	return transformCall[T]{1, false, func(dev device.Executor, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform(dev, dst, src[0], f)
 	}}
 }
 
 func binary[T any](f func(T, T) T) transformCall[T] {
-	return transformCall[T]{2, false, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+	return transformCall[T]{2, false, func(dev device.Executor, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform2(dev, dst, src[0], src[1], f)
 	}}
 }
 
 func ternary[T any](inPlace bool, f func(T, T, T) T) transformCall[T] {
-	return transformCall[T]{3, inPlace, func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+	return transformCall[T]{3, inPlace, func(dev device.Executor, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform3(dev, dst, src[0], src[1], src[2], f)
 	}}
 }
@@ -48,22 +49,22 @@ func ternary[T any](inPlace bool, f func(T, T, T) T) transformCall[T] {
 // placed returns two workloads for k: one with aligned inputs, and one with inputs that start one element later.
 func placed[T any](name string, element maker[T], k transformCall[T]) (workloads []workload) {
 	for offset, placement := range []string{"aligned", "offset"} {
-		prepare := func(w *workspace, n int) job {
+		prepare := func(w *work.Space, n int) job {
 			var whole, src []*device.Vector[T]
 			for i := range k.inputs {
 				whole = append(whole, generate(w, n+1, uint64(1+i), element))
 				src = append(src, whole[i].Slice(offset, offset+n))
 			}
 			dst := src[0]
-			reset := func() error { return fill(w.dev, whole[0], randomBits{1, 1}, element) }
+			reset := func() error { return fill(w.Ex, whole[0], randomBits{1, 1}, element) }
 			if !k.inPlace {
-				dst = allocate[T](w, n)
+				dst = work.Allocate[T](w, n)
 				reset = nil
 			}
 			return job{
 				reset:    reset,
-				call:     func() error { return k.call(w.dev, dst, src) },
-				checksum: func() (uint64, error) { return checksum(w.dev, dst) },
+				call:     func() error { return k.call(w.Ex, dst, src) },
+				checksum: func() (uint64, error) { return checksum(w.Ex, dst) },
 			}
 		}
 		workloads = append(workloads, workload{
@@ -108,7 +109,7 @@ func threeSteps[T int8 | float32](name string, element maker[T]) []workload {
 	factors := [3]T{-1, -1, -2}
 	times := func(i int) func(T) T { return ops.Bind(factors[i], ops.Multiplies[T]) }
 	f, g, h := times(0), times(1), times(2)
-	maps := func(dev *device.Device, dst *device.Vector[T], src []*device.Vector[T]) error {
+	maps := func(dev device.Executor, dst *device.Vector[T], src []*device.Vector[T]) error {
 		return algo.Transform(dev, dst, iter.Map(iter.Map(iter.Map(src[0], f), g), h), same[T])
 	}
 	fused := ops.Bind(factors, func(s [3]T, x T) T { return s[2] * (s[1] * (s[0] * x)) })

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/warpvec/warpvec/bench/internal/work"
 	"github.com/warpvec/warpvec/bench/report"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/force"
@@ -18,7 +19,7 @@ type workload struct {
 	inexact     bool   // The two sides may round floats differently, so their results are not compared.
 	slowPeer    bool   // The peer takes seconds over the longest ranges.
 	variants    []variant
-	prepare     func(w *workspace, n int) job // Makes the data for n elements.
+	prepare     func(w *work.Space, n int) job // Makes the data for n elements.
 }
 
 // job is a workload with its data. Only call is timed.
@@ -79,13 +80,13 @@ func (c cell) fits() bool {
 func (c cell) bytes() int { return c.elementSize << c.power }
 
 // writing returns a job whose result is all of dst.
-func writing[T any](w *workspace, dst *device.Vector[T], call func() error) job {
-	return job{call: call, checksum: func() (uint64, error) { return checksum(w.dev, dst) }}
+func writing[T any](w *work.Space, dst *device.Vector[T], call func() error) job {
+	return job{call: call, checksum: func() (uint64, error) { return checksum(w.Ex, dst) }}
 }
 
 // answering returns a job whose call returns a count. Its result is that count, and so many elements of dst unless
 // dst is nil.
-func answering[T any](w *workspace, dst *device.Vector[T], call func() (int, error)) job {
+func answering[T any](w *work.Space, dst *device.Vector[T], call func() (int, error)) job {
 	var answer int
 	return job{
 		call: func() (err error) {
@@ -96,7 +97,7 @@ func answering[T any](w *workspace, dst *device.Vector[T], call func() (int, err
 			if dst == nil {
 				return uint64(answer), nil
 			}
-			sum, err := checksum(w.dev, dst.Slice(0, answer))
+			sum, err := checksum(w.Ex, dst.Slice(0, answer))
 			return sum + uint64(answer), err
 		},
 	}
