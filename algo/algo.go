@@ -36,7 +36,8 @@
 // device the same call gives the same bits every time. Both combine them in trees, so a float32 sum of any length is
 // good to about one part in a million of its terms' magnitudes. Neighbouring results of a scan are rounded along
 // different paths, so a running sum of floats can fall slightly even where no term is negative. A GPU combines
-// elements of up to 2 KiB.
+// elements of up to 2 KiB. Those of more than 20 parts are wide, where a part is 4 bytes, or 1 or 2 if the size is no
+// multiple of that. They take scratch for a third of the elements, falling to a sixtieth in long ranges.
 //
 // # Segments
 //

@@ -154,7 +154,14 @@ func TestASpanThatAPanickingOperatorOnlyReadsStaysReadable(t *testing.T) {
 	})
 }
 
-var scale = 2
+// An operator cannot read scale on a GPU, since it is assigned.
+var scale int
+
+func init() { scale = 2 }
+
+func TestScaleIsRefused(t *testing.T) {
+	assert.ErrorIs(t, ops.Check(func(x int) int { return scale * x }), ops.ErrUntranslatable)
+}
 
 func TestAGPURefusesWhatItCannotRun(t *testing.T) {
 	dev := rig.GPU(t, force.Paths{})

@@ -11,7 +11,7 @@ import (
 // InclusiveScan sets dst[i] to src[0] to src[i] combined by op, which must be associative: with ops.Plus, the
 // running sums. The ranges must be equally long, and may be the same.
 //
-// A GPU makes one pass over memory, and the CPU reads src twice. See the package's notes on combining.
+// A GPU makes one pass over memory, but reads wide elements twice, as the CPU does all. See the package's notes on combining.
 func InclusiveScan[T any](ex device.Executor, dst, src iter.Range[T], op func(a, b T) T) error {
 	return scan("InclusiveScan", ex, dst, src, nil, op)
 }

@@ -200,7 +200,10 @@ func TestPassesOverElements(t *testing.T) {
 		checkPasses(t, recordOperators[[2]float64](), nil, upTo(8, 6000), on(longPass))
 	})
 	parallel(t, "33 bytes", func(t *testing.T) {
-		checkPasses(t, recordOperators[[32]uint8](), nil, upTo(6, 3000), on(longPass))
+		checkPasses(t, recordOperators[[32]uint8](), nil, upTo(6, 3000), on(tuned, longPass))
+	})
+	parallel(t, "288 bytes", func(t *testing.T) {
+		checkPasses(t, recordOperators[[35]uint64](), nil, upTo(4, 3000), around(4, 16), on(tuned))
 	})
 	parallel(t, "2 KiB", func(t *testing.T) {
 		checkPasses(t, recordOperators[[255]uint64](), nil, upTo(3, 300), on(turingPass))

@@ -28,7 +28,8 @@ func byPackage(t *testing.T, test func(*testing.T, []function)) {
 	require.NotEmpty(t, functions, "run go generate first")
 	for rest := functions; len(rest) > 0; {
 		n := slices.IndexFunc(append(slices.Clip(rest), function{}), func(f function) bool { return f.pkg != rest[0].pkg })
-		t.Run(strings.ReplaceAll(rest[0].pkg, "/", "_"), func(t *testing.T) { test(t, rest[:n]) })
+		own := rest[:n]
+		t.Run(strings.ReplaceAll(own[0].pkg, "/", "_"), func(t *testing.T) { test(t, own) })
 		rest = rest[n:]
 	}
 }
@@ -72,24 +73,27 @@ func TestOnTheHost(t *testing.T) {
 // A strict CPU also checks that the loop which a GPU would run is accepted.
 func TestOnTheCPU(t *testing.T) {
 	t.Setenv("WARPVEC_STRICT", "1")
-	compareOn(t, rig.CPU(t))
+	byPackage(t, func(t *testing.T, functions []function) { compareOn(t, rig.CPU(t), functions) })
 }
 
-func TestOnAGPU(t *testing.T) { compareOn(t, rig.GPU(t, force.Paths{})) }
-
-func compareOn(t *testing.T, dev *device.Device) {
+func TestOnAGPU(t *testing.T) {
 	byPackage(t, func(t *testing.T, functions []function) {
-		compare(t, functions, func(cases []trial.Case) ([][]trial.Outcome, error) {
-			// A function that passes a limit on any input has no results at all.
-			outcomes, err := trial.OnDevice(dev, cases)
-			if err = errors.Join(err, dev.Sync()); err != nil {
-				for line := range strings.Lines(err.Error()) {
-					t.Log(line)
-					assert.Contains(t, line, pastALimit)
-				}
+		t.Parallel() // Most packages have too few functions to keep the cores compiling.
+		compareOn(t, rig.GPU(t, force.Paths{}), functions)
+	})
+}
+
+func compareOn(t *testing.T, dev *device.Device, functions []function) {
+	compare(t, functions, func(cases []trial.Case) ([][]trial.Outcome, error) {
+		// A function that passes a limit on any input has no results at all.
+		outcomes, err := trial.OnDevice(dev, cases)
+		if err = errors.Join(err, dev.Sync()); err != nil {
+			for line := range strings.Lines(err.Error()) {
+				t.Log(line)
+				assert.Contains(t, line, pastALimit)
 			}
-			return outcomes, nil
-		})
+		}
+		return outcomes, nil
 	})
 }
 

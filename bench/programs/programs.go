@@ -17,10 +17,12 @@ var programs = []program{
 	{"heat/For", heatByIndex},
 	{"heat/Tabulate", heatByTabulate},
 	{"convolution", convolution},
+	{"convolution/Span", convolutionWithSpan},
 	{"convolution/helper", convolutionWithHelper},
 	{"n-body", nBody},
 	{"n-body/FMA", nBodyFused},
 	{"k-means", kMeans},
+	{"k-means/Span", kMeansWithSpan},
 	{"k-means/flat", kMeansFlat},
 	{"monte-carlo", monteCarlo},
 	{"pow", pow},
@@ -87,7 +89,31 @@ func heatByTabulate(w *work.Space) job {
 	}}
 }
 
+func blurWeights() (weights [7][7]float32) {
+	for i := range 49 {
+		weights[i/7][i%7] = noise(2, i)
+	}
+	return weights
+}
+
 func convolution(w *work.Space) job {
+	in, out := images(w)
+	image, blurred, weights, width, height := in.Span(), out.Span(), blurWeights(), imageSide, imageSide
+	return job{result: out, call: func() error {
+		return algo.For2D(w.Ex, width, height, func(x, y int) {
+			var sum float32
+			for dy := -3; dy <= 3; dy++ {
+				for dx := -3; dx <= 3; dx++ {
+					row, column := min(max(y+dy, 0), height-1), min(max(x+dx, 0), width-1)
+					sum += weights[dy+3][dx+3] * image.At(row*width+column)
+				}
+			}
+			blurred.Set(y*width+x, sum)
+		})
+	}}
+}
+
+func convolutionWithSpan(w *work.Space) job {
 	in, out := images(w)
 	image, blurred, weights, width, height := in.Span(), out.Span(), work.Collect(w, noises(2, 49)).Span(), imageSide, imageSide
 	return job{result: out, call: func() error {
@@ -116,11 +142,7 @@ func clamp(x, lo, hi int) int {
 
 func convolutionWithHelper(w *work.Space) job {
 	in, out := images(w)
-	image, blurred, width, height := in.Span(), out.Span(), imageSide, imageSide
-	var weights [7][7]float32
-	for i := range 49 {
-		weights[i/7][i%7] = noise(2, i)
-	}
+	image, blurred, weights, width, height := in.Span(), out.Span(), blurWeights(), imageSide, imageSide
 	return job{result: out, call: func() error {
 		return algo.For(w.Ex, width*height, func(i int) {
 			x, y := i%width, i/width
@@ -176,10 +198,41 @@ func nBodyFused(w *work.Space) job {
 	}}
 }
 
-const dimensions = 16
+const dimensions, maxCentres = 16, 64
+
+type point = [dimensions]float32
+
+func squaredDistance(a, b point) (sum float32) {
+	for d := range a {
+		sum += (a[d] - b[d]) * (a[d] - b[d])
+	}
+	return sum
+}
+
+func someCentres() (centres [maxCentres]point) {
+	for i := range maxCentres * dimensions {
+		centres[i/dimensions][i%dimensions] = noise(5, i)
+	}
+	return centres
+}
 
 func kMeans(w *work.Space) job {
-	type point = [dimensions]float32
+	points := device.Reinterpret[point](work.Collect(w, noises(4, dimensions*pointCount)))
+	centres, k, nearest := someCentres(), centreCount, work.Allocate[float32](w, pointCount)
+	return job{result: nearest, call: func() error {
+		return algo.Transform(w.Ex, nearest, points, func(p point) float32 {
+			best, least := 0, float32(math.MaxFloat32)
+			for c, centre := range centres[:k] {
+				if distance := squaredDistance(p, centre); distance < least {
+					best, least = c, distance
+				}
+			}
+			return float32(best)
+		})
+	}}
+}
+
+func kMeansWithSpan(w *work.Space) job {
 	points := device.Reinterpret[point](work.Collect(w, noises(4, dimensions*pointCount)))
 	centres := device.Reinterpret[point](work.Collect(w, noises(5, dimensions*centreCount))).Span()
 	nearest := work.Allocate[float32](w, pointCount)
@@ -187,11 +240,7 @@ func kMeans(w *work.Space) job {
 		return algo.Transform(w.Ex, nearest, points, func(p point) float32 {
 			best, least := 0, float32(math.MaxFloat32)
 			for c := range centres.Len() {
-				var distance float32
-				for d, x := range centres.At(c) {
-					distance += (p[d] - x) * (p[d] - x)
-				}
-				if distance < least {
+				if distance := squaredDistance(p, centres.At(c)); distance < least {
 					best, least = c, distance
 				}
 			}

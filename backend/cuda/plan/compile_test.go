@@ -75,7 +75,7 @@ func lessRGB(a, b rgb) bool     { return a.G < b.G }
 func lessWide(a, b wide) bool   { return a.Words[0] < b.Words[0] }
 func lessHuge(a, b huge) bool   { return a.Words[0] < b.Words[0] }
 
-func lessQuotient(divisor, a, b int64) bool { return a/divisor < b/divisor }
+func lessQuotient(divisor, a, b int64) bool { return a%divisor/divisor < b%divisor/divisor }
 
 func everyKindOfRange() func(*Plan) {
 	const n = 1000

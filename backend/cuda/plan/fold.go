@@ -21,7 +21,7 @@ func (l *Launch) fold(f Fold) {
 	l.operator("f", f.Operator)
 }
 
-// maxCombinedSize limits the use of local memory: a thread holds several sums, and the driver reserves that for as many
+// maxCombinedSize limits the use of local memory: a thread holds a few sums, and the driver reserves that for as many
 // threads as the GPU can hold.
 const maxCombinedSize = 2<<10 + 8 // With room for ArgMin's index.
 

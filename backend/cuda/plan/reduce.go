@@ -27,6 +27,10 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 	if fold.InitOnlyIfEmpty && src.Len() > 0 {
 		fold.Init = nil
 	}
+	if isWide(src.Size()) {
+		p.reduceWide(dst, src, fold)
+		return
+	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
 		p.reduce(dst, src, fold, 0, func(l *Launch) {
 			l.begin("intervals", sharesTemplate)
@@ -65,6 +69,15 @@ func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addInterva
 	l.finish(max(1, divideUp(dst.Len(), perBlock)), block{threads: shape.threads})
 }
 
+// segments adds a Segments, for offsets into n elements.
+func (l *Launch) segments(name string, offsets *ranges.Node, n int) {
+	l.begin(name, segmentsTemplate)
+	l.input("offsets", offsets)
+	l.index("count", offsets.Len()-1)
+	l.index("n", n)
+	l.end()
+}
+
 // SegmentedReduce plans writing the fold of each segment of src. The fold must have an Init.
 func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 	p.suppose(&dst, &src, &offsets)
@@ -72,15 +85,12 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 		return
 	}
 	p.canFault = true // The offsets may be bad.
-	addSegments := func(l *Launch, name string) {
-		l.begin(name, segmentsTemplate)
-		l.input("offsets", offsets)
-		l.index("count", dst.Len())
-		l.index("n", src.Len())
-		l.end()
+	if isWide(src.Size()) {
+		p.segmentedReduceWide(dst, src, offsets, fold)
+		return
 	}
 	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
-		p.reduce(dst, src, fold, perBlock, func(l *Launch) { addSegments(l, "intervals") })
+		p.reduce(dst, src, fold, perBlock, func(l *Launch) { l.segments("intervals", offsets, src.Len()) })
 		return
 	}
 
@@ -91,7 +101,7 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 	back := p.lookBack(tiles, 0, sumSize(src.Size(), true))
 	coordinates := p.reserve((tiles + 1) * coordinateBytes)
 	l := p.add(findCoordinatesKernel)
-	addSegments(l, "segments")
+	l.segments("segments", offsets, src.Len())
 	l.faults()
 	l.index("tile_length", shape.length)
 	l.index("tiles", tiles)
@@ -102,7 +112,7 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 	l = p.add(reduceSegmentsKernel)
 	l.output("dst", dst)
 	l.input("src", src)
-	addSegments(l, "segments")
+	l.segments("segments", offsets, src.Len())
 	l.fold(fold)
 	l.pointer("coordinates", coordinates)
 	l.finishPass(shape, tiles, entries, back)

@@ -25,6 +25,12 @@ func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Flagging, values *ran
 		}
 		size = values.Size()
 	}
+	if isWide(size) {
+		v := p.newLevel(values, Fold{Operator: op})
+		v.keys = heads
+		p.scanWide(v, foldOutput{runTotals, dstValues, dstKeys, p.answer})
+		return
+	}
 	shape := p.tunePass(n, values, true, heads.keys)
 	tiles := max(1, divideUp(n, shape.length))
 	back := p.lookBack(tiles, 1, sumSize(size, true))

@@ -11,6 +11,15 @@ func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
 	if !p.canCombine(src) {
 		return
 	}
+	if isWide(src.Size()) {
+		v, out := p.newLevel(src, fold), foldOutput{folded: inclusive, dst: dst}
+		v.keys = heads
+		if fold.Init != nil {
+			out.folded = exclusive
+		}
+		p.scanWide(v, out)
+		return
+	}
 	shape := p.tunePass(src.Len(), src, false, heads.keys)
 	tiles := divideUp(src.Len(), shape.length)
 	back := p.lookBack(tiles, 0, sumSize(src.Size(), heads.keys != nil))

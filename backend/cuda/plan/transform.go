@@ -59,7 +59,7 @@ func (p *Plan) finishTransform(l *Launch, n int, shape transformShape) {
 	l.leafList(leaves.nodes[:leaves.outputs], 0)
 	l.leafList(leaves.inputs(), leaves.outputs)
 	l.open(transformShapeTemplate)
-	l.constants(int(shape.loadMethod), shape.threads, shape.items, shape.groups)
+	l.constants(int(shape.loadMethod), shape.threads, shape.items, shape.groups, oneIf(shape.stagesOutputs))
 	l.close()
 
 	head := 0
@@ -93,15 +93,15 @@ func unalignedHead(leaf *ranges.Node, items int) int {
 type transformShape struct {
 	loadMethod             force.LoadMethod
 	threads, items, groups int
+	stagesOutputs          bool
 }
 
 func (shape transformShape) sharedBytes(leaves *vectorizedLeaves) int {
-	if shape.loadMethod == force.Loads {
-		return 0
-	}
 	bytes := 0
-	for _, input := range leaves.inputs() {
-		bytes += transformStageBytes(shape.groups*shape.items, input.Size())
+	for i, leaf := range leaves.nodes {
+		if isOutput := i < leaves.outputs; isOutput && shape.stagesOutputs || !isOutput && shape.loadMethod != force.Loads {
+			bytes += transformStageBytes(shape.groups*shape.items, leaf.Size())
+		}
 	}
 	return bytes
 }

@@ -17,7 +17,7 @@ const dependentLaunch = true
 
 // A kernel has a copy of an inlined operator for each item of a thread, and a sort has hundreds of its comparator. Past
 // these numbers of instructions an operator is called instead, which costs it little and keeps compiling to seconds.
-const maxInlinedOperator, maxInlinedComparator = 400, 100
+const maxInlinedOperator, maxInlinedComparator = 400, 200
 
 const (
 	clearThreads = 256

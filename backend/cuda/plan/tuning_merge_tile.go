@@ -24,8 +24,12 @@ func (p *Plan) virtualTiles(n, size, tileBytes int) int {
 const (
 	// If the comparator reads memory, more resident threads hide its waits.
 	maxItemsWhenReading = 17
-	// A thread's own sort takes items²/2 comparisons, and its items stay in registers across each call.
-	maxItemsWhenCalling, maxResidentThreadsWhenCalling = 11, 1024
+	// A thread's own sort has up to items²/2 copies of the comparator. This bounds its items times their instructions.
+	maxItemInstructions = 1200
+	// If the comparator is called, a thread's items stay in registers across each call.
+	maxItemsWhenCalling = 11
+	// A long comparator needs registers of its own.
+	minLongComparator, maxResidentThreadsWhenLong = 100, 1024
 )
 
 // suited returns a tile that was tuned for a plain comparator, changed to suit c.
@@ -34,11 +38,15 @@ func (c comparator) suited(t tileShape) tileShape {
 		return t
 	}
 	op, _, _ := translate.Translate(c.Func, nil) // The launch reports any error.
-	switch {
-	case op.Instructions > maxInlinedComparator:
+	if op.Instructions > maxInlinedComparator {
 		t.items = min(t.items, maxItemsWhenCalling)
-		t.resident = min(t.resident, maxResidentThreadsWhenCalling/t.threads)
-	case op.HoldsSpans:
+	} else {
+		t.items = min(t.items, maxItemInstructions/max(1, op.Instructions)|1)
+	}
+	if op.Instructions >= minLongComparator {
+		t.resident = min(t.resident, maxResidentThreadsWhenLong/t.threads)
+	}
+	if op.HoldsSpans {
 		t.items = min(t.items, maxItemsWhenReading)
 	}
 	return t

@@ -36,9 +36,6 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) 
 	if forced := p.force.Tile; forced.Threads > 0 {
 		return reduceShape{forced.Threads, forced.Items, forced.Resident}
 	}
-	if isWide(valueSize) {
-		return reduceShape{reduceThreads, 1, 1}
-	}
 	widest, all := 1, 0 // The size of the largest leaf's elements, and of all leaves' together.
 	for _, leaf := range leaves {
 		widest = max(widest, leaf.Size())
@@ -59,13 +56,22 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) 
 // reduceShare returns how many elements each block of a reduction takes. A forced Method is the most blocks.
 func (p *Plan) reduceShare(src *ranges.Node) int {
 	n := src.Len()
-	least := reduceThreads * laneItems
-	if isWide(src.Size()) {
-		least = reduceThreads
-	}
+	const least = reduceThreads * laneItems
 	long := longShareBytes / min(max(4, src.Size()), 8)
 	shares := min(max(sharesPerMultiprocessor*p.target.Multiprocessors, n/long), maxShares)
 	return least * max(1, divideUp(divideUp(n, least), cmp.Or(p.force.Method, shares)))
+}
+
+const (
+	foldThreads, foldThreadsPerMultiprocessor = 64, 512
+	// A short share ends sooner, and a long one leaves less for the level above. Floats lose accuracy along a share.
+	minFoldShare, maxFoldShare = 4, 64
+)
+
+// foldShare returns how many of n wide elements each thread folds.
+func (p *Plan) foldShare(n int) int {
+	threads := foldThreadsPerMultiprocessor * p.target.Multiprocessors
+	return min(max(divideUp(max(n, p.force.TuneAsForLength), threads), minFoldShare), maxFoldShare)
 }
 
 // The ways of a segmented reduction, for force.Paths.Method.

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/warpvec/warpvec/internal/force"
@@ -19,9 +18,8 @@ const (
 	maxShortPass   = 1 << 20
 	shortPassItems = 13
 
-	maxPassItems      = 31       // A Mask has a bit for each.
-	wideTileBytes     = 32 << 10 // The most for a tile of wide elements.
-	maxCappedSumBytes = 16       // Larger sums would spill if registers were capped.
+	maxPassItems      = 31 // A Mask has a bit for each.
+	maxCappedSumBytes = 16 // Larger sums would spill if registers were capped.
 )
 
 // passShape is SinglePassShape in block/single_pass_shape.cuh, with its block and what it prefetches.
@@ -57,9 +55,6 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 	switch {
 	case p.force.Tile.Threads > 0:
 		s.threads, s.items, s.resident = p.force.Tile.Threads, p.force.Tile.Items, p.force.Tile.Resident
-	case scanned != nil && isWide(scanned.Size()):
-		s.length = min(passThreads, min(wideTileBytes, tileBytes)/bytesEach)
-		s.threads = roundUp(s.length, warpSize)
 	default:
 		items := tileBytes / (passThreads * bytesEach)
 		switch {
@@ -74,7 +69,7 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 			s.resident = p.target.resident(passResident, s.threads)
 		}
 	}
-	s.length = cmp.Or(s.length, s.threads*s.items)
+	s.length = s.threads * s.items
 
 	if lists {
 		s.sharedBytes = positionListBytes(s.length)

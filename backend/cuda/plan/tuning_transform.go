@@ -9,13 +9,15 @@ import (
 )
 
 const (
-	loadThreads, stageThreads = 128, 256
+	loadThreads, minStageThreads, stageThreads = 128, 64, 256
 
-	maxGroupBytes  = 32       // Of any leaf, for one thread. Longer groups leave gaps in a warp's accesses.
-	maxRounds      = 4        // The most groups for one thread.
-	maxStagedSize  = 256      // A larger element is read in place, as the operator may want little of it.
-	maxStagedBytes = 48 << 10 // For one block.
-	stagedResident = 3        // Where shared memory is short, a block takes less, so that this many fit.
+	maxGroupBytes    = 32       // Of any leaf, for one thread. Longer groups leave gaps in a warp's accesses.
+	maxRounds        = 4        // The most groups for one thread.
+	maxStagedSize    = 256      // A larger element is read in place, as the operator may want little of it.
+	maxStagedIfRead  = 1 << 10  // The same, if the operator is long enough to read much of it.
+	maxGroupAccesses = 3        // An output whose groups take more is staged.
+	maxStagedBytes   = 48 << 10 // For one block.
+	stagedResident   = 3        // Where shared memory is short, a block takes less, so that this many fit.
 
 	maxUnrolledInstructions = 1000 // For all the copies of a thread's operators.
 	maxLookupInstructions   = 40   // An operator with more, if it holds Spans, does more than look its argument up.
@@ -37,7 +39,7 @@ func hasPositions(n *ranges.Node) bool {
 // tuneTransform aims at one 16-byte access to each vectorized leaf by each thread.
 func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int) transformShape {
 	if p.force.OneElementAThread {
-		return transformShape{force.Loads, 256, 1, 256}
+		return transformShape{loadMethod: force.Loads, threads: 256, items: 1, groups: 256}
 	}
 	narrowest, widest := valueSize, valueSize
 	alignments := chunk // Its lowest set bit becomes the least alignment of any leaf.
@@ -56,21 +58,34 @@ func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int)
 		rounds *= 2
 	}
 
-	loadMethod := force.BulkCopy
-	// From sm_90, loads of whole groups keep memory as busy as staging does, and start sooner.
-	if widest > maxStagedSize || p.target.Architecture >= 90 && widest <= maxGroupBytes {
-		loadMethod = force.Loads
+	direct := transformShape{loadMethod: force.Loads, threads: loadThreads, items: items, groups: rounds * loadThreads}
+	staged := transformShape{loadMethod: p.inputLoadMethod(l, leaves, widest), items: items}
+	staged.stagesOutputs = widest <= maxStagedIfRead && slices.ContainsFunc(leaves.nodes[:leaves.outputs], func(leaf *ranges.Node) bool {
+		return items*leaf.Size() > maxGroupAccesses*alignmentFor(items*leaf.Size())
+	})
+	if staged.loadMethod == force.Loads && !staged.stagesOutputs {
+		return direct
 	}
-	loadMethod = p.loadMethod(loadMethod)
-	if loadMethod != force.Loads && len(leaves.inputs()) > 0 {
-		for groups := rounds * stageThreads; groups > 0; groups /= 2 {
-			staged := transformShape{loadMethod, stageThreads, items, groups}
-			if staged.sharedBytes(leaves) <= min(maxStagedBytes, p.target.sharedEach(stagedResident)) {
-				return staged
-			}
+	for staged.groups = rounds * stageThreads; staged.groups > 0; staged.groups /= 2 {
+		staged.threads = min(max(staged.groups, minStageThreads), stageThreads)
+		if staged.sharedBytes(leaves) <= min(maxStagedBytes, p.target.sharedEach(stagedResident)) {
+			return staged
 		}
 	}
-	return transformShape{force.Loads, loadThreads, items, rounds * loadThreads}
+	return direct
+}
+
+// inputLoadMethod returns how a Transform's inputs arrive, given the size of its widest element.
+func (p *Plan) inputLoadMethod(l *Launch, leaves *vectorizedLeaves, widest int) force.LoadMethod {
+	mayReadAll := widest <= maxStagedSize || widest <= maxStagedIfRead && l.inlined > maxLookupInstructions
+	switch {
+	case len(leaves.inputs()) == 0:
+		return force.Loads
+	// From sm_90, loads of whole groups keep memory as busy as staging does, and start sooner.
+	case !mayReadAll || p.target.Architecture >= 90 && widest <= maxGroupBytes:
+		return p.loadMethod(force.Loads)
+	}
+	return p.loadMethod(force.BulkCopy)
 }
 
 // transformsSingly reports whether a range is too short to occupy the GPU with several elements a thread.
@@ -91,5 +106,5 @@ func (p *Plan) tuneFor(l *Launch, n, size int) transformShape {
 		t = tile(128, 4, 0)
 	}
 	t = t.unlessForced(p.force.Tile)
-	return transformShape{force.Loads, t.threads, 1, t.length()}
+	return transformShape{loadMethod: force.Loads, threads: t.threads, items: 1, groups: t.length()}
 }

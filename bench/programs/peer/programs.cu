@@ -78,7 +78,9 @@ __global__ void heat(const float* u, float* next, int width, int height) {
   else next[i] = u[i] + 0.2f * (u[i - 1] + u[i + 1] + u[i - width] + u[i + width] - 4 * u[i]);
 }
 
-__global__ void convolution(const float* image, const float* weights, float* blurred, int width, int height) {
+__constant__ float weights[49];
+
+__global__ void convolution(const float* image, float* blurred, int width, int height) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= width || y >= height) return;
   float sum = 0;
@@ -112,7 +114,9 @@ struct alignas(16) Point {
   float x[kDimensions];
 };
 
-__global__ void k_means(const Point* points, const Point* centres, float* nearest, int n, int k) {
+__constant__ Point centres[64];
+
+__global__ void k_means(const Point* points, float* nearest, int n, int k) {
   const int i = thread_index();
   if (i >= n) return;
   const Point p = points[i];
@@ -199,9 +203,10 @@ __global__ void scoring(const __half2* documents, const float2* query, float* sc
 void measure_images() {
   const int side = 8192, n = side * side;
   const dim3 block(64, 4), grid(side / block.x, side / block.y);
-  float *in = noises(1, n), *weights = noises(2, 49), *out = allocate(n);
+  float *in = noises(1, n), *out = allocate(n);
+  check(cudaMemcpyToSymbol(weights, noises(2, 49), sizeof weights, 0, cudaMemcpyDeviceToDevice));
   measure("heat", out, n, [=] { heat<<<grid, block>>>(in, out, side, side); });
-  measure("convolution", out, n, [=] { convolution<<<grid, block>>>(in, weights, out, side, side); });
+  measure("convolution", out, n, [=] { convolution<<<grid, block>>>(in, out, side, side); });
 }
 
 void measure_n_body() {
@@ -212,8 +217,9 @@ void measure_n_body() {
 
 void measure_k_means() {
   const int n = 10'000'000, k = 64;
-  float *points = noises(4, kDimensions * n), *centres = noises(5, kDimensions * k), *out = allocate(n);
-  measure("k-means", out, n, [=] { k_means<<<blocks_for(n), kThreads>>>((Point*)points, (Point*)centres, out, n, k); });
+  float *points = noises(4, kDimensions * n), *out = allocate(n);
+  check(cudaMemcpyToSymbol(centres, noises(5, kDimensions * k), sizeof centres, 0, cudaMemcpyDeviceToDevice));
+  measure("k-means", out, n, [=] { k_means<<<blocks_for(n), kThreads>>>((Point*)points, out, n, k); });
 }
 
 void measure_monte_carlo() {

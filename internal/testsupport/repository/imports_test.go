@@ -17,7 +17,7 @@ import (
 )
 
 // packageRow matches a row of the table of packages, and captures its first and last columns.
-var packageRow = regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|.*\\|([a-z, ]*)\\|$")
+var packageRow = regexp.MustCompile("(?m)^\\| `([a-z0-9/]+)` \\|.*\\|([a-z0-9, ]*)\\|$")
 
 func TestTheArchitecturePageHasTheTrueImports(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(root, "docs", "architecture.md"))

@@ -74,6 +74,7 @@ func (f *function) hoistBoundsCheck(index, length value, pos token.Pos) (isCheck
 	}
 	for depth := max(at.knownAt, length.term.knownAt); depth < len(f.loops); depth++ {
 		h := hoisting{function: f, depth: depth, pos: pos}
+		h.narrows = !h.isLinear(at)
 		lo, hi, ok := h.extremes(at, productBits)
 		if !ok {
 			continue
@@ -106,6 +107,7 @@ type hoisting struct {
 	depth      int
 	pos        token.Pos
 	conditions []string
+	narrows    bool // Whether the index is computed in 32 bits: see narrow.go.
 }
 
 func (h *hoisting) require(format string, args ...any) {
@@ -157,7 +159,7 @@ func (h *hoisting) extremes(t *term, bits int) (lo, hi value, ok bool) {
 
 // operation is extremes for a term that has operands. It does not test for overflow.
 func (h *hoisting) operation(t *term, bits int) (lo, hi value, ok bool) {
-	bits = operandBits(t, bits)
+	bits = h.operandBits(t, bits)
 	xLo, xHi, xOK := h.extremes(t.x, bits)
 	yLo, yHi, yOK := h.extremes(t.y, bits)
 	if !xOK || !yOK {
@@ -202,8 +204,10 @@ func (h *hoisting) operation(t *term, bits int) (lo, hi value, ok bool) {
 }
 
 // operandBits returns how many bits the operands of t may have, if t may have so many.
-func operandBits(t *term, bits int) int {
+func (h *hoisting) operandBits(t *term, bits int) int {
 	switch {
+	case h.narrows && (t.op == opMin || t.op == opMax): // Their sums then fit an int32 with no further test.
+		return min(bits, 30)
 	case t.op == token.MUL && t.x.constant != nil:
 		return bits - constant.BitLen(t.x.constant)
 	case t.op == token.MUL && t.y.constant != nil:
@@ -214,6 +218,11 @@ func operandBits(t *term, bits int) int {
 	return bits
 }
 
+// extreme returns the "min" or the "max" of two values, in 32 bits if they fit.
 func (h *hoisting) extreme(which string, x, y value) value {
+	if short := typeRange(int32Type); x.typ != int32Type && x.bounds().inside(short) && y.bounds().inside(short) {
+		x, y = h.convert(x, int32Type, h.pos), h.convert(y, int32Type, h.pos)
+		return h.convert(h.extreme(which, x, y), shape.GoInt, h.pos)
+	}
 	return h.minOrMax(which, x.typ, []value{x, y}, h.pos)
 }

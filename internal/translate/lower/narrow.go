@@ -30,7 +30,7 @@ func (h *hoisting) in32Bits(t *term, bits int) value {
 	case t.depth <= h.depth || t.op == opCount:
 		return value{code: "int32(" + t.code + ")", typ: int32Type}
 	}
-	bits = operandBits(t, bits)
+	bits = h.operandBits(t, bits)
 	x, y := h.in32Bits(t.x, bits), h.in32Bits(t.y, bits)
 	switch t.op {
 	case opConvert:
@@ -58,7 +58,7 @@ func (h *hoisting) in32Bits(t *term, bits int) value {
 
 // narrowed returns the index as the unchecked copy of the loop computes it. It is at most hi.
 func (h *hoisting) narrowed(index, hi value, t *term) value {
-	if h.isLinear(t) {
+	if !h.narrows {
 		return index
 	}
 	h.requireAtMost(hi, math.MaxUint32)

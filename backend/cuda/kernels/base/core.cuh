@@ -75,6 +75,9 @@ constexpr int kWordBytes = least(4, alignment_for(sizeof(T)));
 template <class T>
 constexpr bool kWide = sizeof(T) / kWordBytes<T> > 20;
 
+// A thread's registers can hold a wide element up to this size, if they hold little else. Loops over its parts are unrolled.
+constexpr int kMaxUnrolledBytes = 512;
+
 // An element as raw words, so that it moves in the widest accesses whatever its fields are.
 template <class T, bool = kWide<T>>
 struct alignas(alignment_for(sizeof(T))) Cell {
@@ -87,6 +90,7 @@ struct alignas(alignment_for(sizeof(T))) Cell {
 
 template <class T>
 struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
+  using Part = Raw<alignment_for(sizeof(T))>;
   T value;
 
   DEVICE const T& get() const { return value; }
@@ -95,8 +99,40 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
     if constexpr (alignof(T) == alignof(Cell)) return value;
     else return *(const T*)(Address(this) & -Address(alignof(Cell)));
   }
-  DEVICE void set(const T& from) { copy<alignof(T)>(&from); }
+  DEVICE void set(const T& from) {
+    if constexpr (sizeof(T) > kMaxUnrolledBytes) {
+      copy<alignof(T)>(&from);
+    } else {
+#pragma unroll
+      for (int i = 0; i < sizeof(T) / sizeof(Part); ++i) {
+        Part part;
+        memcpy(&part, (const char*)&from + i * sizeof part, sizeof part);
+        memcpy(aligned<sizeof part>((char*)this + i * sizeof part), &part, sizeof part);
+      }
+    }
+  }
   DEVICE void operator=(const Cell& from) { copy<alignment_for(sizeof(T))>(&from); }
+
+  // For a cell in global memory. It loads at least a word at a time, and shifts the words if they are not aligned.
+  DEVICE Cell load_whole() const {
+    using Word = Choose<sizeof(Part) < 4, unsigned, Part>;
+    constexpr int kWords = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
+    const unsigned lead = sizeof(Part) < 4 ? Address(this) % 4 : 0;
+    const Word* from = (const Word*)((const char*)this - lead);
+    Word words[kWords];
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) words[i] = from[i];
+    if constexpr (sizeof(Part) < 4) {
+      const unsigned last = 4 * kWords < lead + sizeof(T) ? from[kWords] : 0;
+#pragma unroll
+      for (int i = 0; i < kWords; ++i) words[i] = __funnelshift_r(words[i], i + 1 < kWords ? words[i + 1] : last, 8 * lead);
+    }
+    Cell whole;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i)
+      memcpy((char*)&whole + i * sizeof(Word), words + i, i + 1 < kWords ? sizeof(Word) : sizeof(T) - i * sizeof(Word));
+    return whole;
+  }
 
   // This is a loop because the compiler would take seconds to expand a plain assignment.
   template <int kStep>

@@ -26,6 +26,31 @@ struct PositionList {
   }
 };
 
+// Whether a warp's stores would scatter over too many sectors if each lane stored an element.
+template <class Range>
+constexpr bool kScatters = false;
+template <class T>
+constexpr bool kScatters<Dense<T>> = sizeof(T) > kChunk && sizeof(T) > 3 * alignment_for(sizeof(T));
+
+// The whole block sets to[j] = from[positions[j]] for each j below `count`. Adjacent threads move adjacent parts.
+template <class Shape, class T>
+DEVICE void copy_in_parts(Cell<T>* to, const Cell<T>* from, const unsigned short* positions, int count) {
+  using Part = Raw<alignment_for(sizeof(T))>;
+  constexpr unsigned kParts = sizeof(T) / sizeof(Part);
+  constexpr int kBatch = sizeof(Part) <= 4 ? 8 : 4;  // So many loads are in flight at once.
+  const unsigned parts = count * kParts;
+#pragma unroll 1
+  for (unsigned first = threadIdx.x; first < parts; first += kBatch * Shape::kThreads) {
+    Part held[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i)
+      if (unsigned j = first + i * Shape::kThreads; j < parts) held[i] = ((const Part*)from)[positions[j / kParts] * kParts + j % kParts];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i)
+      if (unsigned j = first + i * Shape::kThreads; j < parts) ((Part*)to)[j] = held[i];
+  }
+}
+
 // A destination of limited length. Results that lie past its end are dropped.
 template <class Range>
 struct Output {
@@ -37,7 +62,7 @@ struct Output {
   template <class Shape, class Result>
   DEVICE void write(Index first, int count, Faults* faults, Result result) const {
     if constexpr (kPresent<Range>) {
-      count = int(max(Index(0), min(Index(count), length - first)));
+      count = room(first, count);
       int j = threadIdx.x - int(first & (kWarpSize - 1));  // This makes a warp's stores start on a cache line.
       if (j < (first < 0)) j += Shape::kThreads;
 #pragma unroll 1
@@ -54,10 +79,14 @@ struct Output {
   template <class Shape, class Tile>
   DEVICE void copy(Index first, int count, Faults* faults, const Tile& tile, PositionList<Shape> list,
                    int rank = 0) const {
-    if constexpr (kPresent<Range>)
+    if constexpr (kDense<Range> && Tile::kInMemory && kScatters<Range>)
+      copy_in_parts<Shape>(range.cells + first, tile.first_cell(), list.positions + rank, room(first, count));
+    else if constexpr (kPresent<Range>)
       write<Shape>(first, count, faults,
                    [&](go::Fault& fault, int j) -> decltype(auto) { return tile.load(fault, list[rank + j]); });
   }
+
+  DEVICE int room(Index first, int count) const { return int(max(Index(0), min(Index(count), length - first))); }
 };
 
 }  // namespace warpvec

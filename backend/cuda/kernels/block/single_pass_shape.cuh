@@ -12,7 +12,7 @@ constexpr int kMaxStagedKeySize = 32;
 
 using Mask = unsigned;  // A bit for each of a thread's items.
 
-// Tile i belongs to block i. Its length is threads * items, or less if the elements are wide. `leaves` is the number of
+// Tile i belongs to block i. Its length is threads * items. `leaves` is the number of
 // contiguous inputs that SinglePass prefetches.
 template <int load_method, int threads, int items, int tile_length, int leaves>
 struct SinglePassShape {

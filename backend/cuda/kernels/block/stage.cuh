@@ -20,7 +20,10 @@ struct Stage : Dense<typename Range::Value> {
   // The memory holds a cache line for the halo, then the elements at the same offset within a line as in global memory,
   // rounded out to chunks, and at its end the CopyBarrier.
   static constexpr int kBytes = round_up((Shape::kTileLength + 1) * sizeof(T) + 2 * kLine + 2 * kChunk, kLine);
+  static constexpr bool kInMemory = true;  // Whether first_cell gives all the tile's elements.
   CopyBarrier* barrier;
+
+  DEVICE const Cell<T>* first_cell() const { return this->cells; }
 
   DEVICE Stage(char* memory, const Range& range, Index begin, int count, bool halo, Faults* faults)
       : barrier((CopyBarrier*)(memory + kBytes) - 1) {
@@ -83,11 +86,13 @@ struct Stage : Dense<typename Range::Value> {
 template <class Range, class Shape, bool changed>
 struct Stage<Range, Shape, changed, false> {
   static constexpr int kLoadMethod = kLoads, kBytes = 0;
+  static constexpr bool kInMemory = kDense<Range>;
   const Range& range;
   Index begin;
 
   DEVICE Stage(char*, const Range& range, Index begin, int, bool, Faults*) : range(range), begin(begin) {}
   DEVICE void wait() const {}
+  DEVICE auto first_cell() const { return range.cells + begin; }
   DEVICE decltype(auto) load(go::Fault& fault, Index position) const { return range.load(fault, begin + position); }
 };
 

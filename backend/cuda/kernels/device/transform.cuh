@@ -1,10 +1,10 @@
 // Copies one range to another. Transform is a copy from a Mapped, and For a copy to a Visitor.
 //
 // The load method says how the vectorized inputs arrive: by vector loads, or staged in shared memory by cp.async or by
-// a bulk copy.
+// a bulk copy. Outputs whose groups take many accesses are staged too, so that the block can store them in whole chunks.
 #pragma once
 
-#include "block/async_copy.cuh"
+#include "block/tile_io.cuh"
 #include "range/vectorized.cuh"
 
 namespace warpvec {
@@ -28,8 +28,9 @@ struct Cycle {
 };
 
 // A block takes `groups` groups of `items` elements.
-template <int load_method, int threads, int items, int groups>
+template <int load_method, int threads, int items, int groups, bool stages_outputs = false>
 struct TransformShape {
+  static constexpr bool kStagesOutputs = stages_outputs;
   static constexpr int kLoadMethod = load_method, kThreads = threads, kItems = items, kGroups = groups;
   static constexpr int kRounds = (groups + threads - 1) / threads;
 };
@@ -48,7 +49,8 @@ struct Transform<Dst, Src, LeafList<Out...>, LeafList<In...>, Shape> {
   static constexpr int kGroupBytes = kItems * sizeof(typename Leaf::Value);
   template <class Leaf>
   static constexpr int kStageBytes = round_up(Shape::kGroups * kGroupBytes<Leaf>, kLine) + kLine;
-  static constexpr int kSharedBytes = Shape::kLoadMethod == kLoads ? 0 : (0 + ... + kStageBytes<In>);
+  static constexpr int kInputBytes = Shape::kLoadMethod == kLoads ? 0 : (0 + ... + kStageBytes<In>);
+  static constexpr int kSharedBytes = kInputBytes + (Shape::kStagesOutputs ? (0 + ... + kStageBytes<Out>) : 0);
 
   Dst dst;
   Src src;
@@ -68,7 +70,12 @@ struct Transform<Dst, Src, LeafList<Out...>, LeafList<In...>, Shape> {
       if (count > 0) stage(tiles, count);
 
     go::Fault fault;
+    if constexpr (Shape::kStagesOutputs) place_outputs(tiles);
     if (int(threadIdx.x) < count) copy_groups(fault, tiles, head + first_group * kItems, count);
+    if constexpr (Shape::kStagesOutputs) {
+      __syncthreads();
+      (store_output<Out>(tiles[Out::kNumber], first_group, count), ...);
+    }
     if constexpr (kItems * kRounds > 1) copy_edges(fault);
     faults->report(fault);
   }
@@ -98,6 +105,19 @@ struct Transform<Dst, Src, LeafList<Out...>, LeafList<In...>, Shape> {
     } else {
       finish_async_copies();
     }
+  }
+
+  // Points the outputs' `tiles` to shared memory, at the same offset within a cache line.
+  DEVICE void place_outputs(const char** tiles) const {
+    char* memory = dynamic_shared() + kInputBytes;
+    ((tiles[Out::kNumber] = memory + Address(tiles[Out::kNumber]) % kLine, memory += kStageBytes<Out>), ...);
+  }
+
+  template <class Leaf>
+  DEVICE void store_output(const char* tile, Index first_group, int count) const {
+    char* to = const_cast<char*>(leaf_data[Leaf::kNumber]) + first_group * kGroupBytes<Leaf>;
+    using ByThreads = TransformShape<kLoads, Shape::kThreads, kItems, Shape::kGroups>;
+    store_chunks<ByThreads>(to, TilePtr<char, false>{shared_address(tile)}, count * kGroupBytes<Leaf>);
   }
 
   // Loads, computes and stores the thread's groups. All loads come before all stores, which the compiler could not

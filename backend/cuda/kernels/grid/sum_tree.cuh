@@ -89,7 +89,7 @@ struct GridScan {
   DEVICE void publish(SumTree tree, Op op) {
     if (warp_id() > 0 || blockIdx.x + 1 == gridDim.x) return;
     T total;
-    T& siblings = earlier;  // `earlier` is unused until finish, and another T might take local memory.
+    T& siblings = earlier;  // `earlier` is unused until finish, which saves registers.
     total = tile;
     for (unsigned level = 0, node = blockIdx.x;; ++level, node /= kWarpSize) {
       if (lane_id() == 0) tree.publish(level, node, total);

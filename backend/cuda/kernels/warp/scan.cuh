@@ -1,8 +1,7 @@
 // Reduction and scan within a warp. Operands keep their order, only neighbours are combined, and the order of the
 // operations depends on the count alone, so floats round the same way every time.
 //
-// An `op` is called as op(into, a, b), and `into` may be either operand. Results are not returned, since every
-// temporary of a wide type would take local memory for every thread that the GPU can hold.
+// An `op` is called as op(into, a, b), and `into` may be either operand.
 #pragma once
 
 #include "range/ranges.cuh"
@@ -36,8 +35,9 @@ struct Combiner {
 
   template <class T>
   DEVICE void operator()(Cell<T>& into, const Cell<T>& a, const Cell<T>& b) const {
-    if constexpr (kWide<T>) call(into, a, b);
-    else inline_call(into, a, b);
+    go::Fault fault;
+    into.set(f(fault, Dense<T>::read(a), Dense<T>::read(b)));
+    faults->report(fault);
   }
 
   template <class T>
@@ -50,18 +50,6 @@ struct Combiner {
     if (b.heads) into.value = b.value;
     else (*this)(into.value, a.value, b.value);
     into.heads = a.heads | b.heads;
-  }
-
-  template <class T>
-  DEVICE void inline_call(Cell<T>& into, const Cell<T>& a, const Cell<T>& b) const {
-    go::Fault fault;
-    into.set(f(fault, Dense<T>::read(a), Dense<T>::read(b)));
-    faults->report(fault);
-  }
-
-  template <class T>
-  __device__ __noinline__ void call(Cell<T>& into, const Cell<T>& a, const Cell<T>& b) const {
-    inline_call(into, a, b);
   }
 };
 

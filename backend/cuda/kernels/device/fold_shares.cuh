@@ -1,0 +1,220 @@
+// Reductions and scans of wide elements, which are too costly to shuffle or to publish in a look-back tree.
+//
+// Each thread folds a share of adjacent elements, one after another, and so holds only one sum. The shares' totals are a
+// shorter range, which is folded in the same way, level by level. That is all for Reduce. The others then go back down:
+// each thread folds its share again, now starting from the scanned total of the earlier shares, and stores the results.
+//
+// A fold restarts at each head. A total covers only the elements from its last head on, and comes with a count of heads.
+#pragma once
+
+#include "block/compact.cuh"
+#include "device/reduce.cuh"
+#include "warp/store.cuh"
+
+namespace warpvec {
+
+// ---- Heads ----
+// A thread calls walk() once, and then flags_at(i) on its result for each of its elements in turn.
+
+struct Flags {
+  Index heads;
+  bool counts = true;  // If this is false, the element is not even read. It must then be a head.
+};
+
+// Only the first element is a head.
+template <class = void>
+struct OneRun {
+  Index unused;
+
+  DEVICE const OneRun& walk() const { return *this; }
+  DEVICE Flags flags_at(Index i, Faults*) const { return {i == 0}; }
+};
+
+// The heads of the levels above the first.
+template <class = void>
+struct CountedHeads {
+  const Index* counts;
+
+  DEVICE const CountedHeads& walk() const { return *this; }
+  DEVICE Flags flags_at(Index i, Faults*) const { return {counts[i]}; }
+};
+
+// Keys is a Flagged range.
+template <class Keys>
+struct KeyHeads {
+  Keys keys;
+
+  // The keys as a rule sees a tile, with position 0 at an index.
+  struct From {
+    const Keys& keys;
+    Index first;
+
+    DEVICE decltype(auto) load(go::Fault& fault, int position) const { return keys.range.load(fault, first + position); }
+  };
+
+  DEVICE const KeyHeads& walk() const { return *this; }
+  DEVICE Flags flags_at(Index i, Faults* faults) const {
+    go::Fault fault;
+    const bool is_head = i == 0 || keys.rule(fault, From{keys, i}, 0);
+    faults->report(fault);
+    return {is_head};
+  }
+};
+
+template <class AllSegments>
+struct SegmentHeads {
+  AllSegments segments;
+
+  struct Walker {
+    const AllSegments& segments;
+    Index segment = -1;  // The first that ends after the last element, or the number of segments if none does.
+    Interval interval{0, 0};
+
+    DEVICE Flags flags_at(Index i, Faults* faults) {
+      if (i >= interval.end && segment < segments.count) advance(i, faults);
+      const bool is_inside = interval.begin <= i && i < interval.end;
+      return {!is_inside || i == interval.begin, is_inside};
+    }
+
+    DEVICE void advance(Index i, Faults* faults) {
+      Index low = segment + 1, high = segments.count;
+      for (Index probe = low; low < high; probe = low + (high - low) / 2) {  // The next segment is the likeliest.
+        if (segments.offset(probe + 1, faults) > i) high = probe;
+        else low = probe + 1;
+      }
+      segment = low;
+      interval = segment < segments.count ? segments.interval(segment, faults) : Interval{0, 0};
+    }
+  };
+
+  DEVICE Walker walk() const { return {segments}; }
+};
+
+// ---- Kernels ----
+
+// What a launch stores. Go's `folded` has the same numbers.
+enum Folded { kShareTotals, kInclusive, kExclusive, kRunTotals, kSegmentTotals };
+
+// Calls use(element). One in plain memory is loaded in whole words, as its parts may be single bytes.
+template <class Range, class Use>
+DEVICE void with_element(const Range& range, Index i, Faults* faults, Use use) {
+  if constexpr (kDense<Range> && sizeof(typename Range::Value) <= kMaxUnrolledBytes) {
+    use(range.cells[i].load_whole().get());
+  } else {
+    go::Fault fault;
+    const auto& element = range.load(fault, i);
+    faults->report(fault);
+    use(element);
+  }
+}
+
+// Dst and DstKeys are Outputs. If there is an init, it comes before each head.
+template <class Dst, class DstKeys, class Src, class Heads, class Init, class F, int folded, int threads>
+struct FoldShares {
+  static constexpr int kSharedBytes = 0;
+  using T = typename Src::Value;
+
+  Dst dst;
+  DstKeys dst_keys;  // Only kRunTotals has them.
+  Src src;
+  Heads heads;
+  Init init;
+  F f;
+  Faults* faults;
+  Index n, share;
+  // Unless it is null, this gets a count of heads for each element of dst or, for kRunTotals, the number of runs.
+  Index* head_counts;
+  // Unless they are null, these have the scanned totals of the shares.
+  const Cell<T>* earlier_sums;
+  const Index* earlier_heads;
+
+  DEVICE void run() const {
+    const Index own = Index(blockIdx.x) * threads + threadIdx.x, begin = own * share;
+    alignas(Cell<T>) T sum;
+    Index count = 0;  // Of the heads so far.
+    bool has_sum = folded != kShareTotals && earlier_sums && own > 0 && begin <= n;
+    if (has_sum) {
+      with_element(Dense<T>{const_cast<Cell<T>*>(earlier_sums)}, own - 1, faults, [&](const T& x) { assign(sum, x); });
+      count = earlier_heads[own - 1];
+    }
+
+    auto walker = heads.walk();
+#pragma unroll 1
+    for (Index i = begin; i < begin + share; ++i) {  // The stores need all of a warp's lanes.
+      const Flags flags = i < n ? walker.flags_at(i, faults) : Flags{0, false};
+      if constexpr (folded == kRunTotals) end_run(i, flags.heads, count, sum);
+      count += flags.heads;
+      if (flags.heads) has_sum = restart(sum);
+      if constexpr (folded == kExclusive) store(i, sum, i < n);
+      if (flags.counts) add(sum, has_sum, i);
+      has_sum = true;
+
+      if constexpr (folded == kInclusive) store(i, sum, i < n);
+      if constexpr (folded == kInclusive)
+        if (head_counts && i < n) head_counts[i] = count;
+      if constexpr (folded == kSegmentTotals) store(walker.segment, sum, flags.counts && i + 1 == walker.interval.end);
+    }
+
+    if constexpr (folded == kShareTotals) {
+      store(own, sum, begin < n);
+      if (head_counts && begin < n) head_counts[own] = count;
+    }
+  }
+
+  static DEVICE void assign(T& sum, const T& x) {
+    if constexpr (sizeof(T) <= kMaxUnrolledBytes) sum = x;
+    else ((Cell<T>&)sum).set(x);
+  }
+
+  // Reports whether there is an init to start from.
+  DEVICE bool restart(T& sum) const {
+    if constexpr (kPresent<Init>) with_element(init, 0, faults, [&](const T& x) { assign(sum, x); });
+    return kPresent<Init>;
+  }
+
+  DEVICE void add(T& sum, bool has_sum, Index i) const {
+    with_element(src, i, faults, [&](const T& x) {
+      go::Fault fault;
+      if (has_sum) assign(sum, f(fault, sum, x));
+      else assign(sum, x);
+      faults->report(fault);
+    });
+  }
+
+  DEVICE void store(Index i, const T& sum, bool stores) const {
+    store_together<threads>(dst.range, i, sum, stores && i < dst.length, faults);
+  }
+
+  // At a head, or at the end of the range, stores the total of the run before and the key of the next.
+  DEVICE void end_run(Index i, bool is_head, Index runs, const T& sum) const {
+    store(runs - 1, sum, (is_head || i == n) && runs > 0);
+    if (i == n) *head_counts = runs;
+    if (!is_head || runs >= dst_keys.length) return;
+    go::Fault fault;
+    const auto& key = heads.keys.range.load(fault, i);
+    if (!fault.site) dst_keys.range.store(fault, runs, key);
+    faults->report(fault);
+  }
+};
+
+// Checks the offsets, and gives each empty segment the init, with a thread for each segment.
+template <class Dst, class AllSegments, class Init>
+struct FillEmptySegments {
+  static constexpr int kSharedBytes = 0;
+  Dst dst;
+  AllSegments segments;
+  Init init;
+  Faults* faults;
+
+  DEVICE void run() const {
+    const Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (i >= max(segments.count, Index(1))) return;
+    const auto [begin, end] = segments.interval(i, faults);
+    if (begin < end || i == segments.count) return;
+    go::Fault fault;
+    dst.store(fault, i, init.load(fault, 0));
+    faults->report(fault);
+  }
+};
+
+}  // namespace warpvec
