@@ -278,6 +278,7 @@ func TestAdjacentDifference(t *testing.T) {
 	differences(t, "int32", ops.Minus[int32], upTo(12, 300_000), around(1, 256), on(tuned, turing))
 	differences(t, "float64", ops.Minus[float64], upTo(10, 20_000))
 	differences(t, "13 bytes", stamp[[12]uint8], upTo(8, 5000))
+	differences(t, "33 bytes", stamp[[32]uint8], upTo(8, 5000))
 	differences(t, "1 KiB", stampAligned[[127]uint64], upTo(3, 600))
 	differences(t, "32 KiB", stampAligned[[4095]uint64], upTo(2, 8))
 	differences(t, "panicking", ops.Divides[int32], upTo(20, 300))

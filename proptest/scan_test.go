@@ -35,7 +35,7 @@ func scanChecks[T comparable]() map[string]passCheck[T] {
 				scanModel(dst, src, [][2]int{{0, p.Length}}, nil, p.op))
 		},
 		"ExclusiveScan": func(p pass[T]) error {
-			dst, src := p.destination(), p.source()
+			dst, src := p.both()
 			init := p.anyValue()
 			return p.compare(algo.ExclusiveScan(p.dev, dst.Range, src.Range, init, p.op),
 				scanModel(dst, src, [][2]int{{0, p.Length}}, &init, p.op))

@@ -9,7 +9,7 @@ import (
 )
 
 // runPeer runs the CUDA programs, and returns their measurements by name. The peer prints a line for each, with the name,
-// the time and the samples.
+// the time and the samples. Of several lines with one name, the fastest counts.
 func runPeer(path string) (map[string]measurement, error) {
 	command := exec.Command(path)
 	command.Stderr = os.Stderr
@@ -23,7 +23,9 @@ func runPeer(path string) (map[string]measurement, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the peer's output: %w", err)
 		}
-		measurements[name] = m
+		if other, ok := measurements[name]; !ok || m.milliseconds < other.milliseconds {
+			measurements[name] = m
+		}
 	}
 	return measurements, nil
 }

@@ -22,7 +22,7 @@ var programs = []program{
 	{"n-body", nBody},
 	{"n-body/FMA", nBodyFused},
 	{"k-means", kMeans},
-	{"k-means/Span", kMeansWithSpan},
+	{"k-means/array", kMeansWithArray},
 	{"k-means/flat", kMeansFlat},
 	{"monte-carlo", monteCarlo},
 	{"pow", pow},
@@ -216,13 +216,13 @@ func someCentres() (centres [maxCentres]point) {
 	return centres
 }
 
-func kMeans(w *work.Space) job {
+func kMeansWithArray(w *work.Space) job {
 	points := device.Reinterpret[point](work.Collect(w, noises(4, dimensions*pointCount)))
-	centres, k, nearest := someCentres(), centreCount, work.Allocate[float32](w, pointCount)
+	centres, nearest := someCentres(), work.Allocate[float32](w, pointCount)
 	return job{result: nearest, call: func() error {
 		return algo.Transform(w.Ex, nearest, points, func(p point) float32 {
 			best, least := 0, float32(math.MaxFloat32)
-			for c, centre := range centres[:k] {
+			for c, centre := range centres {
 				if distance := squaredDistance(p, centre); distance < least {
 					best, least = c, distance
 				}
@@ -232,7 +232,7 @@ func kMeans(w *work.Space) job {
 	}}
 }
 
-func kMeansWithSpan(w *work.Space) job {
+func kMeans(w *work.Space) job {
 	points := device.Reinterpret[point](work.Collect(w, noises(4, dimensions*pointCount)))
 	centres := device.Reinterpret[point](work.Collect(w, noises(5, dimensions*centreCount))).Span()
 	nearest := work.Allocate[float32](w, pointCount)

@@ -18,7 +18,6 @@ type comparator struct {
 
 // comparator adds a Comparator. In C++ that derives from its outermost adapter, and so has that adapter's members.
 func (l *Launch) comparator(name string, c comparator) {
-	l.maxInlined = maxInlinedComparator
 	l.open(comparatorTemplate)
 	total := false
 	if c.through == nil {

@@ -12,6 +12,12 @@ var (
 // AdjacentDifference plans dst[0] = src[0] and dst[i] = op(src[i], src[i-1]).
 func (p *Plan) AdjacentDifference(dst, src *ranges.Node, op any, inPlace bool) {
 	p.suppose(&dst, &src)
+	if !inPlace && dst.Contiguous() && src.Contiguous() && src.Len() > 0 && dst.Size() > chunk && needsStaging(dst.Size()) {
+		n := src.Len() - 1
+		p.Transform(subrange(dst, 0, 1), nil, subrange(src, 0, 1))
+		p.Transform(subrange(dst, 1, n), op, subrange(src, 1, n), subrange(src, 0, n))
+		return
+	}
 	shape := p.tuneDifference(src)
 	tiles := divideUp(src.Len(), shape.length())
 	addResults := func(l *Launch) {

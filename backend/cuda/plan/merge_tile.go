@@ -51,6 +51,7 @@ func (t *tileLauncher) addInput(l *Launch) {
 		l.index("length", t.in.Len()+t.chained.Len())
 		l.end()
 	}
+	l.maxInlined = t.less.maxInlined(t.in.Size())
 	l.comparator("less", t.less)
 	l.faults()
 }

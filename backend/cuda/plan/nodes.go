@@ -66,6 +66,11 @@ func resized(r *ranges.Node, length int) *ranges.Node {
 	return &first
 }
 
+// subrange returns so many elements of a contiguous range, from one on.
+func subrange(r *ranges.Node, first, length int) *ranges.Node {
+	return array(r.Element, length, r.Region.Address()+uint64(first*r.Size()))
+}
+
 // appendInOrder appends the contiguous leaves that are read in order when a range is.
 func appendInOrder(leaves []*ranges.Node, n *ranges.Node) []*ranges.Node {
 	switch {

@@ -32,6 +32,15 @@ const (
 	minLongComparator, maxResidentThreadsWhenLong = 100, 1024
 )
 
+// maxInlined returns the most instructions that c may have to be inlined, in a kernel for elements of the given size. With
+// large ones a thread has few items, and so few copies of it.
+func (c comparator) maxInlined(size int) int {
+	if c.through != nil || registerBytes(size) > chunk {
+		return maxInlinedOperator
+	}
+	return maxInlinedComparator
+}
+
 // suited returns a tile that was tuned for a plain comparator, changed to suit c.
 func (c comparator) suited(t tileShape) tileShape {
 	if c.Func == nil {

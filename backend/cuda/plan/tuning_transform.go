@@ -61,7 +61,7 @@ func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int)
 	direct := transformShape{loadMethod: force.Loads, threads: loadThreads, items: items, groups: rounds * loadThreads}
 	staged := transformShape{loadMethod: p.inputLoadMethod(l, leaves, widest), items: items}
 	staged.stagesOutputs = widest <= maxStagedIfRead && slices.ContainsFunc(leaves.nodes[:leaves.outputs], func(leaf *ranges.Node) bool {
-		return items*leaf.Size() > maxGroupAccesses*alignmentFor(items*leaf.Size())
+		return needsStaging(items * leaf.Size())
 	})
 	if staged.loadMethod == force.Loads && !staged.stagesOutputs {
 		return direct
@@ -74,6 +74,9 @@ func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int)
 	}
 	return direct
 }
+
+// needsStaging reports whether a warp's stores would scatter over too many sectors if each thread stored so many bytes.
+func needsStaging(bytes int) bool { return bytes > maxGroupAccesses*alignmentFor(bytes) }
 
 // inputLoadMethod returns how a Transform's inputs arrive, given the size of its widest element.
 func (p *Plan) inputLoadMethod(l *Launch, leaves *vectorizedLeaves, widest int) force.LoadMethod {

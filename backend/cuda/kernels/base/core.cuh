@@ -99,9 +99,11 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
     if constexpr (alignof(T) == alignof(Cell)) return value;
     else return *(const T*)(Address(this) & -Address(alignof(Cell)));
   }
-  DEVICE void set(const T& from) {
+  DEVICE void set(const T& from) { copy<alignof(T)>(&from); }
+  // Unlike set, this lets `from` stay in registers.
+  DEVICE void store_whole(const T& from) {
     if constexpr (sizeof(T) > kMaxUnrolledBytes) {
-      copy<alignof(T)>(&from);
+      set(from);
     } else {
 #pragma unroll
       for (int i = 0; i < sizeof(T) / sizeof(Part); ++i) {

@@ -145,10 +145,12 @@ struct FoldShares {
       if constexpr (folded == kRunTotals) end_run(i, flags.heads, count, sum);
       count += flags.heads;
       if (flags.heads) has_sum = restart(sum);
-      if constexpr (folded == kExclusive) store(i, sum, i < n);
+      alignas(Cell<T>) T before;  // It is stored only after the element has been read, which may lie in the same place.
+      if constexpr (folded == kExclusive) assign(before, sum);
       if (flags.counts) add(sum, has_sum, i);
       has_sum = true;
 
+      if constexpr (folded == kExclusive) store(i, before, i < n);
       if constexpr (folded == kInclusive) store(i, sum, i < n);
       if constexpr (folded == kInclusive)
         if (head_counts && i < n) head_counts[i] = count;

@@ -79,6 +79,8 @@ class Group {
 #pragma unroll
       for (int i = 0, at = item * sizeof(T); i < kParts; ++i, at += sizeof(Part))
         append_bytes(words_[at / 4], at % 4, parts.part[i]);
+    } else if constexpr (kWide<T>) {
+      cells_[item].store_whole(value);
     } else {
       cells_[item].set(value);
     }

@@ -20,7 +20,7 @@ DEVICE void store_together(const Range& range, Index i, const T& value, bool sto
     const int first = warp_id() * kWarpSize;
     if (stores) {
       const int row = first + __popc(storing & ~(kAllLanes << lane_id()));
-      ((Cell<T>*)parts[row])->set(value);
+      ((Cell<T>*)parts[row])->store_whole(value);
       places[row] = (Part*)(range.cells + i);
     }
     __syncwarp();
