@@ -63,7 +63,7 @@ func onCircle[F float32 | float64](radius, sin, cos F, quadrant uint32) (x, y F)
 	if quadrant&2 != 0 {
 		radius = -radius
 	}
-	return F(radius * cos), F(radius * sin) // The conversions keep Go from fusing these with a caller's additions.
+	return F(radius * cos), F(radius * sin) //nolint:unconvert // The conversions keep Go from fusing these with a caller's additions.
 }
 
 // log32 and log64 take a positive number that is not subnormal. They split it into a power of two and a factor m within

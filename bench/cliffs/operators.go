@@ -113,7 +113,7 @@ func lookUp(t *table, x uint32) uint32 { return t[x%1024] }
 func helperGroup() group {
 	return group{
 		mapping("Helper/value", func(*work.Space) func(uint32) uint32 {
-			return ops.Bind(table{}, func(t table, x uint32) uint32 { return hornerByValue(t, x) })
+			return ops.Bind(table{}, hornerByValue)
 		}),
 		mapping("Helper/pointer", func(*work.Space) func(uint32) uint32 {
 			return ops.Bind(table{}, func(t table, x uint32) uint32 { return hornerByPointer(&t, x) })

@@ -36,8 +36,9 @@ func HeadFlags(keys *ranges.Node, equal any) Flagging {
 	return Flagging{keys, rule{startsRunTemplate, "equal", equal}}
 }
 
-func (l *Launch) flagged(name string, f Flagging) {
-	l.begin(name, flaggedTemplate)
+// flaggedKeys adds the argument that every kernel with flags calls keys.
+func (l *Launch) flaggedKeys(f Flagging) {
+	l.begin("keys", flaggedTemplate)
 	l.optional("range", f.keys, reading)
 	l.rule("rule", f.rule)
 	l.end()

@@ -118,7 +118,7 @@ func (l *Launch) heads(v level) {
 		l.pointer("counts", v.headCounts)
 	case v.keys.keys != nil:
 		l.begin("heads", keyHeadsTemplate)
-		l.flagged("keys", v.keys)
+		l.flaggedKeys(v.keys)
 	case v.offsets != nil:
 		l.begin("heads", segmentHeadsTemplate)
 		l.segments("segments", v.offsets, v.src.Len())

@@ -37,7 +37,7 @@ func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Flagging, values *ran
 	l := p.add(runsKernel)
 	l.limitedOutput("key_output", dstKeys, true)
 	l.limitedOutput("value_output", dstValues, true)
-	l.flagged("keys", heads)
+	l.flaggedKeys(heads)
 	if values == nil {
 		l.begin("measure", lengthsTemplate)
 		l.element(dstValues.Element)

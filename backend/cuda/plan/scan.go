@@ -26,7 +26,7 @@ func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
 	l := p.add(scanKernel)
 	l.output("dst", dst)
 	l.input("src", src)
-	l.flagged("keys", heads)
+	l.flaggedKeys(heads)
 	l.fold(fold)
 	l.finishPass(shape, tiles, src.Len(), back)
 }

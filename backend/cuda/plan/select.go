@@ -24,7 +24,7 @@ func (p *Plan) Select(dstKeys, dstValues *ranges.Node, flags Flagging, values *r
 	l := p.add(selectKernel)
 	l.limitedOutput("key_output", dstKeys, true)
 	l.limitedOutput("value_output", dstValues, true)
-	l.flagged("keys", flags)
+	l.flaggedKeys(flags)
 	l.optional("values", values, reading)
 	l.pointer("total", p.answer)
 	l.finishPass(shape, tiles, n, back)
