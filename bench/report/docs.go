@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,11 +15,11 @@ import (
 const resultsDirectory = "docs/results"
 
 var (
-	pagesWithFigures = []string{"README.md", "docs/performance.md"}
+	pagesWithFigures = []string{"README.md", "docs/generate.md", "docs/performance.md"}
 	chartedInDocs    = []string{"MergeSort", "Transform"}
 )
 
-// UpdateDocs rewrites the tables, charts and figures in the repository at root, from the run saved in docs/results.
+// UpdateDocs rewrites the tables, charts and figures in the repository at root, from what is saved in docs/results.
 func UpdateDocs(root string) error {
 	files, err := docs(root)
 	if err != nil {
@@ -33,6 +34,13 @@ func docs(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	printed, err := loadOutputs(filepath.Join(root, resultsDirectory))
+	if err != nil {
+		return nil, err
+	}
+	figures := run.figures()
+	maps.Copy(figures, printed.figures())
+
 	files := map[string]string{resultsDirectory + "/tables.md": run.tables()}
 	for _, g := range run.grids() {
 		if slices.Contains(chartedInDocs, g.algorithm) {
@@ -44,7 +52,7 @@ func docs(root string) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[name], err = run.fillIn(string(page))
+		files[name], err = fillIn(string(page), figures)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -52,21 +60,21 @@ func docs(root string) (map[string]string, error) {
 	return files, nil
 }
 
-// A figure stands between two comments. The first holds a call of one of the functions in figures, in the syntax of
-// text/template:
+// A figure stands between two comments. The first holds a call of a function that a method named figures lists, in the
+// syntax of text/template:
 //
 //	<!--= ratio "scan/int32" 28 -->1.19<!--/-->
 var figurePattern = regexp.MustCompile(`(?s)<!--= (.*?) -->(.*?)<!--/-->`)
 
 // fillIn returns the page with each of its figures computed afresh.
-func (r Run) fillIn(page string) (string, error) {
+func fillIn(page string, figures template.FuncMap) (string, error) {
 	if strings.Count(page, "<!--=") != len(figurePattern.FindAllString(page, -1)) {
 		return "", errors.New("a figure's comments are malformed, or one is missing")
 	}
 	var failures []error
 	filled := figurePattern.ReplaceAllStringFunc(page, func(old string) string {
 		call := figurePattern.FindStringSubmatch(old)[1]
-		figure, err := r.evaluate(call)
+		figure, err := evaluate(call, figures)
 		failures = append(failures, err)
 		if strings.HasSuffix(figure, "\n") { // A table needs blank lines around it.
 			figure = "\n\n" + figure + "\n"
@@ -76,8 +84,8 @@ func (r Run) fillIn(page string) (string, error) {
 	return filled, errors.Join(failures...)
 }
 
-func (r Run) evaluate(call string) (string, error) {
-	parsed, err := template.New(call).Funcs(r.figures()).Parse("{{" + call + "}}")
+func evaluate(call string, figures template.FuncMap) (string, error) {
+	parsed, err := template.New(call).Funcs(figures).Parse("{{" + call + "}}")
 	if err != nil {
 		return "", err
 	}

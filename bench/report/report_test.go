@@ -72,7 +72,7 @@ func TestFiguresAreFilledIn(t *testing.T) {
 		`meanOf "a<b|int32" 16`:      "1.73",
 		`losses 0 2`:                 "\n\n| Workload | n | Ratio | CUB, µs | Ours, µs |\n|---|--:|--:|--:|--:|\n| a<b | 2^16 | 1.50 | 30.0 | 20.0 |\n\n",
 	} {
-		got, err := sample.fillIn("It is <!--= " + call + " -->stale<!--/--> here.")
+		got, err := fillIn("It is <!--= "+call+" -->stale<!--/--> here.", sample.figures())
 		require.NoError(t, err)
 		assert.Equal(t, "It is <!--= "+call+" -->"+want+"<!--/--> here.", got)
 	}
@@ -81,7 +81,7 @@ func TestFiguresAreFilledIn(t *testing.T) {
 		`<!--= meanOf "unknown" 16 --><!--/-->`, `<!--= ratioOver "unknown" "a<b" 16 --><!--/-->`,
 		`<!--= mean 16 --> is not closed before <!--= mean 16 --><!--/-->`,
 	} {
-		_, err := sample.fillIn(page)
+		_, err := fillIn(page, sample.figures())
 		assert.Error(t, err, page)
 	}
 }
