@@ -59,6 +59,9 @@ func (f function) newCase() trial.Case {
 	inputs := reflect.MakeSlice(reflect.SliceOf(signature.In(0)), inputsPerFunction, inputsPerFunction)
 	for _, input := range inputs.Seq2() {
 		fill(random, input)
+		for !isDefined(f.name, input) {
+			fill(random, input)
+		}
 	}
 	run := func(dev *device.Device, indices []int) (results []any, err error) {
 		var packed []byte

@@ -6,11 +6,22 @@ import (
 	"strings"
 
 	"github.com/golang/geo/s2"
+	"github.com/lucasb-eyer/go-colorful"
 )
 
 var texts = []string{
 	"", "a", "ab", "b", "12", "-7", "1e-3", "3.14159", "0x1F", "deadbeef", "true", "aGk=", "MZXW6===", " a b\tc ", "a/b/../c.go", "a*", "/",
 	"Héllo, 世界", "\xff\xc3", `"q\n"`, "1h30m", "#ff8000", "89c25", "abababab", "18446744073709551616",
+}
+
+// isDefined reports whether Go's specification defines a function's result for an input. It does not for a negative float
+// that is converted to an unsigned integer, and machines differ there.
+func isDefined(function string, input reflect.Value) bool {
+	if function != "(github.com/lucasb-eyer/go-colorful.Color).RGBA" {
+		return true
+	}
+	color := input.Field(0).Interface().(colorful.Color)
+	return min(color.R, color.G, color.B) >= 0
 }
 
 // fill sets v at random. An int is small, since it is often a count, and a float is moderate.

@@ -58,17 +58,21 @@ func (o outputs) cliffTable() string {
 		group, _, _ := strings.Cut(name, "/")
 		groups[group] = append(groups[group], name)
 	}
-	rows := [][]string{{"Cells", "Number", "Median slowdown", "Worst", "Which", "Longest first use, s"}}
+	rows := [][]string{{"Cells", "Number", "Over 3 times slower", "Worst slowdown", "Which", "Longest first use, s"}}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		names := groups[group]
 		var slowdowns, firstUses []float64
+		slow := 0
 		for _, name := range names {
+			if slowdown[name] > 3 {
+				slow++
+			}
 			slowdowns = append(slowdowns, slowdown[name])
 			firstUses = append(firstUses, firstUse[name])
 		}
 		worst := names[slices.Index(slowdowns, slices.Max(slowdowns))]
 		rows = append(rows, []string{
-			group, fmt.Sprint(len(names)), twoDecimals(median(slowdowns)), twoDecimals(slowdown[worst]),
+			group, fmt.Sprint(len(names)), fmt.Sprint(slow), twoDecimals(slowdown[worst]),
 			"`" + strings.TrimPrefix(worst, group+"/") + "`", twoDecimals(slices.Max(firstUses)),
 		})
 	}

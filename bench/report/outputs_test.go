@@ -32,7 +32,7 @@ func TestOutputsGiveFigures(t *testing.T) {
 		`printed "cpu: (.*)"`:         "some processor",
 		`printedTime "took ([^,]*),"`: "22.2 ms",
 		`programs`:                    "| heat/For | 0.200 | 0.400 | 0.50 |\n",
-		`cliffs`:                      "| Scan | 3 | 2.00 | 7.00 | `[3]uint8` | 0.90 |\n",
+		`cliffs`:                      "| Scan | 3 | 1 | 7.00 | `[3]uint8` | 0.90 |\n",
 	} {
 		got, err := evaluate(call, sampleOutputs.figures())
 		require.NoError(t, err, call)

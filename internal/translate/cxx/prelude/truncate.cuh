@@ -13,7 +13,9 @@ template <class T> GO_INLINE T truncate(float64 x) {
   else return is_unsigned && sizeof(T) == 4 ? T(__double2uint_rz(x)) : T(__double2int_rz(x));
 }
 #else
+// Like a GPU, this gives 0 for a negative float as a uint32 or a uint64, so that tests on the host see who relies on more.
 template <class T> GO_INLINE T truncate(float64 x) {
+  if (x < 0 && T(-1) > T(0) && sizeof(T) >= 4) return 0;
   return x >= 0 && x < 0x1p64 ? T(uint64(x)) : x < 0 && x >= -0x1p63 ? T(int64(x)) : T(0);
 }
 #endif
