@@ -1,7 +1,6 @@
 package iter
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/warpvec/warpvec/internal/memory"
@@ -35,31 +34,22 @@ func repeat[T any](v T, _ int) T { return v }
 func Shuffle(n int, seed uint64) Range[int] {
 	// A Feistel network whose halves have fewer than 4 bits mixes too little.
 	halfBits := max(4, (bits.Len(uint(n-1))+1)/2)
-	side := uint64(1) << halfBits
-	if n > 1<<16 { // A square only just large enough spares nearly every element a second pass.
-		side = min(side, uint64(math.Sqrt(float64(n)))+1)
-	}
-	return Tabulate(n, ops.Bind(feistel{uint64(n), mix(seed), side, halfBits}, shuffled))
+	return Tabulate(n, ops.Bind(feistel{uint64(n), mix(seed), uint64(halfBits)}, shuffled))
 }
 
-// feistel is a Feistel network: a bijection on the numbers below side², which include those below n. A number's halves are
-// its two digits in base side, and have up to halfBits bits.
-type feistel struct {
-	n, key, side uint64
-	halfBits     int
-}
+// feistel is a Feistel network: a bijection on the numbers of 2*halfBits bits, which include those below n.
+type feistel struct{ n, key, halfBits uint64 }
 
 // shuffled applies the network to i until the result is below n. This cycle walking is a bijection on [0, n).
 func shuffled(f feistel, i int) int {
-	side := max(f.side, 1) // This shows that the division cannot panic.
-	left, right := uint64(i)/side, uint64(i)%side
+	x, mask := uint64(i), uint64(1)<<f.halfBits-1
 	for {
+		left, right := x>>f.halfBits, x&mask
 		for round := range uint64(8) {
-			fraction := uint32(bits.RotateLeft64(mix(f.key+round<<32+right), 32-f.halfBits))
-			sum := left + uint64(fraction)*side>>32
-			left, right = right, min(sum, sum-side) // The difference wraps if the sum is less than side.
+			left, right = right, (left+mix(f.key+round<<32+right))&mask
 		}
-		if x := left*side + right; x < f.n {
+		x = left<<f.halfBits | right
+		if x < f.n {
 			return int(x)
 		}
 	}

@@ -31,6 +31,20 @@ func TestShuffleIsABijection(t *testing.T) {
 	})
 }
 
+// Users keep a seed in order to repeat a split of their data, so every release must give the orders of the first.
+func TestShuffleKeepsItsOrders(t *testing.T) {
+	rig.Both(t, func(t *testing.T, dev *device.Device) {
+		for n, want := range map[int][]int{
+			10:        {2, 9, 7, 8},
+			1000:      {312, 901, 606, 975},
+			100_000:   {44890, 65986, 98744, 17747},
+			1<<24 + 1: {13752492, 10170935, 6608834, 16097764},
+		} {
+			assert.Equal(t, want, collect(t, dev, iter.Slice(iter.Shuffle(n, 7), 0, 4)), "n is %d", n)
+		}
+	})
+}
+
 func TestShuffleReachesEveryOrderEvenly(t *testing.T) {
 	dev := rig.CPU(t)
 	counts := map[[4]int]int{}
