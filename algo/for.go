@@ -76,7 +76,7 @@ func checkExtents(extents []int) error {
 //
 // It shares out the calls evenly, however uneven the segments are. So it suits the edges of a graph's vertices, where a
 // loop inside [For] would leave one thread with the longest segment. Its scratch memory is 8 bytes for a thousand
-// segments on a GPU, and on the CPU 8 bytes a segment and a copy of the offsets if they are not contiguous.
+// segments on a GPU, and on the CPU 8 bytes for each offset.
 func ForEachInSegments[I constraints.Integer](ex device.Executor, offsets iter.Range[I], f func(segment, i int)) error {
 	bounds := ranges.Of(offsets)
 	call := ranges.Call{NoAlias: ranges.Nodes{&bounds.Node}, Operators: [2]any{f}}

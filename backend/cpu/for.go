@@ -2,11 +2,9 @@ package cpu
 
 import (
 	"math"
-	"slices"
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -57,25 +55,19 @@ func eachRowPart(width, rows int, visit func(row, lo, hi int)) error {
 
 // ForEachInSegments calls f once with each index between two adjacent offsets, and with the number of that segment.
 func ForEachInSegments[I constraints.Integer](s *Scratch, offsets *ranges.View[I], f func(segment, i int)) error {
-	starts, err := elementsOf(s, offsets)
+	bounds, err := readOffsets(s, offsets, math.MaxInt)
 	if err != nil {
 		return err
 	}
-	ends, err := take[int](s, len(starts)-1)
-	if err != nil {
-		return err
+	first := bounds[0]
+	for i := range bounds {
+		bounds[i] -= first // eachPart counts from the start of the first segment.
 	}
-	first, last := starts[0], starts[len(ends)]
-	if first < 0 || uint64(last) > math.MaxInt || !slices.IsSorted(starts) {
-		return errs.BadOffsets
-	}
-	for segment := range ends {
-		ends[segment] = int(starts[segment+1] - first)
-	}
-	return eachPart(ends, int(last-first), math.MaxInt, func() func(segment, offset, length int) {
+	return eachPart(bounds[1:], bounds[len(bounds)-1], math.MaxInt, func() func(segment, offset, length int) {
 		return func(segment, offset, length int) {
+			start := first + bounds[segment] + offset
 			for i := range length {
-				f(segment, int(starts[segment])+offset+i)
+				f(segment, start+i)
 			}
 		}
 	})

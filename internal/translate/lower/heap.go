@@ -190,9 +190,9 @@ func (f *function) confine(v *types.Var, scope int) {
 	f.confined = append(f.confined, confined{v, marker, scope})
 }
 
-// settle reports whether each object's memory lasts as long as the object is in use, and just the large values that need it are
-// copies.
-// If not, it notes what to change, and the function must be compiled again. The graph must have been summarized.
+// settle reports whether each object's memory lasts as long as the object is in use, and whether a large value is copied
+// exactly where it must be. If not, it notes what to change, and the function must be compiled again. The graph must have
+// been summarized.
 func (f *function) settle() bool {
 	for _, v := range f.confined {
 		if v.marker.Life() < v.scope {
