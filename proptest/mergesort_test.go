@@ -20,6 +20,7 @@ var (
 	multiwayLoads     = path{"multiway loads", force.Paths{Multiway: true, LoadMethod: force.Loads}}
 	virtual           = path{"virtual tiles", force.Paths{Multiway: true, VirtualTiles: force.On, SortByIndex: force.Off}}
 	direct            = path{"not by index", force.Paths{SortByIndex: force.Off}}
+	directMultiway    = path{"not by index, multiway", force.Paths{SortByIndex: force.Off, Multiway: true}}
 	directTuring      = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
 	byIndex           = path{"by index", force.Paths{SortByIndex: force.On}}
 	noDependentLaunch = path{"no dependent launch", force.Paths{DependentLaunch: force.Off}}
@@ -29,7 +30,7 @@ func TestMergeSortElements(t *testing.T) {
 	t.Parallel()
 	some := []Option{upTo(20, 40_000), on(tuned, multiway)}
 	most := []Option{upTo(20, 40_000), on(tuned, multiway, multiwayAsync, multiwayLoads, virtual, byIndex)}
-	wide := []Option{upTo(12, 3000), on(tuned, direct, directTuring, virtual, byIndex)}
+	wide := []Option{upTo(12, 3000), on(tuned, direct, directMultiway, directTuring, virtual, byIndex)}
 
 	parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], most...) })
 	parallel(t, "bool", func(t *testing.T) { MergeSort(t, func(a, b bool) bool { return !a && b }, some...) })
@@ -95,6 +96,8 @@ func TestMergeSortAroundTuningRows(t *testing.T) {
 			parallel(t, name+"padded", func(t *testing.T) { MergeSort(t, lessPadded, options...) })
 		}
 		if power == 17 {
+			parallel(t, name+"33 bytes", func(t *testing.T) { MergeSort[bytes33](t, lessRecord, options...) })
+			parallel(t, name+"288 bytes", func(t *testing.T) { MergeSort[aligned[[35]uint64]](t, lessAligned, options...) })
 			parallel(t, name+"96 bytes", func(t *testing.T) { MergeSort[aligned[[11]uint64]](t, lessAligned, options...) })
 		}
 		if power == 19 {
@@ -204,6 +207,54 @@ func broken(kind int, a, b int32) bool {
 		return a < b && a%5 != 0 && b%5 != 0 // As with NaNs.
 	}
 	return (uint32(a)*2654435761^uint32(b)*40503)>>15&1 == 0
+}
+
+// Wide elements are sorted by their addresses in a tile, so a lost handle would be a wild read.
+func TestBrokenComparatorsOfWideElements(t *testing.T) {
+	t.Parallel()
+	type element = [23]int32
+	less := func(kind int, a, b element) bool { return broken(kind, a[0], b[0]) }
+	s := newSuite(t, ops.Bind2(0, less), []Option{upTo(20, 20_000), on(direct, directMultiway), gpuOnly})
+	s.run(t, onTestbed(s, func(b *testbed) error {
+		keys, model := vector[element](b, nil)
+		err := algo.MergeSort(b.dev, keys, ops.Bind2(int(b.Seed%5), less))
+		if err == nil {
+			err = b.dev.Sync()
+		}
+		got, _ := keys.ToSlice()
+		byParts := func(x, y element) int { return slices.Compare(x[:], y[:]) }
+		sorted := func(s []element) []element { return slices.SortedFunc(slices.Values(s), byParts) }
+		if err == nil && !slices.Equal(sorted(got), sorted(model)) {
+			return errors.New("the result is no permutation of the input")
+		}
+		if err != nil && !errors.Is(err, device.ErrComparator) {
+			return err
+		}
+		return b.compare(keys.CopyFrom(model), func() {})
+	}))
+}
+
+// lessByQuotients is so long that kernels call it, where they would inline another comparator.
+func lessByQuotients(divisor, a, b int64) bool {
+	key := func(x int64) int64 { return x/divisor%(divisor+9) + x>>40/(divisor*3) }
+	return key(a) < key(b)
+}
+
+func TestALongComparatorSortsOrPanics(t *testing.T) {
+	t.Parallel()
+	s := newSuite(t, ops.Bind2(int64(1), lessByQuotients), []Option{upTo(16, 20_000), on(tuned, multiway)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
+		less := ops.Bind2(int64(b.Seed%4), lessByQuotients)
+		keys, model := vector(b, ops.Less[int64])
+		err := algo.MergeSort(b.dev, keys, less)
+		if b.Seed%4 > 0 || len(model) < 2 {
+			return b.compare(err, func() { slices.SortStableFunc(model, threeWay(less)) })
+		}
+		if err = errors.Join(err, b.dev.Sync()); !errors.Is(err, ops.ErrPanic) {
+			return fmt.Errorf("a division by zero gave the error %w", err)
+		}
+		return b.compare(keys.CopyFrom(model), func() {})
+	}))
 }
 
 func TestBrokenComparatorsGiveAPermutationOrAnError(t *testing.T) {

@@ -202,12 +202,29 @@ func TestPassesOverElements(t *testing.T) {
 	parallel(t, "33 bytes", func(t *testing.T) {
 		checkPasses(t, recordOperators[[32]uint8](), nil, upTo(6, 3000), on(tuned, longPass))
 	})
+	folds := []string{"Reduce", "ExclusiveScan", "InclusiveScanByKey", "ReduceByKey", "SegmentedReduce", "Select"}
+	parallel(t, "39 bytes", func(t *testing.T) {
+		checkPasses(t, recordOperators[[38]uint8](), folds, upTo(6, 3000), on(tuned, longPass))
+	})
+	parallel(t, "74 bytes", func(t *testing.T) { checkPasses(t, recordOperators[[36]uint16](), folds, upTo(6, 3000), on(tuned)) })
+	parallel(t, "100 bytes", func(t *testing.T) {
+		checkPasses(t, recordOperators[[24]uint32](), folds, upTo(6, 30_000), on(tuned, turingPass))
+	})
+	parallel(t, "152 bytes", func(t *testing.T) { checkPasses(t, recordOperators[[18]uint64](), folds, upTo(6, 3000), on(tuned)) })
 	parallel(t, "288 bytes", func(t *testing.T) {
-		checkPasses(t, recordOperators[[35]uint64](), nil, upTo(4, 3000), around(4, 16), on(tuned))
+		checkPasses(t, recordOperators[[35]uint64](), nil, upTo(4, 3000), around(8, 64), on(tuned))
 	})
 	parallel(t, "2 KiB", func(t *testing.T) {
 		checkPasses(t, recordOperators[[255]uint64](), nil, upTo(3, 300), on(turingPass))
 	})
+}
+
+func TestSegmentsThatSeveralBlocksShare(t *testing.T) {
+	t.Parallel()
+	names := []string{"SegmentedReduce"}
+	shortShares := path{"short shares", force.Paths{Method: 1}}
+	checkPasses(t, int32Operators, names, upTo(60, 500_000), on(tuned, shortShares))
+	checkPasses(t, recordOperators[[2]float64](), names, upTo(30, 3000), on(shortShares))
 }
 
 // Each tile of 32 elements is a leaf of the look-back tree, so these lengths fill two and three of its levels.

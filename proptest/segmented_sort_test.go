@@ -62,7 +62,7 @@ func TestSegmentedSort(t *testing.T) {
 	some := []Option{upTo(20, 30_000), on(tuned, longTiles)}
 	most := []Option{upTo(30, 40_000), on(tuned, longTiles, longTilesTuring, longTilesAmpere, tinyTiles, tinyTilesMultiway,
 		virtual, byIndex, noDependentLaunch)}
-	wide := []Option{upTo(10, 2000), on(tuned, direct, directTuring, virtual)}
+	wide := []Option{upTo(10, 2000), on(tuned, direct, directMultiway, directTuring, virtual)}
 
 	parallel(t, "int8", func(t *testing.T) { segmentedSort(t, ops.Less[int8], some...) })
 	parallel(t, "2 bytes", func(t *testing.T) { segmentedSort[bytes2](t, lessRecord, some...) })

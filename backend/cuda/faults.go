@@ -14,10 +14,11 @@ import (
 type faultSlot struct {
 	site     uint32 // Which check failed first, or 0. The translator numbers those in operators.
 	disorder uint32 // Not 0 if a merge found its input out of order.
+	_        uint32 // The kernels count blocks here.
 }
 
 const (
-	slotSize      = 8
+	slotSize      = 12
 	firstDataSite = 1 << 31
 )
 

@@ -11,7 +11,7 @@ import (
 )
 
 func operatorGroups() []group {
-	return append(heavyGroups(), tableGroup(), helperGroup(), momentsGroup(), hugeGroup())
+	return append(heavyGroups(), tableGroup(), helperGroup(), hugeGroup())
 }
 
 type point struct{ X, Y float32 }
@@ -123,47 +123,6 @@ func helperGroup() group {
 
 func hornerByValue(t table, x uint32) uint32    { return (t[0]*x+t[500])*x + t[1000] }
 func hornerByPointer(t *table, x uint32) uint32 { return (t[0]*x+t[500])*x + t[1000] }
-
-type moments = [36]float64
-
-func addMoments(a, b moments) moments {
-	for i := range a {
-		a[i] += b[i]
-	}
-	return a
-}
-
-// momentsGroup sums wide elements: a gibibyte of them, and the outer products of 60 million points. The products count
-// as the bytes that they would take in memory.
-func momentsGroup() group {
-	const stored, points, size = 1 << 30 / 288, 60_000_000, 288
-	reducing := func(w *work.Space, src iter.Range[moments]) job {
-		sum := work.Allocate[moments](w, 1)
-		return job{call: func() error { return algo.ReduceInto(w.Ex, sum, src, moments{}, addMoments) }}
-	}
-	outerProduct := func(x float64) (m moments) {
-		powers := [6]float64{1, x, x * x, x * x * x, x * x * x * x, x * x * x * x * x}
-		for i := range m {
-			m[i] = powers[i/6] * powers[i%6]
-		}
-		return m
-	}
-	uniform := func(w *work.Space, n int) *device.Vector[float64] {
-		return work.Collect(w, iter.Tabulate(n, ops.Random{}.Float64))
-	}
-	return group{
-		{name: "Moments/float64", bytes: stored * size, prepare: func(w *work.Space) job {
-			src, sum := uniform(w, 36*stored), work.Allocate[float64](w, 1)
-			return job{call: func() error { return algo.ReduceInto(w.Ex, sum, src, 0, ops.Plus) }}
-		}},
-		{name: "Moments/stored", bytes: stored * size, prepare: func(w *work.Space) job {
-			return reducing(w, device.Reinterpret[moments](uniform(w, 36*stored)))
-		}},
-		{name: "Moments/mapped", bytes: points * size, prepare: func(w *work.Space) job {
-			return reducing(w, iter.Map(uniform(w, points), outerProduct))
-		}},
-	}
-}
 
 // hugeGroup has the largest elements that a GPU combines.
 func hugeGroup() group {

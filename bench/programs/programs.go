@@ -30,6 +30,8 @@ var programs = []program{
 	{"sparse/Tabulate", sparseByTabulate},
 	{"scoring", scoring},
 	{"scoring/For", scoringByIndex},
+	{"wide-sum", wideSum},
+	{"wide-sum-of-map", wideSumOfMap},
 }
 
 // The sizes are variables, so that the kernels cannot rely on them. Those of the peer take them as arguments.

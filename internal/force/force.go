@@ -16,7 +16,7 @@ type Paths struct {
 
 	TuneAsForLength  int    // Tune a sort as if its input had at least this length.
 	Sorting, Merging Tile   // The tiles of a merge sort's first kernel, and of its merge passes.
-	Multiway         bool   // Use the multiway merge however short the range is, unless its elements are wide.
+	Multiway         bool   // Use the multiway merge however short the range is.
 	VirtualTiles     Switch // Off applies only to tiles that fit in shared memory.
 	SortByIndex      Switch // On applies only to ranges that are plain memory.
 }

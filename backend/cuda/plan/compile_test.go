@@ -127,6 +127,8 @@ func transformAndSortCases() []compileCase {
 		{"sort by index", force.Paths{}, sorting(vector[wide](1<<17), ranges.Less, lessWide),
 			"MergeTwo MoveRows SortTiles", "MergeTwo"},
 		{"wide sort", direct, sorting(vector[wide](999), ranges.Less, lessWide), "MergeTwo SortTiles", "MergeTwo SortTiles"},
+		{"long wide sort", direct, sorting(vector[[33]byte](long), ranges.Less, func(a, b [33]byte) bool { return a[9] < b[9] }),
+			"FindPartitions MergeMany SortTiles", "MergeMany SortTiles"},
 		{"virtual tiles", direct, sorting(vector[huge](999), ranges.Less, lessHuge), "MergeTwo SortTiles", ""},
 	}
 }
@@ -207,7 +209,9 @@ func checkKernels(t *testing.T, calls []compileCase) {
 					assert.NotContains(t, string(output.Image), "__cuda_syscall", "the driver reserves gigabytes for such a call")
 					checkWait(t, output.PTX, on.Architecture)
 					copies := slices.Contains(strings.Fields(call.copying), l.template.name())
-					assert.Equal(t, copies && on.Architecture/10 == 8, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())
+					if !strings.HasPrefix(l.template.name(), "Fold") { // Their rows are too short for bulk copies, so they use cp.async on any newer GPU.
+						assert.Equal(t, copies && on.Architecture/10 == 8, strings.Contains(output.PTX, "cp.async.cg"), l.template.name())
+					}
 					assert.Equal(t, copies && on.Architecture >= 90,
 						strings.Contains(output.PTX, ".global.mbarrier::complete_tx"), l.template.name())
 				}

@@ -15,7 +15,9 @@ var (
 	segmentHeadsTemplate = template("SegmentHeads")
 
 	foldSharesKernel        = kernelTemplate{"device/fold_shares.cuh", template("FoldShares")}
-	fillEmptySegmentsKernel = kernelTemplate{"device/fold_shares.cuh", template("FillEmptySegments")}
+	foldSegmentsKernel      = kernelTemplate{"device/fold_segments.cuh", template("FoldSegments")}
+	completeSegmentsKernel  = kernelTemplate{"device/fold_segments.cuh", template("CompleteSegments")}
+	fillEmptySegmentsKernel = kernelTemplate{"device/fold_segments.cuh", template("FillEmptySegments")}
 )
 
 // folded is Folded: what a launch of FoldShares stores.
@@ -26,7 +28,6 @@ const (
 	inclusive
 	exclusive
 	runTotals
-	segmentTotals
 )
 
 // level is a range that threads fold, each taking a share.
@@ -69,23 +70,49 @@ func (p *Plan) scanWide(v level, out foldOutput) {
 	var above level
 	if v.src.Len() >= v.share { // At that length the end of the range, where the last run is stored, starts a second share.
 		above = p.levelAbove(v)
-		p.scanWide(above, foldOutput{folded: inclusive, dst: above.src, headCounts: above.headCounts})
+		p.scanInPlace(above)
 	}
 	p.foldShares(v, above, out)
 }
 
-// levelAbove plans the totals of v's shares, and returns them as a level.
-func (p *Plan) levelAbove(v level) level {
+func (p *Plan) scanInPlace(v level) { p.scanWide(v, v.asOutput(inclusive)) }
+
+func (v level) asOutput(what folded) foldOutput {
+	return foldOutput{folded: what, dst: v.src, headCounts: v.headCounts}
+}
+
+// reserveAbove returns the level that is to hold the totals of v's shares.
+func (p *Plan) reserveAbove(v level) level {
 	shares := divideUp(v.src.Len(), v.share)
 	above := p.newLevel(p.plainScratch(v.src.Element, shares), Fold{Operator: v.fold.Operator})
 	above.headCounts = p.reserve(shares * indexBytes)
-	p.foldShares(v, level{}, foldOutput{folded: shareTotals, dst: above.src, headCounts: above.headCounts})
+	return above
+}
+
+// levelAbove plans the totals of v's shares, and returns them as a level.
+func (p *Plan) levelAbove(v level) level {
+	above := p.reserveAbove(v)
+	p.foldShares(v, level{}, above.asOutput(shareTotals))
 	return above
 }
 
 // foldShares adds a FoldShares. earlier has the scanned totals of v's shares, or is the zero level.
 func (p *Plan) foldShares(v, earlier level, out foldOutput) {
-	l := p.add(foldSharesKernel)
+	l := p.addFolding(foldSharesKernel, v, earlier, out)
+	shares := divideUp(v.src.Len(), v.share)
+	if out.folded == runTotals {
+		shares = v.src.Len()/v.share + 1
+	}
+	l.finishShares(shares)
+}
+
+func (l *Launch) finishShares(shares int) {
+	l.finish(divideUp(shares, foldThreads), block{threads: foldThreads})
+}
+
+// addFolding starts a launch of FoldShares, or of a kernel that derives from it.
+func (p *Plan) addFolding(kernel kernelTemplate, v, earlier level, out foldOutput) *Launch {
+	l := p.add(kernel)
 	l.maxInlined = math.MaxInt // The kernel has one copy of each operator.
 	l.limitedOutput("dst", out.dst, true)
 	l.limitedOutput("dst_keys", out.dstKeys, true)
@@ -103,12 +130,7 @@ func (p *Plan) foldShares(v, earlier level, out foldOutput) {
 	}
 	l.pointer("earlier_sums", earlierSums)
 	l.pointer("earlier_heads", earlier.headCounts)
-
-	shares := divideUp(v.src.Len(), v.share)
-	if out.folded == runTotals {
-		shares = v.src.Len()/v.share + 1
-	}
-	l.finish(divideUp(shares, foldThreads), block{threads: foldThreads})
+	return l
 }
 
 func (l *Launch) heads(v level) {
@@ -140,5 +162,31 @@ func (p *Plan) segmentedReduceWide(dst, src, offsets *ranges.Node, fold Fold) {
 
 	v := p.newLevel(src, fold)
 	v.offsets = offsets
-	p.scanWide(v, foldOutput{folded: segmentTotals, dst: dst})
+	above := p.reserveAbove(v)
+	shares := above.src.Len()
+	tailSums, tailSegments := p.reserve(shares*src.Size()), p.reserve(shares*indexBytes)
+	addTails := func(l *Launch) {
+		l.pointer("tails.sums", tailSums)
+		l.pointer("tails.segments", tailSegments)
+	}
+	l = p.addFolding(foldSegmentsKernel, v, level{}, above.asOutput(shareTotals))
+	l.output("results", dst)
+	addTails(l)
+	l.finishShares(shares)
+	if shares <= 1 {
+		return
+	}
+
+	p.scanInPlace(above)
+	l = p.add(completeSegmentsKernel)
+	l.maxInlined = math.MaxInt
+	l.output("results", dst)
+	l.operator("f", fold.Operator)
+	l.element(src.Element)
+	l.constants(foldThreads)
+	l.faults()
+	l.index("shares", shares)
+	l.pointer("totals", above.src.Region.Address())
+	addTails(l)
+	l.finishShares(shares)
 }

@@ -9,9 +9,11 @@ const (
 	line       = 128 // kLine: a cache line.
 	indexBytes = 8   // sizeof(Index), and of other counts.
 
-	maxSlices        = 16 // kMaxSlices: the most runs that one tile merges.
-	maxStagedKeySize = 32 // kMaxStagedKeySize.
+	maxSlices        = 16  // kMaxSlices: the most runs that one tile merges.
+	maxSharers       = 128 // kMaxSharers.
+	maxStagedKeySize = 32  // kMaxStagedKeySize.
 
+	handleBytes          = 4  // sizeof(Handle), for a wide element.
 	twoWayPartitionBytes = 16 // sizeof(Cursors<Index>).
 	coordinateBytes      = 16 // sizeof(Coordinate).
 	findStateBytes       = 16 // sizeof(FindState).
@@ -48,7 +50,11 @@ func isWide(size int) bool { return registerBytes(size) > 80 }
 
 // bytes is TileShape::kBytes, for elements of the given size.
 func (t tileShape) bytes(size int) int {
-	return roundUp((t.length()+t.threads/warpSize+t.items)*size+t.threads/8, chunk) + (2*maxSlices+1)*chunk
+	elements := roundUp((t.length()+t.threads/warpSize+t.items)*size+t.threads/8, chunk) + (2*maxSlices+1)*chunk
+	if isWide(size) {
+		return elements + t.bytes(handleBytes)
+	}
+	return elements
 }
 
 // stageBytes is Stage::kBytes.

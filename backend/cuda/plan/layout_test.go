@@ -39,6 +39,7 @@ func (a *assertions) constants() {
 	a.equal(findStateBytes, "sizeof(FindState)")
 	a.equal(segmentBytes, "sizeof(Segment)")
 	a.equal(segmentSummaryBytes, "sizeof(SegmentMap<512, 512, 4>::Summary)")
+	a.equal(maxSharers, "kMaxSharers")
 	a.equal(digitValues, "kRadix")
 	a.equal(radixStateBytes, "round_up(sizeof(RadixState), kLine)")
 	a.equal(int(everyBin), "kEveryBin")
@@ -65,7 +66,7 @@ func (a *assertions) elementSizes(size int) {
 	}
 	for _, t := range []tileShape{tile(64, 1, 0), tile(256, 41, 0), tile(512, 9, 0)} {
 		a.equal(t.bytes(size), "TileShape<kLoads, %d, %d, true>::kBytes<%s>", t.threads, t.items, element)
-		pass := fmt.Sprintf("SinglePassShape<kLoads, %d, %d, %d, 0>", t.threads, t.items, t.length())
+		pass := fmt.Sprintf("SinglePassShape<kLoads, %d, %d, 0>", t.threads, t.items)
 		a.equal(stageBytes(t.length(), size), "Stage<Dense<%s>, %s, true>::kBytes", element, pass)
 		a.equal(positionListBytes(t.length()), "PositionList<%s>::kBytes", pass)
 		a.equal(transformStageBytes(t.length(), size),

@@ -8,12 +8,12 @@ import (
 
 var (
 	reduceShapeTemplate = template("ReduceShape")
-	sharesTemplate      = template("Shares")
 	segmentsTemplate    = template("Segments")
 )
 
 var (
 	reduceKernel          = kernelTemplate{"device/reduce.cuh", template("Reduce")}
+	wholeSegmentsKernel   = kernelTemplate{"device/whole_segments.cuh", template("ReduceWholeSegments")}
 	findCoordinatesKernel = kernelTemplate{"device/segmented_reduce.cuh", template("FindCoordinates")}
 	reduceSegmentsKernel  = kernelTemplate{"device/segmented_reduce.cuh", template("ReduceSegments")}
 )
@@ -32,12 +32,10 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 		return
 	}
 	inShares := func(dst, src *ranges.Node, fold Fold, share int) {
-		p.reduce(dst, src, fold, 0, func(l *Launch) {
-			l.begin("intervals", sharesTemplate)
-			l.index("length", share)
-			l.index("n", src.Len())
-			l.end()
-		})
+		l, threads := p.addReducer(reduceKernel, dst, src, fold, false)
+		l.index("share", share)
+		l.index("n", src.Len())
+		l.finish(dst.Len(), block{threads: threads})
 	}
 	if share := p.reduceShare(src); share < src.Len() {
 		blocks := divideUp(src.Len(), share)
@@ -48,25 +46,37 @@ func (p *Plan) Reduce(dst, src *ranges.Node, fold Fold) {
 	inShares(dst, src, fold, src.Len())
 }
 
-// reduce adds a Reduce whose blocks each take up to perBlock segments, or one share if that is 0.
-func (p *Plan) reduce(dst, src *ranges.Node, fold Fold, perBlock int, addIntervals func(*Launch)) {
+// addReducer starts a launch of a kernel that derives from Reducer. The caller adds the kernel's own members.
+func (p *Plan) addReducer(kernel kernelTemplate, dst, src *ranges.Node, fold Fold, segmented bool) (_ *Launch, threads int) {
 	var leaves vectorizedLeaves
-	l := p.add(reduceKernel)
+	l := p.add(kernel)
 	l.output("dst", dst)
 	l.index("dst_length", dst.Len())
 	l.addRange("src", src, reading, &leaves)
 	l.leafList(leaves.nodes, 0)
 	l.leafData(leaves.nodes, 0)
 	l.fold(fold)
-	addIntervals(l)
-	shape := p.tuneReduce(leaves.nodes, src.Size(), perBlock > 0)
+	shape := p.tuneReduce(leaves.nodes, src.Size(), segmented)
 	l.open(reduceShapeTemplate)
 	l.constants(shape.threads, shape.items, shape.rounds)
 	l.close()
 	l.faults()
-	perBlock = max(1, min(perBlock, shape.threads/warpSize))
-	l.index("intervals_per_block", perBlock)
-	l.finish(max(1, divideUp(dst.Len(), perBlock)), block{threads: shape.threads})
+	return l, shape.threads
+}
+
+// reduceWholeSegments adds a ReduceWholeSegments whose blocks each take up to perBlock segments.
+func (p *Plan) reduceWholeSegments(dst, src, offsets *ranges.Node, fold Fold, perBlock int) {
+	l, threads := p.addReducer(wholeSegmentsKernel, dst, src, fold, true)
+	l.segments("segments", offsets, src.Len())
+	perBlock = min(perBlock, threads/warpSize)
+	l.index("segments_per_block", perBlock)
+	sharers, share := p.segmentSharers(src)
+	l.index("sharers", sharers)
+	l.index("share", share)
+	scratch := p.reserve(maxSharers*indexBytes*oneIf(sharers > 0) + sharers*src.Size())
+	l.pointer("shared_segments", scratch)
+	l.pointer("parts", scratch+maxSharers*indexBytes)
+	l.finish(max(1, sharers, divideUp(dst.Len(), perBlock)), block{threads: threads})
 }
 
 // segments adds a Segments, for offsets into n elements.
@@ -90,20 +100,20 @@ func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
 		return
 	}
 	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
-		p.reduce(dst, src, fold, perBlock, func(l *Launch) { l.segments("intervals", offsets, src.Len()) })
+		p.reduceWholeSegments(dst, src, offsets, fold, perBlock)
 		return
 	}
 
 	// The tiles share out the elements and the segments' ends. If that sum saturates, the launch refuses it anyway.
 	entries := src.Len() + min(dst.Len(), math.MaxInt-src.Len())
 	shape := p.tunePass(entries, src, false)
-	tiles := divideUp(entries, shape.length)
+	tiles := divideUp(entries, shape.length())
 	back := p.lookBack(tiles, 0, sumSize(src.Size(), true))
 	coordinates := p.reserve((tiles + 1) * coordinateBytes)
 	l := p.add(findCoordinatesKernel)
 	l.segments("segments", offsets, src.Len())
 	l.faults()
-	l.index("tile_length", shape.length)
+	l.index("tile_length", shape.length())
 	l.index("tiles", tiles)
 	l.pointer("coordinates", coordinates)
 	l.finish(divideUp(tiles+1, findCoordinatesThreads/warpSize),

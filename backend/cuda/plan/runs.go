@@ -25,14 +25,14 @@ func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Flagging, values *ran
 		}
 		size = values.Size()
 	}
-	if isWide(size) {
+	if values != nil && !scansInOnePass(values) {
 		v := p.newLevel(values, Fold{Operator: op})
 		v.keys = heads
 		p.scanWide(v, foldOutput{runTotals, dstValues, dstKeys, p.answer})
 		return
 	}
 	shape := p.tunePass(n, values, true, heads.keys)
-	tiles := max(1, divideUp(n, shape.length))
+	tiles := max(1, divideUp(n, shape.length()))
 	back := p.lookBack(tiles, 1, sumSize(size, true))
 	l := p.add(runsKernel)
 	l.limitedOutput("key_output", dstKeys, true)

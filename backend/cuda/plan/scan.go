@@ -11,7 +11,7 @@ func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
 	if !p.canCombine(src) {
 		return
 	}
-	if isWide(src.Size()) {
+	if !scansInOnePass(src) {
 		v, out := p.newLevel(src, fold), foldOutput{folded: inclusive, dst: dst}
 		v.keys = heads
 		if fold.Init != nil {
@@ -21,7 +21,7 @@ func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
 		return
 	}
 	shape := p.tunePass(src.Len(), src, false, heads.keys)
-	tiles := divideUp(src.Len(), shape.length)
+	tiles := divideUp(src.Len(), shape.length())
 	back := p.lookBack(tiles, 0, sumSize(src.Size(), heads.keys != nil))
 	l := p.add(scanKernel)
 	l.output("dst", dst)

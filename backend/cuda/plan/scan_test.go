@@ -14,7 +14,7 @@ func sameHuge(a, b huge) bool  { return a.Words[0] == b.Words[0] }
 func passCases() []compileCase {
 	const n = 1 << 24
 	ints, wides, huges := node(vector[int32](n)), node(vector[wide](n)), node(vector[huge](n))
-	odds := node(vector[[33]byte](n))
+	odds := node(vector[[37]byte](n))
 	backwards, offsets := node(iter.Reverse(vector[int32](n))), node(vector[uint32](n+1))
 	sum := Fold{Init: node(iter.Constant[int32](0, 1)), Operator: ops.Plus[int32]}
 	heads := HeadFlags(ints, ops.Equal[int32])
@@ -25,8 +25,9 @@ func passCases() []compileCase {
 			"FindCoordinates ReduceSegments", "ReduceSegments"},
 		{"wide segments", tuned, func(p *Plan) {
 			p.SegmentedReduce(wides, wides, offsets, Fold{Init: node(iter.Constant(wide{}, 1)), Operator: laterWide})
-		}, "FillEmptySegments FoldShares", ""},
-		{"short segments", force.Paths{Method: blockwise}, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) }, "Reduce", ""},
+		}, "CompleteSegments FillEmptySegments FoldSegments FoldShares", ""},
+		{"short segments", force.Paths{Method: blockwise}, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) },
+			"ReduceWholeSegments", ""},
 		{"wide reduce of a map", tuned, func(p *Plan) { // NVRTC 12.0 crashes on this one if it is told of alignment.
 			spread := node(iter.Map(vector[[3]uint32](n), func(x [3]uint32) [24]uint32 { return [24]uint32{x[0]} }))
 			first := Fold{Init: node(iter.Constant([24]uint32{}, 1)), Operator: func(a, _ [24]uint32) [24]uint32 { return a }}
@@ -35,7 +36,11 @@ func passCases() []compileCase {
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
 		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Flagging{}, sum) }, "Scan", "Scan"},
 		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "FoldShares", ""},
-		{"odd run totals", tuned, func(p *Plan) { p.Runs(ints, odds, heads, odds, func(_, b [33]byte) [33]byte { return b }) }, "FoldShares", ""},
+		{"odd run totals", tuned, func(p *Plan) { p.Runs(ints, odds, heads, odds, func(_, b [37]byte) [37]byte { return b }) }, "FoldShares", ""},
+		{"wide scan in one pass", tuned, func(p *Plan) {
+			records := node(vector[[21]byte](n))
+			p.Scan(records, records, Flagging{}, Fold{Operator: func(_, b [21]byte) [21]byte { return b }})
+		}, "Scan", "Scan"},
 		{"select", tuned, func(p *Plan) { p.Select(nil, ints, GivenFlags(node(vector[bool](n))), ints) }, "Select", "Select"},
 		{"huge unique", tuned, func(p *Plan) { p.Select(huges, backwards, HeadFlags(huges, sameHuge), backwards) }, "Select", ""},
 		{"partition", tuned, func(p *Plan) { p.Partition([]*ranges.Node{ints}, ints, []any{isOdd, isOdd}) }, "Split", "Split"},

@@ -19,7 +19,7 @@ func (p *Plan) Select(dstKeys, dstValues *ranges.Node, flags Flagging, values *r
 	p.suppose(&flags.keys, &values)
 	n := flags.keys.Len()
 	shape := p.tunePass(n, nil, true, flags.keys, values)
-	tiles := max(1, divideUp(n, shape.length))
+	tiles := max(1, divideUp(n, shape.length()))
 	back := p.lookBack(tiles, 1, 0)
 	l := p.add(selectKernel)
 	l.limitedOutput("key_output", dstKeys, true)
@@ -47,7 +47,7 @@ func (l *Launch) limitedOutput(name string, dst *ranges.Node, writes bool) {
 func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
 	p.suppose(&src)
 	shape := p.tunePass(src.Len(), nil, true, src)
-	tiles := max(1, divideUp(src.Len(), shape.length))
+	tiles := max(1, divideUp(src.Len(), shape.length()))
 	back := p.lookBack(tiles, len(tests), 0)
 	add := func(writes bool, knownSizes, sizes uint64) {
 		l := p.add(splitKernel)

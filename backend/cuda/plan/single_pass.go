@@ -22,7 +22,7 @@ func (p *Plan) lookBack(tiles, counts, sumSize int) lookBack {
 // a SinglePass.
 func (l *Launch) finishPass(shape passShape, tiles, n int, back lookBack) {
 	l.open(passShapeTemplate)
-	l.constants(int(shape.loadMethod), shape.threads, shape.items, shape.length, len(shape.prefetched))
+	l.constants(int(shape.loadMethod), shape.threads, shape.items, len(shape.prefetched))
 	l.close()
 
 	l.enter("pass")

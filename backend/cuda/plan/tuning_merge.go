@@ -1,7 +1,5 @@
 package plan
 
-import "math"
-
 var mergeRows = []mergeRow{
 	{4, 1 << 18, tile(256, 5, 4)},
 	{4, 1 << 22, tile(256, 9, 4)},
@@ -13,7 +11,6 @@ var mergeRows = []mergeRow{
 	{16, anyLength, tile(256, 7, 4)},
 	{32, anyLength, tile(256, 5, 3)},
 	{80, anyLength, tile(256, 3, 1)},
-	{math.MaxInt, anyLength, tile(256, 1, 1)},
 }
 
 // Up to this length a launch costs more than the searches that each block would otherwise repeat.

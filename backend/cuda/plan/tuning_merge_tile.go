@@ -61,6 +61,14 @@ func (c comparator) suited(t tileShape) tileShape {
 	return t
 }
 
+// wideTile returns the tile for wide elements of the given size. fit then shortens it until enough are resident.
+func wideTile(size int) tileShape {
+	if size <= 64 {
+		return tile(256, 7, 4)
+	}
+	return tile(128, 7, 4)
+}
+
 // mergeRow is the tile to use up to an element size and a length.
 type mergeRow struct {
 	maxRegisterBytes, maxLength int
@@ -69,6 +77,9 @@ type mergeRow struct {
 
 // pickTile takes the first row that allows n elements of the given size, and fits its tile to the target.
 func (p *Plan) pickTile(rows []mergeRow, size, n int, less comparator) tileShape {
+	if isWide(size) {
+		return p.fit(less.suited(wideTile(size)), p.force.Tile, size)
+	}
 	t := rows[slices.IndexFunc(rows, func(row mergeRow) bool {
 		return registerBytes(size) <= row.maxRegisterBytes && max(n, p.force.TuneAsForLength) <= row.maxLength
 	})].tile

@@ -10,8 +10,11 @@ import (
 const (
 	moveRowsThreads = 256
 
-	// From this size an index is under 5% of an element, and sorting indices is faster.
-	minIndexSortSize = 96
+	// From this size an index is under 5% of an element, and sorting indices is faster. Contiguous elements load faster
+	// than others, and so are sorted directly for longer.
+	minIndexSortSize, minContiguousIndexSortSize = 96, 160
+	// A tile holds too few larger elements to pay for finding 16 partitions.
+	maxMultiwaySize = 256
 )
 
 // sortTuning is how to sort up to maxLength elements: the tiles of the first kernel, and those of the merge passes.
@@ -26,7 +29,7 @@ type mergeKind int
 
 const (
 	twoWay   mergeKind = 1 // Its kernel counts in 32 bits, unless the elements are wide.
-	multiway mergeKind = 4 // Not for wide elements.
+	multiway mergeKind = 4
 )
 
 const anyLength = math.MaxInt
@@ -83,9 +86,15 @@ var sortTable = []struct {
 		{1 << 19, twoWay, tile(256, 3, 1), tile(256, 3, 1)},
 		{anyLength, multiway, tile(256, 3, 1), tile(256, 3, 1)},
 	}},
-	{math.MaxInt, []sortTuning{
-		{anyLength, twoWay, tile(256, 1, 1), tile(256, 1, 1)},
-	}},
+}
+
+// wideSortRows is for wide elements, by their size. Their tiles shrink until so many are resident.
+func wideSortRows(size int) []sortTuning {
+	t := wideTile(size)
+	if size > maxMultiwaySize {
+		return []sortTuning{{anyLength, twoWay, t, t}}
+	}
+	return []sortTuning{{1 << 17, twoWay, t, t}, {anyLength, multiway, t, t}}
 }
 
 // indexSortRows is for the indices of large elements. Each key takes a cache line, so short tiles do best.
@@ -97,16 +106,21 @@ var indexSortRows = []sortTuning{
 func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 	size := src.Size()
 	n := max(src.Len(), p.force.TuneAsForLength)
-	entry := 0
-	for sortTable[entry].maxRegisterBytes < registerBytes(size) {
-		entry++
-	}
-	rows := sortTable[entry].rows
-	if less.through != nil {
+	var rows []sortTuning
+	switch {
+	case less.through != nil:
 		rows = indexSortRows
+	case isWide(size):
+		rows = wideSortRows(size)
+	default:
+		entry := 0
+		for sortTable[entry].maxRegisterBytes < registerBytes(size) {
+			entry++
+		}
+		rows = sortTable[entry].rows
 	}
 	t := rows[slices.IndexFunc(rows, func(row sortTuning) bool { return n <= row.maxLength })]
-	if p.force.Multiway && !isWide(size) {
+	if p.force.Multiway {
 		t.merge = multiway
 	}
 	t.sorting = p.fit(less.suited(t.sorting), p.force.Sorting, size)
@@ -116,6 +130,10 @@ func (p *Plan) tuneSort(src *ranges.Node, less comparator) sortTuning {
 
 // sortsByIndex reports whether to sort the elements' indices, and move the elements only afterwards.
 func (p *Plan) sortsByIndex(dst, src *ranges.Node) bool {
-	return p.force.SortByIndex.Or(dst.Size() >= minIndexSortSize) &&
+	least := minIndexSortSize
+	if dst.Contiguous() && src.Contiguous() {
+		least = minContiguousIndexSortSize
+	}
+	return p.force.SortByIndex.Or(dst.Size() >= least) &&
 		uint64(dst.Len()) <= math.MaxUint32 && sameColumns(dst, src)
 }

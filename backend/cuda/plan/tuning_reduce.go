@@ -20,12 +20,14 @@ const (
 	// The block that sums the shares' results loads this many at once.
 	maxShares = reduceThreads * laneItems
 
-	// Blocks that take whole segments start soonest. Up to these sizes no segment can hold such a block up for long. A
-	// mean is the segments' mean length.
+	// Blocks that take whole segments start soonest. Past these sizes, even tiles end sooner. A mean is the segments'
+	// mean length.
 	maxBlockwiseBytes    = 8 << 20
 	maxBlockwiseSegments = 1 << 13
 	maxBlockwiseMean     = 1 << 13
 	maxWarpwiseMean      = 512
+
+	minSharedBytes = 64 << 10 // The least of a long segment that is worth a block.
 )
 
 type reduceShape struct{ threads, items, rounds int }
@@ -63,9 +65,9 @@ func (p *Plan) reduceShare(src *ranges.Node) int {
 }
 
 const (
-	foldThreads, foldThreadsPerMultiprocessor = 64, 512
+	foldThreads, foldThreadsPerMultiprocessor = 64, 256
 	// A short share ends sooner, and a long one leaves less for the level above. Floats lose accuracy along a share.
-	minFoldShare, maxFoldShare = 4, 64
+	minFoldShare, maxFoldShare = 8, 64
 )
 
 // foldShare returns how many of n wide elements each thread folds.
@@ -88,4 +90,17 @@ func (p *Plan) segmentsPerBlock(src *ranges.Node, segments int) int {
 		return 1
 	}
 	return max(1, divideUp(segments, 4*p.target.Multiprocessors))
+}
+
+// segmentSharers returns how many blocks share the segments that are over twice as long as a share, and that length.
+func (p *Plan) segmentSharers(src *ranges.Node) (sharers, share int) {
+	least := minSharedBytes / max(4, src.Size())
+	if p.force.Method == blockwise { // Short ranges then have shared segments too.
+		least = 1
+	}
+	share = max(least, divideUp(src.Len(), maxSharers))
+	if src.Len() <= 4*share {
+		return 0, src.Len()
+	}
+	return divideUp(src.Len(), share), share
 }

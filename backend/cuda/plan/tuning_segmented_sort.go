@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -18,7 +17,6 @@ var segmentedSortRows = []mergeRow{
 	{16, anyLength, tile(256, 11, 4)},
 	{32, anyLength, tile(256, 5, 3)},
 	{80, anyLength, tile(256, 3, 1)},
-	{math.MaxInt, anyLength, tile(256, 1, 1)},
 }
 
 // segmentedIndexSortRows is for the indices of large elements, like indexSortRows.
@@ -58,7 +56,7 @@ func (p *Plan) tuneSegmentedSort(keys *ranges.Node, less comparator) segmentedSo
 		// This gives 128 tiles from 2^16 to 2^19 elements.
 		t.pitch = min(t.pitch, 512<<min(3, bits.Len(uint(max(0, n-1)>>16))))
 	}
-	if isWide(size) {
+	if size > maxMultiwaySize {
 		t.merge = twoWay
 	} else {
 		t.prepartitioned = n/t.runLength() > t.passBlocks || p.force.Multiway

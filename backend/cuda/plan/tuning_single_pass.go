@@ -20,16 +20,27 @@ const (
 
 	maxPassItems      = 31 // A Mask has a bit for each.
 	maxCappedSumBytes = 16 // Larger sums would spill if registers were capped.
+
+	// Wide elements up to both these sizes are scanned sooner in one pass than in shares.
+	maxPassSumBytes, maxPassSumRegisters = 72, 36
 )
+
+// scansInOnePass reports whether the single-pass kernels can combine a range's elements, of which a thread holds several.
+// The operator may give a register to each field.
+func scansInOnePass(r *ranges.Node) bool {
+	return !isWide(r.Size()) || r.Size() <= maxPassSumBytes && r.Size()/min(4, r.Element.Align()) <= maxPassSumRegisters
+}
 
 // passShape is SinglePassShape in block/single_pass_shape.cuh, with its block and what it prefetches.
 type passShape struct {
 	block
 	loadMethod       force.LoadMethod
-	items, length    int
+	items            int
 	prefetched       []*ranges.Node
 	prefetchDistance int // In elements.
 }
+
+func (s passShape) length() int { return s.threads * s.items }
 
 // tunePass shapes the tiles of a single-pass kernel. The kernel scans the range `scanned`, reads the ranges `read`, and
 // keeps a PositionList if `lists` is set. Any of the ranges may be nil.
@@ -69,13 +80,12 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 			s.resident = p.target.resident(passResident, s.threads)
 		}
 	}
-	s.length = s.threads * s.items
 
 	if lists {
-		s.sharedBytes = positionListBytes(s.length)
+		s.sharedBytes = positionListBytes(s.length())
 	}
 	for _, r := range staged {
-		s.sharedBytes += stageBytes(s.length, r.Size())
+		s.sharedBytes += stageBytes(s.length(), r.Size())
 		s.prefetched = appendInOrder(s.prefetched, r)
 	}
 	s.prefetched = slices.DeleteFunc(s.prefetched, func(leaf *ranges.Node) bool { return leaf.Size() > maxStagedKeySize })

@@ -2,12 +2,14 @@
 // GPU's architecture, and otherwise nvcc's defaults. For each program it prints the name, the time in milliseconds, and
 // samples of the result. The data and the timing are those of the Go side.
 #include <cuda_fp16.h>
+#include <thrust/iterator/transform_iterator.h>
 
 #include <algorithm>
 #include <cfloat>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cub/device/device_reduce.cuh>
 #include <vector>
 
 constexpr int kThreads = 256, kRounds = 5, kCallsPerRound = 10, kSamples = 1000;
@@ -117,15 +119,15 @@ struct alignas(16) Point {
 constexpr int kCentres = 64;
 __constant__ Point fixed_centres[kCentres];
 
-// With kFixed, the centres and their number are constants. Both ways are timed, and the faster one counts.
-template <bool kFixed>
+// With kFixed, the centres and their number are constants. Several ways are timed, and the fastest counts.
+template <bool kFixed, int kUnrolled>
 __global__ void k_means(const Point* points, const Point* centres, float* nearest, int n, int k) {
   const int i = thread_index();
   if (i >= n) return;
   const Point p = points[i];
   int best = 0;
   float least = FLT_MAX;
-#pragma unroll(kFixed ? kCentres : 2)
+#pragma unroll kUnrolled
   for (int c = 0; c < (kFixed ? kCentres : k); ++c) {
     const Point centre = kFixed ? fixed_centres[c] : centres[c];
     float distance = 0;
@@ -224,7 +226,7 @@ void measure_k_means() {
   const Point *points = (Point*)noises(4, kDimensions * n), *centres = (Point*)noises(5, kDimensions * kCentres);
   float* out = allocate(n);
   check(cudaMemcpyToSymbol(fixed_centres, centres, sizeof fixed_centres, 0, cudaMemcpyDeviceToDevice));
-  for (auto kernel : {k_means<false>, k_means<true>})
+  for (auto kernel : {k_means<false, 2>, k_means<false, 8>, k_means<true, 1>, k_means<true, 4>, k_means<true, kCentres>})
     measure("k-means", out, n, [=] { kernel<<<blocks_for(n), kThreads>>>(points, centres, out, n, kCentres); });
 }
 
@@ -255,6 +257,41 @@ void measure_scoring() {
   measure("scoring", out, n, [=] { scoring<<<blocks_for(32L * n), kThreads>>>((__half2*)documents, (float2*)query, out, n); });
 }
 
+struct Moments {
+  double m[36];
+
+  __host__ __device__ Moments operator+(Moments other) const {
+    for (int i = 0; i < 36; ++i) other.m[i] += m[i];
+    return other;
+  }
+};
+
+struct OuterProduct {
+  __host__ __device__ Moments operator()(double x) const {
+    const double powers[] = {1, x, x * x, x * x * x, x * x * x * x, x * x * x * x * x};
+    Moments product;
+    for (int i = 0; i < 36; ++i) product.m[i] = powers[i / 6] * powers[i % 6];
+    return product;
+  }
+};
+
+__global__ void repeat_moments(const Moments* sum, float* out) { out[threadIdx.x] = sum->m[threadIdx.x % 36]; }
+
+// A reduction is no plain kernel, so the peer for these is CUB.
+template <class Input>
+void measure_moments(const char* name, Input input, int n) {
+  Moments* sum = allocate<Moments>(1);
+  float* out = allocate(kSamples);
+  size_t bytes = 0;
+  auto reduce = [&](void* scratch) { check(cub::DeviceReduce::Reduce(scratch, bytes, input, sum, n, cuda::std::plus<>{}, Moments{})); };
+  reduce(nullptr);
+  char* scratch = allocate<char>(bytes);
+  measure(name, out, kSamples, [&] {
+    reduce(scratch);
+    repeat_moments<<<1, kSamples>>>(sum, out);
+  });
+}
+
 int main() {
   measure_images();
   measure_n_body();
@@ -263,4 +300,7 @@ int main() {
   measure_pow();
   measure_sparse();
   measure_scoring();
+  const int stored = (1 << 30) / sizeof(Moments), points = 60'000'000;
+  measure_moments("wide-sum", (Moments*)noises<double>(11, 36 * stored), stored);
+  measure_moments("wide-sum-of-map", thrust::make_transform_iterator(noises<double>(12, points), OuterProduct{}), points);
 }

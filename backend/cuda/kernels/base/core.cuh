@@ -77,6 +77,22 @@ constexpr bool kWide = sizeof(T) / kWordBytes<T> > 20;
 
 // A thread's registers can hold a wide element up to this size, if they hold little else. Loops over its parts are unrolled.
 constexpr int kMaxUnrolledBytes = 512;
+// A copy of a wide element is unrolled up to so many steps, which lets a kernel keep several in registers.
+constexpr int kMaxUnrolledCopy = 40;
+
+// Moves the contents of some words down by `bytes`, which is below a chunk and a multiple of kAlignment. The last three
+// words are spare.
+template <int kAlignment, int kWords>
+DEVICE void shift_down(unsigned (&words)[kWords], unsigned bytes) {
+#pragma unroll
+  for (int by = 2; by > 0; --by)
+#pragma unroll
+    for (int i = 0; i < kWords - 2; ++i)
+      if (4 * by >= kAlignment) words[i] = bytes & 4 * by ? words[i + by] : words[i];
+  if constexpr (kAlignment < 4)
+#pragma unroll
+    for (int i = 0; i < kWords - 1; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
+}
 
 // An element as raw words, so that it moves in the widest accesses whatever its fields are.
 template <class T, bool = kWide<T>>
@@ -115,31 +131,29 @@ struct alignas(alignment_for(sizeof(T))) Cell<T, true> {
   }
   DEVICE void operator=(const Cell& from) { copy<alignment_for(sizeof(T))>(&from); }
 
-  // For a cell in global memory. It loads at least a word at a time, and shifts the words if they are not aligned.
+  // For a cell in memory. It loads the chunks that cover the cell, and shifts them in registers.
   DEVICE Cell load_whole() const {
-    using Word = Choose<sizeof(Part) < 4, unsigned, Part>;
-    constexpr int kWords = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
-    const unsigned lead = sizeof(Part) < 4 ? Address(this) % 4 : 0;
-    const Word* from = (const Word*)((const char*)this - lead);
-    Word words[kWords];
+    constexpr int kChunks = (sizeof(T) + 2 * kChunk - sizeof(Part) - 1) / kChunk, kWords = (sizeof(T) + 3) / 4;
+    const unsigned lead = Address(this) & (kChunk - sizeof(Part));
+    const uint4* from = (const uint4*)((const char*)this - lead);
+    unsigned words[4 * kChunks + 4] = {};
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) words[i] = from[i];
-    if constexpr (sizeof(Part) < 4) {
-      const unsigned last = 4 * kWords < lead + sizeof(T) ? from[kWords] : 0;
-#pragma unroll
-      for (int i = 0; i < kWords; ++i) words[i] = __funnelshift_r(words[i], i + 1 < kWords ? words[i + 1] : last, 8 * lead);
-    }
+    for (int i = 0; i < kChunks; ++i)
+      if (i * kChunk < sizeof(T) || i * kChunk < lead + sizeof(T)) {
+        const uint4 chunk = from[i];
+        memcpy(words + 4 * i, &chunk, kChunk);
+      }
+    shift_down<sizeof(Part)>(words, lead);
     Cell whole;
 #pragma unroll
-    for (int i = 0; i < kWords; ++i)
-      memcpy((char*)&whole + i * sizeof(Word), words + i, i + 1 < kWords ? sizeof(Word) : sizeof(T) - i * sizeof(Word));
+    for (int i = 0; i < kWords; ++i) memcpy((char*)&whole + 4 * i, words + i, least(4, sizeof(T) - 4 * i));
     return whole;
   }
 
-  // This is a loop because the compiler would take seconds to expand a plain assignment.
+  // The loop of a long cell stays one, because the compiler would take seconds to expand it.
   template <int kStep>
   DEVICE void copy(const void* from) {
-#pragma unroll 8
+#pragma unroll(sizeof(T) / kStep <= kMaxUnrolledCopy ? kMaxUnrolledCopy : 8)
     for (int i = 0; i < sizeof(T); i += kStep)
       memcpy(aligned<kStep>((char*)this + i), aligned<kStep>((const char*)from + i), kStep);
   }
@@ -157,10 +171,15 @@ struct Words {
   static constexpr int kCount = kWhole + (kRest > 0);
 
   template <class F>
-  static DEVICE void each(F f) {
-    if constexpr (kCount <= 32) {
+  static DEVICE void each_unrolled(F f) {
 #pragma unroll
-      for (int i = 0; i < kCount; ++i) f(i);
+    for (int i = 0; i < kCount; ++i) f(i);
+  }
+
+  template <class F>
+  static DEVICE void each(F f) {
+    if constexpr (kCount <= kMaxUnrolledCopy) {
+      each_unrolled(f);
     } else {
 #pragma unroll 1
       for (int i = 0; i < kCount; ++i) f(i);

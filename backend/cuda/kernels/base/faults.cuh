@@ -20,6 +20,7 @@ enum : unsigned {
 struct Faults {
   unsigned site;      // The first check that failed, or 0.
   unsigned disorder;  // Set when a comparator that is no strict weak order loses an element.
+  unsigned arrivals;  // No fault, but a count that needs no launch to clear it, as each use leaves it at zero.
 
   DEVICE void report(unsigned at) {
     if (at && !*(volatile unsigned*)&site) atomicCAS(&site, 0, at);
@@ -27,6 +28,17 @@ struct Faults {
   DEVICE void report(const go::Fault& fault) { report(fault.site); }
   // This uses a plain store because, unlike an atomic, that needs no branch around it.
   DEVICE void report_disorder() { *(volatile unsigned*)&disorder = 1; }
+
+  // Each of so many blocks calls this, with all its threads. The last to do so sees what thread 0 of the others wrote.
+  DEVICE bool is_last_to_arrive(unsigned blocks) {
+    bool is_last = false;
+    if (threadIdx.x == 0) {
+      __threadfence();
+      is_last = atomicInc(&arrivals, blocks - 1) == blocks - 1;
+      if (is_last) __threadfence();
+    }
+    return __syncthreads_or(is_last);
+  }
 };
 
 }  // namespace warpvec

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "block/flags.cuh"
+#include "block/gather.cuh"
 
 namespace warpvec {
 
@@ -31,25 +32,6 @@ template <class Range>
 constexpr bool kScatters = false;
 template <class T>
 constexpr bool kScatters<Dense<T>> = sizeof(T) > kChunk && sizeof(T) > 3 * alignment_for(sizeof(T));
-
-// The whole block sets to[j] = from[positions[j]] for each j below `count`. Adjacent threads move adjacent parts.
-template <class Shape, class T>
-DEVICE void copy_in_parts(Cell<T>* to, const Cell<T>* from, const unsigned short* positions, int count) {
-  using Part = Raw<alignment_for(sizeof(T))>;
-  constexpr unsigned kParts = sizeof(T) / sizeof(Part);
-  constexpr int kBatch = sizeof(Part) <= 4 ? 8 : 4;  // So many loads are in flight at once.
-  const unsigned parts = count * kParts;
-#pragma unroll 1
-  for (unsigned first = threadIdx.x; first < parts; first += kBatch * Shape::kThreads) {
-    Part held[kBatch];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i)
-      if (unsigned j = first + i * Shape::kThreads; j < parts) held[i] = ((const Part*)from)[positions[j / kParts] * kParts + j % kParts];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i)
-      if (unsigned j = first + i * Shape::kThreads; j < parts) ((Part*)to)[j] = held[i];
-  }
-}
 
 // A destination of limited length. Results that lie past its end are dropped.
 template <class Range>
@@ -80,7 +62,8 @@ struct Output {
   DEVICE void copy(Index first, int count, Faults* faults, const Tile& tile, PositionList<Shape> list,
                    int rank = 0) const {
     if constexpr (kDense<Range> && Tile::kInMemory && kScatters<Range>)
-      copy_in_parts<Shape>(range.cells + first, tile.first_cell(), list.positions + rank, room(first, count));
+      gather_cells<Shape::kThreads>(range.cells + first, room(first, count),
+                                    [&](int j) { return tile.first_cell() + list[rank + j]; });
     else if constexpr (kPresent<Range>)
       write<Shape>(first, count, faults,
                    [&](go::Fault& fault, int j) -> decltype(auto) { return tile.load(fault, list[rank + j]); });

@@ -2,6 +2,7 @@
 // each run's slice from two partitions, loads the slices, merges them and stores the result.
 #pragma once
 
+#include "block/gather.cuh"
 #include "block/merge_sort.cuh"
 #include "block/tile_io.cuh"
 #include "range/comparator.cuh"
@@ -22,11 +23,22 @@ struct TilePlace {
   DEVICE Index run_size(int run) const { return run_begin(run + 1) - run_begin(run); }
 };
 
+// An Order on the handles of wide elements, to which Ptr points.
+template <class Ptr, class F>
+struct OrderByAddress : Order<F> {
+  static constexpr bool kTotal = false;
+
+  DEVICE bool operator()(Cell<unsigned> a, Cell<unsigned> b) const {
+    return Order<F>::operator()(Ptr{a.get()}[0], Ptr{b.get()}[0]);
+  }
+};
+
 // The base class of the kernels that sort or merge in tiles. The whole block calls its functions.
 template <class Out, class In, class F, class Shape>
 struct TileKernel {
   using T = typename In::Value;
   using Ptr = TilePtr<Cell<T>, Shape::kVirtual>;
+  using Handles = TilePtr<Cell<Handle<T>>, Shape::kVirtual>;
   static constexpr int kSharedBytes = Shape::template kSharedBytes<T>;
 
   Out out;
@@ -37,8 +49,19 @@ struct TileKernel {
 
   DEVICE Order<F> order() const { return {less, faults}; }
 
-  // Loads `count` elements from in[begin] on, and returns where in the tile they lie.
-  DEVICE Ptr load_tile(Ptr tile, Index begin, int count) const {
+  DEVICE auto handle_order() const {
+    if constexpr (kWide<T>) return OrderByAddress<Ptr, F>{{less, faults}};
+    else return order();
+  }
+
+  // Returns where in the tile to put the handles of the elements that go to out[begin...].
+  DEVICE Handles output_for(Ptr tile, Index begin) const {
+    if constexpr (kWide<T>) return {tile.address + Shape::template kElementBytes<T>};
+    else return output_in_tile<Shape>(tile, out, begin);
+  }
+
+  // Loads `count` elements from in[begin] on, and returns where in the tile their handles lie.
+  DEVICE Handles load_tile(Ptr tile, Index begin, int count) const {
     __shared__ SliceLoader<Shape, In> loader;
     __shared__ Ptr input;
     if (threadIdx.x < kWarpSize) {
@@ -46,7 +69,38 @@ struct TileKernel {
       if (threadIdx.x == 0) input = destination;
     }
     loader.finish(tile, in, count, 1, faults);
-    return input;
+    if constexpr (kWide<T>) {
+      list_handles(output_for(tile, begin), {input, count});
+      __syncthreads();
+      return output_for(tile, begin);
+    } else {
+      return input;
+    }
+  }
+
+  static DEVICE void list_handles(Handles handles, Run<Ptr> wide) {
+    for (int i = threadIdx.x; i < wide.length; i += Shape::kThreads) handles[i].set((wide.begin + i).address);
+  }
+
+  // Stores the elements of `count` handles, from range[begin] on.
+  template <class Range>
+  DEVICE void store(const Range& range, Index begin, Handles from, int count) const {
+    auto element = [&](int i) {
+      if constexpr (kWide<T>) return &Ptr{from[i].get()}[0];
+    };
+    if constexpr (!kWide<T>) store_elements<Shape>(range, begin, from, count, faults);
+    else if constexpr (kDense<Range>) gather_cells<Shape::kThreads>(range.cells + begin, count, element);
+    else for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, *element(i), faults);
+  }
+
+  // Like store, for handles that the block has just written where output_for said.
+  DEVICE void store_output(Index begin, Handles output, int count) const {
+    if constexpr (kWide<T>) {
+      __syncthreads();
+      store(out, begin, output, count);
+    } else {
+      store_tile<Shape>(out, begin, output, count, faults);
+    }
   }
 
   // Merges a tile that starts at partitions[run] in each run, and ends at partitions[stride + run].
@@ -92,9 +146,10 @@ struct TileKernel {
   template <class SliceOf>
   DEVICE void merge_tile(const TilePlace& place, int fan_in, int phase, SliceOf slice_of) const {
     __shared__ SliceLoader<Shape, In> loader;
-    __shared__ MergeTree<Shape, T> tree;
+    __shared__ MergeTree<Shape, Handle<T>> tree;
+    __shared__ Ptr wide_slices[kMaxSlices];
     Ptr tile = wave.open_tile<Shape, T>();
-    Ptr output = output_in_tile<Shape>(tile, out, place.begin);
+    Handles output = output_for(tile, place.begin);
 
     // Load the slices.
     if (threadIdx.x < kWarpSize) {
@@ -112,21 +167,31 @@ struct TileKernel {
         begin = max(place.run_begin(run), place.begin);
         length = int(max(min(place.run_begin(run + 1), place.begin + place.count) - begin, Index(0)));
       }
-      tree.build(output, {loader.start(tile, in, begin, length, fan_in, phase), length}, fan_in);
+      const Ptr slice = loader.start(tile, in, begin, length, fan_in, phase);
+      if constexpr (kWide<T>) {
+        if (run < fan_in) wide_slices[run] = slice;
+        tree.build(output, {output + sum_of_earlier_lanes(length, fan_in), length}, fan_in);
+      } else {
+        tree.build(output, {slice, length}, fan_in);
+      }
     }
     loader.finish(tile, in, place.count, fan_in, faults);
+    if constexpr (kWide<T>) {
+      for (int run = 0; run < fan_in; ++run) list_handles(tree.slice(run).begin, {wide_slices[run], tree.slice(run).length});
+      __syncthreads();
+    }
 
     // Slices that are already in order are only copied. That is common where keys are presorted, or many are equal.
-    if (tree.in_order(fan_in, order())) {
+    if (tree.in_order(fan_in, handle_order())) {
       Index to = place.begin;
 #pragma unroll 1
       for (int run = 0; run < fan_in; to += tree.slice(run++).length)
-        store_elements<Shape>(out, to, tree.slice(run).begin, tree.slice(run).length, faults);
+        store(out, to, tree.slice(run).begin, tree.slice(run).length);
       return;
     }
 
-    tree.merge(output, fan_in, order());
-    store_tile<Shape>(out, place.begin, output, place.count, faults);
+    tree.merge(output, fan_in, handle_order());
+    store_output(place.begin, output, place.count);
   }
 };
 

@@ -8,21 +8,17 @@ namespace warpvec {
 // Like sort_own_items, but the items stay in their segments. Bit i of `heads` is set if item i is a head.
 template <int kItems, class T, class Ptr, class Less>
 DEVICE void sort_own_segments(Ptr output, Ptr input, unsigned heads, Less less) {
-  if constexpr (kWide<T>) {
-    sort_own_items<kItems, T>(output, input, kItems, less);
-  } else {
-    RegisterCell<T> items[kItems];
+  RegisterCell<T> items[kItems];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) items[i] = input[i];
-    __syncthreads();
-    transpose_neighbours<kItems>([&](int i, int j) {
-      bool together = !(heads >> j & 1);
-      if constexpr (Less::kTotal) swap_if(together & less(items[j].cell(), items[i].cell()), items[i], items[j]);
-      else swap_if(together && less(items[j].cell(), items[i].cell()), items[i], items[j]);
-    });
+  for (int i = 0; i < kItems; ++i) items[i] = input[i];
+  __syncthreads();
+  transpose_neighbours<kItems>([&](int i, int j) {
+    bool together = !(heads >> j & 1);
+    if constexpr (Less::kTotal) swap_if(together & less(items[j].cell(), items[i].cell()), items[i], items[j]);
+    else swap_if(together && less(items[j].cell(), items[i].cell()), items[i], items[j]);
+  });
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) output[i] = items[i].cell();
-  }
+  for (int i = 0; i < kItems; ++i) output[i] = items[i].cell();
 }
 
 // Like sort_tile, but for a tile of segments. Bit i of `heads` is set if the thread's item i is a head.

@@ -12,15 +12,14 @@ constexpr int kMaxStagedKeySize = 32;
 
 using Mask = unsigned;  // A bit for each of a thread's items.
 
-// Tile i belongs to block i. Its length is threads * items. `leaves` is the number of
-// contiguous inputs that SinglePass prefetches.
-template <int load_method, int threads, int items, int tile_length, int leaves>
+// Tile i belongs to block i. `leaves` is the number of contiguous inputs that SinglePass prefetches.
+template <int load_method, int threads, int items, int leaves>
 struct SinglePassShape {
   static constexpr int kLoadMethod = load_method, kThreads = threads, kItems = items;
-  static constexpr int kTileLength = tile_length, kLeaves = leaves;
+  static constexpr int kTileLength = threads * items, kLeaves = leaves;
 
-  static DEVICE Index begin() { return Index(blockIdx.x) * tile_length; }
-  static DEVICE int count(Index n) { return int(min(Index(tile_length), n - begin())); }
+  static DEVICE Index begin() { return Index(blockIdx.x) * kTileLength; }
+  static DEVICE int count(Index n) { return int(min(Index(kTileLength), n - begin())); }
   static DEVICE bool is_last() { return blockIdx.x + 1 == gridDim.x; }
   static DEVICE int first_position() { return threadIdx.x * items; }
 

@@ -8,6 +8,11 @@ namespace warpvec {
 
 constexpr int kMaxSlices = 16;  // The most slices of the input that one tile holds.
 
+// What a block sorts for an element: the element itself or, if that is wide, its address in the tile. A wide element thus
+// moves only once, when it is stored, however many levels of merges it goes through.
+template <class T>
+using Handle = Choose<kWide<T>, unsigned, T>;
+
 // A block's tuning. Thread t's results go to the kItems positions from t * kItems on.
 template <int load_method, int threads, int items, bool is_virtual>
 struct TileShape {
@@ -19,8 +24,11 @@ struct TileShape {
   // Beside the elements there is room for sort_tile's gaps, for merge_serially's reads past a run, to round each slice
   // out to chunks, and to shift the output within a chunk.
   template <class T>
-  static constexpr int kBytes = round_up((kTileLength + threads / 32 + items) * sizeof(T) + threads / 8, kChunk) +
-                                (2 * kMaxSlices + 1) * kChunk;
+  static constexpr int kElementBytes =
+      round_up((kTileLength + threads / 32 + items) * sizeof(T) + threads / 8, kChunk) + (2 * kMaxSlices + 1) * kChunk;
+  // The handles of wide elements follow them.
+  template <class T>
+  static constexpr int kBytes = kElementBytes<T> + (kWide<T> ? kElementBytes<Handle<T>> : 0);
   template <class T>
   static constexpr int kSharedBytes = is_virtual ? 0 : kBytes<T>;
 };

@@ -1,15 +1,16 @@
 // Reductions and scans of wide elements, which are too costly to shuffle or to publish in a look-back tree.
 //
 // Each thread folds a share of adjacent elements, one after another, and so holds only one sum. The shares' totals are a
-// shorter range, which is folded in the same way, level by level. That is all for Reduce. The others then go back down:
-// each thread folds its share again, now starting from the scanned total of the earlier shares, and stores the results.
+// shorter range, which is folded in the same way, level by level. That is all for Reduce. Scans and ReduceByKey then go
+// back down: each thread folds its share again, now starting from the scanned total of the earlier shares, and stores
+// the results.
 //
 // A fold restarts at each head. A total covers only the elements from its last head on, and comes with a count of heads.
 #pragma once
 
 #include "block/compact.cuh"
 #include "device/reduce.cuh"
-#include "warp/store.cuh"
+#include "warp/wide.cuh"
 
 namespace warpvec {
 
@@ -18,7 +19,7 @@ namespace warpvec {
 
 struct Flags {
   Index heads;
-  bool counts = true;  // If this is false, the element is not even read. It must then be a head.
+  bool counts = true;  // If this is false, the element is ignored. It must then be a head.
 };
 
 // Only the first element is a head.
@@ -61,50 +62,35 @@ struct KeyHeads {
   }
 };
 
-template <class AllSegments>
-struct SegmentHeads {
-  AllSegments segments;
-
-  struct Walker {
-    const AllSegments& segments;
-    Index segment = -1;  // The first that ends after the last element, or the number of segments if none does.
-    Interval interval{0, 0};
-
-    DEVICE Flags flags_at(Index i, Faults* faults) {
-      if (i >= interval.end && segment < segments.count) advance(i, faults);
-      const bool is_inside = interval.begin <= i && i < interval.end;
-      return {!is_inside || i == interval.begin, is_inside};
-    }
-
-    DEVICE void advance(Index i, Faults* faults) {
-      Index low = segment + 1, high = segments.count;
-      for (Index probe = low; low < high; probe = low + (high - low) / 2) {  // The next segment is the likeliest.
-        if (segments.offset(probe + 1, faults) > i) high = probe;
-        else low = probe + 1;
-      }
-      segment = low;
-      interval = segment < segments.count ? segments.interval(segment, faults) : Interval{0, 0};
-    }
-  };
-
-  DEVICE Walker walk() const { return {segments}; }
-};
-
 // ---- Kernels ----
 
 // What a launch stores. Go's `folded` has the same numbers.
-enum Folded { kShareTotals, kInclusive, kExclusive, kRunTotals, kSegmentTotals };
+enum Folded { kShareTotals, kInclusive, kExclusive, kRunTotals };
 
 // Calls use(element). One in plain memory is loaded in whole words, as its parts may be single bytes.
 template <class Range, class Use>
 DEVICE void with_element(const Range& range, Index i, Faults* faults, Use use) {
-  if constexpr (kDense<Range> && sizeof(typename Range::Value) <= kMaxUnrolledBytes) {
+  if constexpr (kMovesTogether<Range, typename Range::Value>) {
     use(range.cells[i].load_whole().get());
   } else {
     go::Fault fault;
     const auto& element = range.load(fault, i);
     faults->report(fault);
     use(element);
+  }
+}
+
+template <class T>
+DEVICE void assign(T& sum, const T& x) {
+  if constexpr (sizeof(T) > kMaxUnrolledBytes) {
+    ((Cell<T>&)sum).set(x);
+  } else if constexpr (alignof(T) >= 4) {
+    sum = x;
+  } else {  // This keeps the sum in whole words. The compiler would give each byte a register.
+    sum = Words<T>::map(x, [](unsigned word) {
+      asm("" : "+r"(word));
+      return word;
+    });
   }
 }
 
@@ -140,21 +126,20 @@ struct FoldShares {
 
     auto walker = heads.walk();
 #pragma unroll 1
-    for (Index i = begin; i < begin + share; ++i) {  // The stores need all of a warp's lanes.
+    for (Index i = begin; i < begin + share; ++i) {  // Loads and stores need all of a warp's lanes.
       const Flags flags = i < n ? walker.flags_at(i, faults) : Flags{0, false};
       if constexpr (folded == kRunTotals) end_run(i, flags.heads, count, sum);
       count += flags.heads;
       if (flags.heads) has_sum = restart(sum);
       alignas(Cell<T>) T before;  // It is stored only after the element has been read, which may lie in the same place.
       if constexpr (folded == kExclusive) assign(before, sum);
-      if (flags.counts) add(sum, has_sum, i);
+      add(sum, has_sum, i, flags.counts);
       has_sum = true;
 
       if constexpr (folded == kExclusive) store(i, before, i < n);
       if constexpr (folded == kInclusive) store(i, sum, i < n);
       if constexpr (folded == kInclusive)
         if (head_counts && i < n) head_counts[i] = count;
-      if constexpr (folded == kSegmentTotals) store(walker.segment, sum, flags.counts && i + 1 == walker.interval.end);
     }
 
     if constexpr (folded == kShareTotals) {
@@ -163,24 +148,26 @@ struct FoldShares {
     }
   }
 
-  static DEVICE void assign(T& sum, const T& x) {
-    if constexpr (sizeof(T) <= kMaxUnrolledBytes) sum = x;
-    else ((Cell<T>&)sum).set(x);
-  }
-
   // Reports whether there is an init to start from.
   DEVICE bool restart(T& sum) const {
     if constexpr (kPresent<Init>) with_element(init, 0, faults, [&](const T& x) { assign(sum, x); });
     return kPresent<Init>;
   }
 
-  DEVICE void add(T& sum, bool has_sum, Index i) const {
-    with_element(src, i, faults, [&](const T& x) {
+  // All lanes call this, and those whose element `counts` add it.
+  DEVICE void add(T& sum, bool has_sum, Index i, bool counts) const {
+    auto add_element = [&](const T& x) {
       go::Fault fault;
       if (has_sum) assign(sum, f(fault, sum, x));
       else assign(sum, x);
       faults->report(fault);
-    });
+    };
+    if constexpr (kMovesTogether<Src, T>) {
+      const Cell<T>& copy = load_together<threads>(src, i, int(share), n);
+      if (counts) add_element(copy.load_whole().get());
+    } else if (counts) {
+      with_element(src, i, faults, add_element);
+    }
   }
 
   DEVICE void store(Index i, const T& sum, bool stores) const {
@@ -195,26 +182,6 @@ struct FoldShares {
     go::Fault fault;
     const auto& key = heads.keys.range.load(fault, i);
     if (!fault.site) dst_keys.range.store(fault, runs, key);
-    faults->report(fault);
-  }
-};
-
-// Checks the offsets, and gives each empty segment the init, with a thread for each segment.
-template <class Dst, class AllSegments, class Init>
-struct FillEmptySegments {
-  static constexpr int kSharedBytes = 0;
-  Dst dst;
-  AllSegments segments;
-  Init init;
-  Faults* faults;
-
-  DEVICE void run() const {
-    const Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i >= max(segments.count, Index(1))) return;
-    const auto [begin, end] = segments.interval(i, faults);
-    if (begin < end || i == segments.count) return;
-    go::Fault fault;
-    dst.store(fault, i, init.load(fault, 0));
     faults->report(fault);
   }
 };

@@ -41,9 +41,9 @@ struct SortTiles : TileKernel<Out, In, F, Shape> {
     int count = int(min(Index(Shape::kTileLength), n - begin));
 
     auto input = this->load_tile(tile, begin, count);
-    auto sorted = output_in_tile<Shape>(tile, this->out, to);
-    sort_tile<Shape, T>(sorted, input, count, this->order());
-    store_tile<Shape>(this->out, to, sorted, min(count, int(kept)), this->faults);
+    auto sorted = this->output_for(tile, to);
+    sort_tile<Shape, Handle<T>>(sorted, input, count, this->handle_order());
+    this->store_output(to, sorted, min(count, int(kept)));
   }
 };
 
@@ -84,7 +84,7 @@ struct MergeMany : TileKernel<Out, In, F, Shape> {
   }
 };
 
-// ---- Small inputs, and wide elements ----
+// ---- Small inputs, and the largest elements ----
 
 // A pass with a fan-in of 2, in which each block finds its own partitions.
 template <class Out, class In, class F, class Shape>

@@ -1,4 +1,4 @@
-// Reduce, and SegmentedReduce for small inputs. Each block reduces intervals of a range, straight from registers.
+// Reduce. Each block reduces an interval of a range, straight from registers.
 // Intervals, warps and lanes all take their elements in order, so the operator need not commute.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace warpvec {
 // In each round a lane takes a group of `items` adjacent elements. It has the loads of `rounds` rounds in flight.
 template <int threads, int items, int rounds>
 struct ReduceShape {
-  static constexpr int kWarps = threads / kWarpSize;
+  static constexpr int kThreads = threads, kWarps = threads / kWarpSize;
   static constexpr int kItems = items;
   static constexpr int kRounds = rounds;
 };
@@ -21,19 +21,9 @@ struct Interval {
   Index begin, end;
 };
 
-// Divides n elements into intervals of one length. The last may be shorter.
-template <class = void>
-struct Shares {
-  static constexpr bool kMayBeShort = false;
-  Index length, n;
-
-  DEVICE Interval interval(Index i, Faults*) const { return {i * length, min(n, (i + 1) * length)}; }
-};
-
 // The intervals between `count` + 1 offsets.
 template <class Offsets>
 struct Segments {
-  static constexpr bool kMayBeShort = true;
   Offsets offsets;
   Index count, n;
 
@@ -53,19 +43,16 @@ struct Segments {
   }
 };
 
-// Writes the sum of interval i to element i of dst, if dst has one. An interval may be empty only if there is an init.
-//
-// A block takes up to one interval for each warp. A warp reduces its own if that is short, and all share the long ones.
-template <class Dst, class Src, class Inputs, class Init, class F, class Intervals, class Shape>
-struct Reduce;
+// The base class of the kernels that reduce intervals of src. An interval may be empty only if there is an init.
+template <class Dst, class Src, class Inputs, class Init, class F, class Shape>
+struct Reducer;
 
-template <class Dst, class Src, class... In, class Init, class F, class Intervals, class Shape>
-struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
+template <class Dst, class Src, class... In, class Init, class F, class Shape>
+struct Reducer<Dst, Src, LeafList<In...>, Init, F, Shape> {
   static constexpr int kSharedBytes = 0;
   static constexpr int kItems = Shape::kItems;
   static constexpr int kRounds = Shape::kRounds;
   static constexpr int kWarps = Shape::kWarps;
-  static constexpr int kMaxAlone = 3 * kRounds * kItems * kWarpSize;  // The longest interval for one warp.
   using Value = Cell<typename Src::Value>;
   using AllGroups = Groups<kItems, In...>;
 
@@ -75,48 +62,13 @@ struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
   const char* leaf_data[sizeof...(In) + 1];  // The first element of each vectorized leaf, and then a null.
   Init init;
   F f;
-  Intervals intervals;
   Faults* faults;
-  Index intervals_per_block;
 
-  DEVICE void run() const {
-    __shared__ Interval taken[kWarps];
-    const Index first = blockIdx.x * intervals_per_block;
-    if constexpr (Intervals::kMayBeShort) {
-      if (threadIdx.x == blockDim.x - 1) (fetch_share<In>(), ...);
-      const int count = int(min(intervals_per_block, max(dst_length, Index(1)) - first));
-      Interval own{0, 0};
-      if (warp_id() < count) own = intervals.interval(first + warp_id(), faults);
-      const bool is_long = own.end - own.begin > (count > 1 ? kMaxAlone : 0);
-      if (lane_id() == 0) taken[warp_id()] = is_long ? own : Interval{0, 0};
-      if (warp_id() < count && !is_long) {
-        Value sum{};
-        reduce_by_warp(sum, own);
-        if (lane_id() == 0) finish(first + warp_id(), &sum, own.begin < own.end);
-      }
-      if (!__syncthreads_or(is_long)) return;
-      for (int i = 0; i < count; ++i)
-        if (taken[i].end > 0) {
-          reduce_by_block(first + i, taken[i]);
-          __syncthreads();
-        }
-    } else {
-      reduce_by_block(first, intervals.interval(first, faults));
-    }
-  }
+  DEVICE Combiner<F> combiner() const { return {f, faults}; }
 
-  // This path is for short ranges. While the blocks wait for their offsets, each prefetches a share of the range.
-  template <class Leaf>
-  DEVICE void fetch_share() const {
-    constexpr int kSize = sizeof(typename Leaf::Value);
-    constexpr int kMost = kSize <= kMaxStagedKeySize ? (32 << 10) / kSize : 0;
-    const Index share = min(Index(kMost), (intervals.n + gridDim.x - 1) / gridDim.x);
-    const Index begin = blockIdx.x * share;
-    if (begin < intervals.n)
-      prefetch(leaf_data[Leaf::kNumber] + begin * kSize, min(share, intervals.n - begin) * kSize);
-  }
-
-  DEVICE void reduce_by_block(Index i, Interval interval) const {
+  // The whole block calls this. Thread 0 then calls use(sums, count), with the sums of the warps that had any elements.
+  template <class Use>
+  DEVICE void reduce_by_block(Interval interval, Use use) const {
     __shared__ Value sums[kWarps];
     constexpr int kGrain = kItems * kWarpSize;
     const Index share = Address(interval.end - interval.begin + kWarps * kGrain - 1) / (kWarps * kGrain) * kGrain;
@@ -125,12 +77,12 @@ struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
     reduce_by_warp(sum, {begin, min(begin + share, interval.end)});
     if (lane_id() == 0) sums[warp_id()] = sum;
     int count = __syncthreads_count(lane_id() == 0 && begin < interval.end);
-    if (threadIdx.x == 0) finish(i, sums, count);
+    if (threadIdx.x == 0) use(sums, count);
   }
 
-  // Writes element i of dst from the init and some sums.
+  // Writes element i of dst, if it has one, from the init and some sums.
   DEVICE void finish(Index i, const Value* sums, int count) const {
-    Combiner<F> op{f, faults};
+    const auto op = combiner();
     Value total;
     if constexpr (kPresent<Init>) load_cell(total, init, 0, faults);
     else total = sums[0];
@@ -142,7 +94,7 @@ struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
 
   // Lane 0 gets the sum, unless the interval is empty.
   DEVICE void reduce_by_warp(Value& sum, Interval interval) const {
-    Combiner<F> op{f, faults};
+    const auto op = combiner();
     const Index groups = Address(interval.end - interval.begin) / kItems;
     const int rest = int(interval.end - interval.begin - groups * kItems);
     Value last{};
@@ -190,6 +142,18 @@ struct Reduce<Dst, Src, LeafList<In...>, Init, F, Intervals, Shape> {
       if (is_first && round == 0) sum = parts[0];
       else if (lane_id() == 0) op(sum, sum, parts[round]);
     }
+  }
+};
+
+// Block i writes the sum of share i of the n elements. The last share may be short.
+template <class Dst, class Src, class Inputs, class Init, class F, class Shape>
+struct Reduce : Reducer<Dst, Src, Inputs, Init, F, Shape> {
+  Index share, n;
+
+  DEVICE void run() const {
+    const Index begin = blockIdx.x * share;
+    this->reduce_by_block({begin, min(n, begin + share)},
+                          [&](const auto* sums, int count) { this->finish(blockIdx.x, sums, count); });
   }
 };
 

@@ -39,17 +39,17 @@ struct SortSegmentTiles : TileKernel<Out, In, F, Shape> {
 
     auto tile = this->wave.template open_tile<Shape, T>();
     auto input = this->load_tile(tile, begin, count);
-    auto sorted = output_in_tile<Shape>(tile, this->out, begin);
-    sort_segments<Shape, T>(sorted, input, count, heads, this->order());
-    store_tile<Shape>(this->out, begin + head, sorted + head, tail - head, this->faults);
+    auto sorted = this->output_for(tile, begin);
+    sort_segments<Shape, Handle<T>>(sorted, input, count, heads, this->handle_order());
+    this->store_output(begin + head, sorted + head, tail - head);
     store_run(head_passes, begin, sorted, head);
     store_run(tail_passes, begin + tail, sorted + tail, count - tail);
   }
 
   template <class Ptr>
   DEVICE void store_run(int passes, Index begin, Ptr sorted, int count) const {
-    if (passes % 2 == 1) store_elements<Shape>(odd, begin, sorted, count, this->faults);
-    else store_elements<Shape>(even, begin, sorted, count, this->faults);
+    if (passes % 2 == 1) this->store(odd, begin, sorted, count);
+    else this->store(even, begin, sorted, count);
   }
 };
 

@@ -39,6 +39,7 @@ struct Indirect {
   F less;
 
   DEVICE bool operator()(go::Fault& fault, Index a, Index b) const {
+    if (a == b) return false;  // A search for partitions often asks this, and equal keys take the longest to compare.
     const auto& x = range.load(fault, a);
     if (fault.site) return false;
     const auto& y = range.load(fault, b);
@@ -75,6 +76,15 @@ struct Order {
     faults->report(fault);
     return result;
   }
+};
+
+// An Order on numbers that stand for the elements of a range: their indices in it.
+template <class Range, class F>
+struct OrderByIndex : Order<F> {
+  static constexpr bool kTotal = false;
+  const Range& range;
+
+  DEVICE bool operator()(Cell<Index> a, Cell<Index> b) const { return this->at(range, a.get(), b.get()); }
 };
 
 }  // namespace warpvec

@@ -30,9 +30,8 @@ class Results {
 
  public:
   // Items must be set in order.
-  DEVICE void set(int i, const Choose<kWide<T>, Cell<T>, RegisterCell<T>>& item) {
-    if constexpr (kWide<T>) stores_[i] = item;
-    else if constexpr (kPack == 1) stores_[i] = item.cell();
+  DEVICE void set(int i, const RegisterCell<T>& item) {
+    if constexpr (kPack == 1) stores_[i] = item.cell();
     else append_bytes(stores_[i / kPack], i % kPack * sizeof(T), item.word[0]);
   }
 
@@ -89,23 +88,16 @@ DEVICE Ptr merge_serially(Cursors<Ptr> at, Cursors<Ptr> end, Results<T, kItems>&
     else if constexpr (Less::kTotal) return bool((at.b < end.b) & ((end.a <= at.a) | less(b, a)));  // No branch.
     else return at.b < end.b && (end.a <= at.a || less(b, a));
   };
-  if constexpr (kWide<T>) {
-    static_assert(kItems == 1, "wide elements are compared where they lie, and a thread holds one");
-    bool from_b = b_is_next(at.a[0], at.b[0]);
-    results.set(0, (from_b ? at.b : at.a)[0]);
-    return at.a + !from_b;
-  } else {
-    RegisterCell<T> head_a = at.a[0], head_b = at.b[0];
+  RegisterCell<T> head_a = at.a[0], head_b = at.b[0];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) {
-      bool from_b = b_is_next(head_a.cell(), head_b.cell());
-      results.set(i, either(from_b, head_a, head_b));
-      RegisterCell<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
-      advance_either(from_b, at.a, at.b);
-      assign_either(from_b, head_a, head_b, next);
-    }
-    return at.a;
+  for (int i = 0; i < kItems; ++i) {
+    bool from_b = b_is_next(head_a.cell(), head_b.cell());
+    results.set(i, either(from_b, head_a, head_b));
+    RegisterCell<T> next = (from_b ? at.b : at.a)[1];  // One load a step: shared memory is the bottleneck.
+    advance_either(from_b, at.a, at.b);
+    assign_either(from_b, head_a, head_b, next);
   }
+  return at.a;
 }
 
 }  // namespace warpvec

@@ -61,20 +61,15 @@ DEVICE void sort_by_insertion(Ptr items, int count, Less less) {
 // thread's output may be another's input.
 template <int kItems, class T, class Ptr, class Less>
 DEVICE void sort_own_items(Ptr output, Ptr input, int count, Less less) {
+  if (count < kItems) sort_by_insertion(input, count, less);
+  RegisterCell<T> items[kItems];
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) items[i] = input[i];
+  __syncthreads();
+  if (count >= kItems) sort_in_registers(items, less);
   Results<T, kItems> results;
-  if constexpr (kWide<T>) {
-    results.set(0, input[0]);
-    __syncthreads();
-  } else {
-    if (count < kItems) sort_by_insertion(input, count, less);
-    RegisterCell<T> items[kItems];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) items[i] = input[i];
-    __syncthreads();
-    if (count >= kItems) sort_in_registers(items, less);
-#pragma unroll
-    for (int i = 0; i < kItems; ++i) results.set(i, items[i]);
-  }
+  for (int i = 0; i < kItems; ++i) results.set(i, items[i]);
   results.store(output);
 }
 

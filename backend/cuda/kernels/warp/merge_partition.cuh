@@ -5,7 +5,7 @@
 // comparator answers, a search ends, each run's count is within its length, and the counts sum to `rank`.
 #pragma once
 
-#include "range/ranges.cuh"
+#include "range/comparator.cuh"
 #include "thread/moves.cuh"
 #include "warp/lanes.cuh"
 
@@ -82,7 +82,7 @@ DEVICE Winner<T> elect(T key, unsigned candidates, bool first, Less less) {
 // targets at larger strides affect only speed: they keep each stride's adjustments to O(kRuns), and to a
 // few on random input.
 template <int kRuns, class Range, class Less>
-DEVICE Index partition_many_runs(const Range& range, Index begin, Index length, Index longest, Index rank, Less less) {
+DEVICE Index select_from_runs(const Range& range, Index begin, Index length, Index longest, Index rank, Less less) {
   using T = Cell<typename Range::Value>;
   const int lane = lane_id();
   const unsigned team = team_mask<kRuns>();
@@ -148,6 +148,15 @@ DEVICE Index partition_many_runs(const Range& range, Index begin, Index length, 
     taken = target - moves;  // Only growing can fall short.
   }
   return boundary;
+}
+
+// Calls select_from_runs. Wide elements cannot be shuffled, so their indices serve as the samples.
+template <int kRuns, class Range, class F>
+DEVICE Index partition_many_runs(const Range& range, Index begin, Index length, Index longest, Index rank, Order<F> less) {
+  if constexpr (kWide<typename Range::Value>)
+    return select_from_runs<kRuns>(Positions<Index, true>{0, 1}, begin, length, longest, rank,
+                                   OrderByIndex<Range, F>{{less.less, less.faults}, range});
+  else return select_from_runs<kRuns>(range, begin, length, longest, rank, less);
 }
 
 }  // namespace warpvec

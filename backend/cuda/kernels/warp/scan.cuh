@@ -53,11 +53,17 @@ struct Combiner {
   }
 };
 
+// The steps on wide sums stay a loop, since each copy of the operator would take a tenth of a second to compile.
+template <class T>
+constexpr int kUnrolledSteps = 5;
+template <class T, bool keyed>
+constexpr int kUnrolledSteps<Sum<T, keyed>> = kWide<T> ? 1 : 5;
+
 // Leaves the sum of the first `lanes` lanes' values in lane 0.
 template <class T, class Op>
 DEVICE void reduce_warp(T& value, int lanes, Op op) {
   T later;
-#pragma unroll
+#pragma unroll(kUnrolledSteps<T>)
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
     from_lane(later, value, distance);
     if (lane_id() + distance < lanes) op(value, value, later);
@@ -67,7 +73,7 @@ DEVICE void reduce_warp(T& value, int lanes, Op op) {
 // An inclusive scan of the `active` lanes. They must be the first lanes, and no more than kLanes.
 template <int kLanes, class T, class Op>
 DEVICE void scan_warp(T& value, T& temporary, bool active, Op op) {
-#pragma unroll
+#pragma unroll(kUnrolledSteps<T>)
   for (int distance = 1; distance < kLanes; distance *= 2) {
     from_lane(temporary, value, -distance);
     if (active && lane_id() >= distance) op(value, temporary, value);
