@@ -29,6 +29,14 @@
 // the call returns the length that was needed, with device.ErrShortDestination, which also matches device.ErrLength.
 // With any other error the length is 0.
 //
+// The forms whose names end in Into do not wait, and write that number to a range. They can be recorded in a graph.
+//
+// # Calls that allocate
+//
+// [Collect], [Filter], [CollectTopK], [GroupBy], [Distinct], [Join] and [LeftJoin] return new vectors of just the right
+// length, made through the executor. Close those, or pass a device.Scope, which frees them all. With an error they return
+// none, and have freed what they made. A graph cannot hold these calls.
+//
 // # Combining
 //
 // Reductions and scans need an operator that is associative. It need not commute: operands keep their order, and
@@ -37,7 +45,7 @@
 // good to about one part in a million of its terms' magnitudes. Neighbouring results of a scan are rounded along
 // different paths, so a running sum of floats can fall slightly even where no term is negative. A GPU combines
 // elements of up to 2 KiB. Those of more than 20 parts are wide, where a part is 4 bytes, or 1 or 2 if the size is no
-// multiple of that. They take scratch for a third of the elements, falling to a sixtieth in long ranges.
+// multiple of that. They take scratch for up to a third of the elements, falling to a thirtieth in long ranges.
 //
 // # Segments
 //

@@ -2,6 +2,7 @@ package algo
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
@@ -56,8 +57,8 @@ func askLength(
 	return n, nil
 }
 
-// submit has the executor's queue check and order a call, and gives the call to the backend. It is the only function
-// that tells the backends apart. If answer is not nil, submit waits and leaves the call's answer there.
+// submit has the executor's queue check and order a call, and gives the call to the backend. It is the one place
+// that picks between the two. If answer is not nil, submit waits and leaves the call's answer there.
 //
 // A warm Transform on a GPU allocates nothing, which shapes this function in two ways. The backends are called by
 // their concrete types, since onGPU would escape to the heap if it were passed to an interface's method. And the CPU's
@@ -110,6 +111,16 @@ func receiverOf(q *queue.Queue) any {
 	return q.Backend
 }
 
+// maxGroupsInTables returns the most groups, of an element type, that an executor reduces by index without sorting.
+func maxGroupsInTables(ex device.Executor, element reflect.Type) int {
+	if q := queue.Of(ex); q != nil {
+		if gpu, ok := q.Backend.(*cuda.Backend); ok {
+			return gpu.Target().MaxGroupsInTables(element)
+		}
+	}
+	return cpu.MaxGroupsInTables
+}
+
 // checkHolds returns an error unless dst has room for n results.
 func checkHolds(dst *ranges.Node, n int) error {
 	if n > dst.Len() {
@@ -118,10 +129,22 @@ func checkHolds(dst *ranges.Node, n int) error {
 	return nil
 }
 
-// named puts the algorithm's name in front of an error.
+// callError is an error with the name of the algorithm that the user called.
+type callError struct {
+	name  string
+	cause error
+}
+
+func (e *callError) Error() string { return "algo." + e.name + ": " + e.cause.Error() }
+func (e *callError) Unwrap() error { return e.cause }
+
+// named puts the algorithm's name in front of an error, in place of that of an algorithm which it is built on.
 func named(name string, err error) error {
-	if err != nil {
-		return fmt.Errorf("algo.%s: %w", name, err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if inner, ok := err.(*callError); ok { //nolint:errorlint // Only the outermost name is to go.
+		err = inner.cause
+	}
+	return &callError{name, err}
 }

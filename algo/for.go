@@ -79,10 +79,7 @@ func checkExtents(extents []int) error {
 // segments on a GPU, and on the CPU 8 bytes for each offset.
 func ForEachInSegments[I constraints.Integer](ex device.Executor, offsets iter.Range[I], f func(segment, i int)) error {
 	bounds := ranges.Of(offsets)
-	call := ranges.Call{NoAlias: ranges.Nodes{&bounds.Node}, Operators: [2]any{f}}
-	if bounds.Len() == 0 {
-		call.Refusal = fmt.Errorf("%w: there are no offsets, and there must be one more than segments", errs.Length)
-	}
+	call := ranges.Call{NoAlias: ranges.Nodes{&bounds.Node}, Operators: [2]any{f}, Refusal: checkHasOffsets(&bounds.Node)}
 	return run("ForEachInSegments", ex, call,
 		func(p *plan.Plan) { p.ForEachInSegments(&bounds.Node, f) },
 		func(s *cpu.Scratch) error { return cpu.ForEachInSegments(s, bounds, f) })

@@ -35,6 +35,21 @@ func ReduceByKey[K, V any](
 	ex device.Executor, dstKeys iter.Range[K], dstValues iter.Range[V], keys iter.Range[K], values iter.Range[V],
 	equal func(a, b K) bool, op func(a, b V) V,
 ) (int, error) {
+	return reducingRuns(dstKeys, dstValues, keys, values, equal, op).length("ReduceByKey", ex)
+}
+
+// ReduceByKeyInto is [ReduceByKey] that writes the number of runs as [SelectInto] does.
+func ReduceByKeyInto[K, V any](
+	ex device.Executor, dstKeys iter.Range[K], dstValues iter.Range[V], count iter.Range[int],
+	keys iter.Range[K], values iter.Range[V], equal func(a, b K) bool, op func(a, b V) V,
+) error {
+	return reducingRuns(dstKeys, dstValues, keys, values, equal, op).into("ReduceByKeyInto", ex, count)
+}
+
+func reducingRuns[K, V any](
+	dstKeys iter.Range[K], dstValues iter.Range[V], keys iter.Range[K], values iter.Range[V],
+	equal func(a, b K) bool, op func(a, b V) V,
+) compaction {
 	outKeys, outValues := ranges.Of(dstKeys), ranges.Of(dstValues)
 	inKeys, inValues := ranges.Of(keys), ranges.Of(values)
 	call := ranges.Call{
@@ -42,12 +57,14 @@ func ReduceByKey[K, V any](
 		Operators: [2]any{equal, op},
 	}
 	inPlace := call.InPlace()
-	return askLength("ReduceByKey", ex, call,
+	return compaction{
+		call,
 		func(p *plan.Plan) {
 			heads := plan.HeadFlags(p.Snapshot(&inKeys.Node, inPlace), equal)
 			p.Runs(&outKeys.Node, &outValues.Node, heads, p.Snapshot(&inValues.Node, inPlace), op)
 		},
 		func(s *cpu.Scratch) (int, error) {
 			return cpu.ReduceByKey(s, outKeys, outValues, inKeys, inValues, equal, op, inPlace)
-		})
+		},
+	}
 }

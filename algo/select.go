@@ -14,14 +14,26 @@ import (
 // A GPU makes one pass over memory, and the CPU takes a byte of scratch for each element. dst may be src itself, or a
 // shorter or longer slice from the same start, at the cost of a scratch copy.
 func Select[T any](ex device.Executor, dst, src iter.Range[T], keep func(T) bool) (int, error) {
+	return selecting(dst, src, keep).length("Select", ex)
+}
+
+// SelectInto is [Select] that does not wait. It writes the number of results to the one element of count. A dst that is
+// too short for them is no error here.
+func SelectInto[T any](ex device.Executor, dst iter.Range[T], count iter.Range[int], src iter.Range[T], keep func(T) bool) error {
+	return selecting(dst, src, keep).into("SelectInto", ex, count)
+}
+
+func selecting[T any](dst, src iter.Range[T], keep func(T) bool) compaction {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{keep}}
 	inPlace := call.InPlace()
-	return askLength("Select", ex, call,
+	return compaction{
+		call,
 		func(p *plan.Plan) {
 			p.Select(&out.Node, nil, plan.MatchFlags(p.Snapshot(&in.Node, inPlace), keep), nil)
 		},
-		func(s *cpu.Scratch) (int, error) { return cpu.Select(s, out, in, keep, inPlace) })
+		func(s *cpu.Scratch) (int, error) { return cpu.Select(s, out, in, keep, inPlace) },
+	}
 }
 
 // SelectFlagged is [Select] for the elements whose flag is true. There are as many flags as elements.
@@ -39,14 +51,27 @@ func SelectFlagged[T any](ex device.Executor, dst, src iter.Range[T], flags iter
 // Unique is [Select] for the first element of each run, as in slices.CompactFunc. A run goes on while
 // equal(previous, current) is true of neighbours. To remove all repeats, sort first.
 func Unique[T any](ex device.Executor, dst, src iter.Range[T], equal func(a, b T) bool) (int, error) {
+	return keepingHeads(dst, src, equal).length("Unique", ex)
+}
+
+// UniqueInto is [Unique] that writes the number of results as [SelectInto] does.
+func UniqueInto[T any](
+	ex device.Executor, dst iter.Range[T], count iter.Range[int], src iter.Range[T], equal func(a, b T) bool,
+) error {
+	return keepingHeads(dst, src, equal).into("UniqueInto", ex, count)
+}
+
+func keepingHeads[T any](dst, src iter.Range[T], equal func(a, b T) bool) compaction {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{equal}}
 	inPlace := call.InPlace()
-	return askLength("Unique", ex, call,
+	return compaction{
+		call,
 		func(p *plan.Plan) {
 			p.Select(&out.Node, nil, plan.HeadFlags(p.Snapshot(&in.Node, inPlace), equal), nil)
 		},
-		func(s *cpu.Scratch) (int, error) { return cpu.Unique(s, out, in, equal, inPlace) })
+		func(s *cpu.Scratch) (int, error) { return cpu.Unique(s, out, in, equal, inPlace) },
+	}
 }
 
 // UniqueByKey is [Unique] of the keys that also copies the value beside each key that it keeps. There are as many

@@ -5,6 +5,7 @@
 //
 // [Open] and [FromSlice] are all that a simple program needs. For a service there is more:
 //
+//   - A [Scope] frees all of a request's vectors at once.
 //   - A [Stream] is another queue, whose work overlaps the device's own.
 //   - [Upload] and [Download] copy from and to [Pinned] memory without waiting.
 //   - [Device.Record] makes a [Graph] of calls, to replay for little more than the cost of one.
@@ -28,8 +29,8 @@ import (
 	"github.com/warpvec/warpvec/internal/queue"
 )
 
-// Executor is an ordered queue of work on a device. A [*Device] is one and so is a [*Stream]; only this
-// package can define others.
+// Executor is an ordered queue of work on a device. A [*Device] is one, and so are a [*Stream] and a [*Scope]; only
+// this package can define others.
 type Executor interface {
 	Device() *Device
 	Sync() error
@@ -43,6 +44,7 @@ type queueHandle = queue.Handle
 type Device struct {
 	queueHandle
 	description string
+	info        Info
 }
 
 // Open opens a device by name:
@@ -102,7 +104,7 @@ func openCPU(remark string) (*Device, error) {
 		return nil, fmt.Errorf(`%w: WARPVEC_STRICT is %q; use "1" or "0"`, ErrArgument, value)
 	}
 	backend, description := cpu.New(strict)
-	return newDevice(backend, description+remark), nil
+	return newDevice(backend, description+remark, cpuInfo()), nil
 }
 
 func openGPU(ordinal int) (*Device, error) {
@@ -114,7 +116,7 @@ func openGPU(ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	return newDevice(backend, backend.String()), nil
+	return newDevice(backend, backend.String(), gpuInfo(ordinal, backend.Device())), nil
 }
 
 func gpuSettings() (force.Paths, error) {
@@ -128,8 +130,8 @@ func gpuSettings() (force.Paths, error) {
 	}
 }
 
-func newDevice(backend queue.Backend, description string) *Device {
-	return &Device{queue.NewHandle(queue.New(backend)), description}
+func newDevice(backend queue.Backend, description string, info Info) *Device {
+	return &Device{queue.NewHandle(queue.New(backend)), description, info}
 }
 
 // Device returns d.

@@ -1,6 +1,6 @@
 // Package iter builds lazy, random-access ranges. They nest freely and cost no memory: an algorithm computes
 // their elements inside its own kernel or loop. One range may be made of fewer than 10,000 others, on a GPU up
-// to 150 deep; Slice, Stride and Reverse do not count.
+// to 150 deep; Slice, Take, Stride and Reverse do not count.
 //
 // A range made from a vector refers to the elements that the vector had at the time. A range built from bad
 // arguments carries the error to the call that uses it.
@@ -32,6 +32,15 @@ type Range[T any] interface {
 
 // Slice returns elements lo up to hi of r. It is writable if r is.
 func Slice[T any](r Range[T], lo, hi int) Range[T] { return ranges.Of(r).Cut(lo, hi) }
+
+// Take returns the first n elements of r, or all if it has fewer. It is writable if r is.
+func Take[T any](r Range[T], n int) Range[T] {
+	if err := ranges.CheckLength(n); err != nil {
+		return ranges.Invalid[T](err)
+	}
+	v := ranges.Of(r)
+	return v.Cut(0, min(n, v.Len()))
+}
 
 // Reverse returns r from its last element to its first. It is writable if r is.
 func Reverse[T any](r Range[T]) Range[T] {

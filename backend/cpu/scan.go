@@ -3,6 +3,8 @@ package cpu
 import (
 	"slices"
 
+	"golang.org/x/exp/constraints"
+
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -21,6 +23,32 @@ func ScanByKey[K, V any](
 		return err
 	}
 	return scanRuns(dst, values, heads, init, op)
+}
+
+// SegmentedScan is Scan of each segment.
+func SegmentedScan[T any, I constraints.Integer](
+	s *Scratch, dst, src *ranges.View[T], offsets *ranges.View[I], init *T, op func(T, T) T,
+) error {
+	bounds, err := readOffsets(s, offsets, src.Len())
+	if err != nil {
+		return err
+	}
+	first, last := bounds[0], bounds[len(bounds)-1]
+	heads, err := take[byte](s, last-first)
+	if err != nil {
+		return err
+	}
+	err = sharesOf(len(bounds) - 1).each(func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if bounds[i] < bounds[i+1] {
+				heads[bounds[i]-first] = 1
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return scanRuns(dst.Cut(first, last), src.Cut(first, last), heads, init, op)
 }
 
 // scanRuns starts a scan at the first element and at each of the heads, which may be nil. It reduces and then scans:

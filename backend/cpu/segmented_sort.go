@@ -46,3 +46,14 @@ func SegmentedSort[T any, I constraints.Integer](
 		return nil
 	})
 }
+
+// SortedSegments returns a scratch copy of src in which each segment is sorted.
+func SortedSegments[T any, I constraints.Integer](
+	s *Scratch, src *ranges.View[T], offsets *ranges.View[I], less func(a, b T) bool,
+) (*ranges.View[T], error) {
+	sorted, err := snapshot(s, src, true)
+	if err != nil {
+		return nil, err
+	}
+	return sorted, SegmentedSort(s, sorted, offsets, less)
+}

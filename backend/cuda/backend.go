@@ -87,6 +87,12 @@ func (b *Backend) String() string {
 	return fmt.Sprintf("cuda:%d (%s, sm_%d, %v)", b.gpu.ordinal, b.gpu.Name, b.gpu.Architecture, b.gpu.compiler)
 }
 
+// Device describes the GPU.
+func (b *Backend) Device() driver.Device { return b.gpu.found }
+
+// Target returns what plans are made for.
+func (b *Backend) Target() plan.Target { return b.gpu.targetFor(b.Force.Architecture) }
+
 // Lost returns the fatal error of the GPU's context, if it has had one.
 func (b *Backend) Lost() error { return b.gpu.FatalError() }
 

@@ -24,7 +24,7 @@ const (
 
 // dataFaults lists the sites of the kernels' own checks, which they number from kBadIndexSite on.
 var dataFaults = [...]error{
-	fmt.Errorf("%w: an index in a Gather, Scatter or Permute", errs.OutOfRange),
+	fmt.Errorf("%w: an index in a Gather, Scatter, Permute or ReduceByIndex", errs.OutOfRange),
 	errs.BadOffsets, errs.BadPiece, errs.NegativeCount, errs.CountOverflow, errs.BadEdges,
 }
 

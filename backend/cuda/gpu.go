@@ -20,6 +20,7 @@ const oldestArchitecture = 75
 // gpu is what all the streams on one GPU share, for the life of the process.
 type gpu struct {
 	*driver.Context
+	found    driver.Device
 	ordinal  int
 	compiler *nvrtc.Compiler
 	version  driver.Version
@@ -47,6 +48,32 @@ func openGPU(ordinal int) (*gpu, error) {
 	if i := slices.IndexFunc(gpus.opened, func(g *gpu) bool { return g.ordinal == ordinal }); i >= 0 {
 		return gpus.opened[i], gpus.opened[i].FatalError()
 	}
+	g, err := findGPU(ordinal)
+	if err != nil {
+		return nil, err
+	}
+	g.Context, err = g.found.Open()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", g.versions, err)
+	}
+	if g.native.Portable {
+		logs.Logger().Warn("NVRTC is older than the GPU, so the driver finishes each kernel", "versions", g.versions)
+	}
+	gpus.opened = append(gpus.opened, g)
+	return g, nil
+}
+
+// Describe returns the properties of a GPU, or why it cannot be used. It does not open the GPU.
+func Describe(ordinal int) (driver.Device, error) {
+	g, err := findGPU(ordinal)
+	if err != nil {
+		return driver.Device{}, err
+	}
+	return g.found, nil
+}
+
+// findGPU returns a gpu that has no context yet.
+func findGPU(ordinal int) (*gpu, error) {
 	version, err := driver.Load()
 	if err != nil {
 		return nil, err
@@ -55,12 +82,12 @@ func openGPU(ordinal int) (*gpu, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiler, err := nvrtc.Load(version.Major()) // Before the context, which is costly and would be no use without it.
+	compiler, err := nvrtc.Load(version.Major())
 	if err != nil {
 		return nil, fmt.Errorf("%s, sm_%d, driver for CUDA %v: %w", device.Name, device.Architecture, version, err)
 	}
 	g := &gpu{
-		ordinal: ordinal, compiler: compiler, version: version, stagingInUse: make(chan struct{}, maxStagingBuffers),
+		found: device, ordinal: ordinal, compiler: compiler, version: version, stagingInUse: make(chan struct{}, maxStagingBuffers),
 		versions: fmt.Sprintf("%s, sm_%d, driver for CUDA %v, %v", device.Name, device.Architecture, version, compiler),
 		native: plan.Target{
 			Target:          nearestTarget(compiler.Architectures, device.Architecture),
@@ -73,14 +100,6 @@ func openGPU(ordinal int) (*gpu, error) {
 	if err := checkVersions(device, version, compiler.Major); err != nil {
 		return nil, fmt.Errorf("%s: %w", g.versions, err)
 	}
-	g.Context, err = device.Open()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", g.versions, err)
-	}
-	if g.native.Portable {
-		logs.Logger().Warn("NVRTC is older than the GPU, so the driver finishes each kernel", "versions", g.versions)
-	}
-	gpus.opened = append(gpus.opened, g)
 	return g, nil
 }
 

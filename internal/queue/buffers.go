@@ -91,6 +91,7 @@ func (q *Queue) create(
 	}
 	defer c.end()
 	if n == 0 {
+		q.keepInScope(b)
 		return b, nil
 	}
 
@@ -105,6 +106,7 @@ func (q *Queue) create(
 	// The memory exists only once the stream gets here, so other streams must wait as for a write.
 	stateOf(b).uses.add(c.callID, memory.Whole(n), true)
 	q.device.track(b, a, c.stream)
+	q.keepInScope(b)
 	return b, nil
 }
 

@@ -51,7 +51,7 @@ func (c *call) register(accesses []ranges.Access) (earlier []callRef, _ error) {
 	d := c.device
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if err := d.checkStream(c.stream); err != nil {
+	if err := c.queue.check(); err != nil {
 		return nil, err
 	}
 	if err := c.takeSlot(); err != nil {

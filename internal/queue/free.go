@@ -15,6 +15,7 @@ func (q *Queue) Free(b *memory.Buffer, closed error) error {
 	if !wasOpen {
 		return err
 	}
+	q.dropFromScope(b)
 	defer runtime.KeepAlive(b)
 	return q.device.free(stateOf(b), false)
 }

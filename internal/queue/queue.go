@@ -17,6 +17,7 @@
 package queue
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -36,6 +37,7 @@ type Queue struct {
 	device    *device
 	stream    *stream
 	recording *recording // Set if Recorder is.
+	scope     *scope     // Set on a queue that NewScope returned.
 }
 
 // Sealed is what only this module's executors implement.
@@ -70,14 +72,26 @@ func (q *Queue) Err() error {
 	}
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
-	return q.device.checkStream(q.stream)
+	return q.check()
 }
+
+// check is Err for a caller who holds the device's lock.
+func (q *Queue) check() error { return cmp.Or(q.device.checkStream(q.stream), q.scope.check()) }
+
+// CompilesAhead reports whether the queue is that of Warm or Precompile. A call that chooses its method from the data
+// then goes through all its methods.
+func (q *Queue) CompilesAhead() bool { return q != nil && (q.Precompiles || q.recording != nil) }
 
 // Surviving returns q or, once its stream has closed, the device's own queue. A vector uses it for its own methods,
 // since a vector may outlive the stream that made it.
 func (q *Queue) Surviving() *Queue {
-	if q != nil && q.stream.closed.Load() {
+	switch {
+	case q == nil || !q.stream.closed.Load():
+		return q
+	case q.scope == nil:
 		return q.device.own
 	}
-	return q
+	scoped := *q.device.own
+	scoped.scope = q.scope
+	return &scoped
 }

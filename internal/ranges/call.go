@@ -25,6 +25,8 @@ type Call struct {
 	Prefix bool
 	// Partial says that the call may leave any element of a destination as it was.
 	Partial bool
+	// Count, unless it is nil, is a further destination, which gets the number of results and is always written.
+	Count *Node
 	// Refusal is what the algorithm itself has found wrong with the arguments. An error in a range takes precedence.
 	Refusal error
 	// Checked is further accesses, whose aliasing the algorithm has checked itself.
@@ -89,6 +91,9 @@ func (c *Call) appendRanges(accesses []Access) (_ []Access, err error) {
 				a.Reads = a.Reads || c.Partial
 			}
 		}
+	}
+	if c.Count != nil {
+		return c.Count.appendAccesses(accesses, destination, nil)
 	}
 	return accesses, nil
 }

@@ -31,7 +31,7 @@ const (
 	Sink                  // Stores nothing. It passes each position and value to Write, if that is set.
 	Mapped                // Read applied to its children's elements. A write applies Write and goes to its only child.
 	Zipped                // A pair or triple of its children's elements.
-	Permuted              // The first child, at the indices in the second.
+	Permuted              // The first child, at the indices in the second. A third child has the element for the index -1.
 )
 
 // Node is an immutable range without its static type.
@@ -54,6 +54,9 @@ func (n *Node) Size() int { return int(n.Element.Size()) }
 
 // Contiguous reports whether the node is adjacent elements in memory, in order.
 func (n *Node) Contiguous() bool { return n.Kind == Stored && n.Region.Step == 1 }
+
+// HasDefault reports whether the node is a Permuted that has an element for the index -1.
+func (n *Node) HasDefault() bool { return n.Kind == Permuted && len(n.Children) == 3 }
 
 // maxParts limits the nodes in a tree. A node may use the same child twice, so a few nested calls could otherwise build
 // a tree that takes exponential time to walk.

@@ -49,6 +49,14 @@ type foldOutput struct {
 	headCounts   uint64
 }
 
+// scanOutput returns the output of a scan, which is exclusive if the fold has an Init.
+func scanOutput(dst *ranges.Node, fold Fold) foldOutput {
+	if fold.Init != nil {
+		return foldOutput{folded: exclusive, dst: dst}
+	}
+	return foldOutput{folded: inclusive, dst: dst}
+}
+
 func (p *Plan) newLevel(src *ranges.Node, fold Fold) level {
 	return level{src: src, fold: fold, share: p.foldShare(src.Len())}
 }
@@ -112,6 +120,9 @@ func (l *Launch) finishShares(shares int) {
 
 // addFolding starts a launch of FoldShares, or of a kernel that derives from it.
 func (p *Plan) addFolding(kernel kernelTemplate, v, earlier level, out foldOutput) *Launch {
+	if v.offsets != nil { // That header has the heads of segments, and includes the other.
+		kernel.header = foldSegmentsKernel.header
+	}
 	l := p.add(kernel)
 	l.maxInlined = math.MaxInt // The kernel has one copy of each operator.
 	l.limitedOutput("dst", out.dst, true)
@@ -151,15 +162,19 @@ func (l *Launch) heads(v level) {
 	l.end()
 }
 
-// segmentedReduceWide is SegmentedReduce for wide elements.
-func (p *Plan) segmentedReduceWide(dst, src, offsets *ranges.Node, fold Fold) {
+// fillEmptySegments adds a FillEmptySegments, for offsets into n elements.
+func (p *Plan) fillEmptySegments(dst, offsets *ranges.Node, n int, init *ranges.Node) {
 	l := p.add(fillEmptySegmentsKernel)
 	l.output("dst", dst)
-	l.segments("segments", offsets, src.Len())
-	l.input("init", fold.Init)
+	l.segments("segments", offsets, n)
+	l.input("init", init)
 	l.faults()
-	l.finish(max(1, divideUp(dst.Len(), foldThreads)), block{threads: foldThreads})
+	l.finishShares(max(1, offsets.Len()-1))
+}
 
+// segmentedReduceWide is SegmentedReduce for wide elements.
+func (p *Plan) segmentedReduceWide(dst, src, offsets *ranges.Node, fold Fold) {
+	p.fillEmptySegments(dst, offsets, src.Len(), fold.Init)
 	v := p.newLevel(src, fold)
 	v.offsets = offsets
 	above := p.reserveAbove(v)
@@ -169,7 +184,7 @@ func (p *Plan) segmentedReduceWide(dst, src, offsets *ranges.Node, fold Fold) {
 		l.pointer("tails.sums", tailSums)
 		l.pointer("tails.segments", tailSegments)
 	}
-	l = p.addFolding(foldSegmentsKernel, v, level{}, above.asOutput(shareTotals))
+	l := p.addFolding(foldSegmentsKernel, v, level{}, above.asOutput(shareTotals))
 	l.output("results", dst)
 	addTails(l)
 	l.finishShares(shares)

@@ -74,6 +74,12 @@ func sumSize(size int, keyed bool) int {
 	return size
 }
 
+// slotBytes returns how much of a WarpTable one slot takes, for elements of the given size.
+func slotBytes(size int) int { return roundUp(size, 4) + 1 }
+
+// totalBytes is sizeof(Total).
+func totalBytes(size int) int { return roundUp(roundUp(size, 4)+4, alignmentFor(size)) }
+
 // countTreeBytes returns the size of a CountTree for so many kinds of count, rounded up to a cache line.
 func countTreeBytes(tiles, kinds int) int {
 	const upperLevels = 4

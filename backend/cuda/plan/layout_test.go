@@ -56,6 +56,8 @@ func (a *assertions) elementSizes(size int) {
 	a.equal(alignmentFor(size), "alignment_for(%d)", size)
 	a.equal(oneIf(isWide(size)), "kWide<%s>", element)
 	a.equal(rowParts(size), "MoveRows<%d>::kParts", size)
+	a.equal(4*slotBytes(size), "sizeof(WarpTable<%s, 4>)", element)
+	a.equal(totalBytes(size), "sizeof(Total<%s>)", element)
 	a.equal(size<<2, "sizeof(SearchTree<%s, 2>::Node)", element)
 	if size > 2 && !isWide(size) {
 		a.equal(registerBytes(size), "sizeof(RegisterCell<%s>)", element)

@@ -51,11 +51,24 @@ func countingUp(element reflect.Type, length int) *ranges.Node {
 	return &ranges.Node{Kind: ranges.Positions, Element: element, Region: memory.Region{Window: memory.Whole(length)}}
 }
 
+// discarding returns a range that forgets what is written to it, with the length and the element type of another.
+func discarding(like *ranges.Node) *ranges.Node {
+	return &ranges.Node{Kind: ranges.Sink, Element: like.Element, Region: memory.Region{Window: memory.Whole(like.Len())}}
+}
+
 // zipped returns two columns as one range. pair is the type of a Pair of their elements.
 func zipped(pair reflect.Type, first, second *ranges.Node) *ranges.Node {
 	return &ranges.Node{
 		Kind: ranges.Zipped, Element: pair, Region: memory.Region{Window: memory.Whole(first.Len())},
 		Children: []*ranges.Node{first, second}, Depth: max(first.Depth, second.Depth) + 1,
+	}
+}
+
+// permuted returns the values at some indices.
+func permuted(values, indices *ranges.Node) *ranges.Node {
+	return &ranges.Node{
+		Kind: ranges.Permuted, Element: values.Element, Region: memory.Region{Window: memory.Whole(indices.Len())},
+		Children: []*ranges.Node{values, indices}, Depth: max(values.Depth, indices.Depth) + 1,
 	}
 }
 

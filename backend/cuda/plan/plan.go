@@ -81,6 +81,21 @@ func (p *Plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 // Answer returns the range of one element that is the call's answer.
 func (p *Plan) Answer(element reflect.Type) *ranges.Node { return array(element, 1, p.answer) }
 
+// AnswerInto calls build, whose answer goes to the one element of dst and not to the host.
+func (p *Plan) AnswerInto(dst *ranges.Node, build func(*Plan)) {
+	answer := dst
+	if !dst.Contiguous() {
+		answer = p.plainScratch(dst.Element, 1)
+	}
+	toHost := p.answer
+	p.answer = answer.Region.Address()
+	build(p)
+	p.answer = toHost
+	if answer != dst {
+		p.Transform(dst, nil, answer)
+	}
+}
+
 func divideUp(a, b int) int { return a/b + min(a%b, 1) }
 
 // roundUp rounds n up to a multiple of a power of two.

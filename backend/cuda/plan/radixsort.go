@@ -6,7 +6,6 @@ import (
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/errs"
-	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -59,6 +58,25 @@ func (p *Plan) RadixSort(keys, values *ranges.Node, order radix.Order) {
 	})
 }
 
+// ArgSort plans writing the indices of the keys in the order of their stable sort. widen converts a uint32 to an index.
+func (p *Plan) ArgSort(dst, keys *ranges.Node, order radix.Order, widen any) {
+	p.suppose(&dst, &keys)
+	n := keys.Len()
+	indices := dst
+	switch {
+	case dst.Size() > 4 && uint64(n) <= math.MaxUint32: // Narrow indices save a third of each pass.
+		indices = p.plainScratch(reflect.TypeFor[uint32](), n)
+	case !dst.Contiguous():
+		indices, widen = p.plainScratch(dst.Element, n), nil
+	}
+	copied := p.Snapshot(keys, true)
+	p.Transform(indices, nil, countingUp(indices.Element, n))
+	p.RadixSort(copied, indices, order)
+	if indices != dst {
+		p.Transform(dst, widen, indices)
+	}
+}
+
 // inPlainMemory calls change with r if that is contiguous. Otherwise it passes a contiguous copy, and then copies that
 // back.
 func (p *Plan) inPlainMemory(r *ranges.Node, change func(*ranges.Node)) {
@@ -88,10 +106,7 @@ func (p *Plan) sortDigitsByIndex(keys, values *ranges.Node, order radix.Order) {
 		p.moveRows(values, gathered, 0)
 		return
 	}
-	p.Transform(gathered, nil, &ranges.Node{
-		Kind: ranges.Permuted, Element: values.Element, Region: memory.Region{Window: memory.Whole(n)},
-		Children: []*ranges.Node{values, indices},
-	})
+	p.Transform(gathered, nil, permuted(values, indices))
 	p.Transform(values, nil, gathered)
 }
 

@@ -16,6 +16,7 @@ var (
 	mappedTemplate       = template("Mapped")
 	mappedOutputTemplate = template("MappedOutput")
 	permutedTemplate     = template("Permuted")
+	permutedOrTemplate   = template("PermutedOr")
 	positionsTemplate    = template("Positions")
 	sinkTemplate         = template("Sink")
 	stridedTemplate      = template("Strided")
@@ -150,11 +151,18 @@ func (l *Launch) permuted(name string, n *ranges.Node, dir direction, leaves *ve
 		leaves.scattered = true
 		leaves = nil // The indices are an input, and no input may be numbered among the outputs.
 	}
-	l.begin(name, permutedTemplate)
+	if n.HasDefault() {
+		l.begin(name, permutedOrTemplate)
+	} else {
+		l.begin(name, permutedTemplate)
+	}
 	l.element(n.Element)
 	l.addRange("values", values, dir, nil)
 	l.addRange("indices", indices, reading, leaves)
 	l.word("length", uint64(values.Len()))
+	if n.HasDefault() {
+		l.input("missing", n.Children[2])
+	}
 	l.end()
 	l.plan.canFault = true // An index may be out of range.
 }

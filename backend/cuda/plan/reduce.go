@@ -1,21 +1,12 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
 var (
 	reduceShapeTemplate = template("ReduceShape")
-	segmentsTemplate    = template("Segments")
-)
-
-var (
-	reduceKernel          = kernelTemplate{"device/reduce.cuh", template("Reduce")}
-	wholeSegmentsKernel   = kernelTemplate{"device/whole_segments.cuh", template("ReduceWholeSegments")}
-	findCoordinatesKernel = kernelTemplate{"device/segmented_reduce.cuh", template("FindCoordinates")}
-	reduceSegmentsKernel  = kernelTemplate{"device/segmented_reduce.cuh", template("ReduceSegments")}
+	reduceKernel        = kernelTemplate{"device/reduce.cuh", template("Reduce")}
 )
 
 // Reduce plans writing the fold of src to dst's one element. src may be empty only if the fold has an Init.
@@ -62,68 +53,4 @@ func (p *Plan) addReducer(kernel kernelTemplate, dst, src *ranges.Node, fold Fol
 	l.close()
 	l.faults()
 	return l, shape.threads
-}
-
-// reduceWholeSegments adds a ReduceWholeSegments whose blocks each take up to perBlock segments.
-func (p *Plan) reduceWholeSegments(dst, src, offsets *ranges.Node, fold Fold, perBlock int) {
-	l, threads := p.addReducer(wholeSegmentsKernel, dst, src, fold, true)
-	l.segments("segments", offsets, src.Len())
-	perBlock = min(perBlock, threads/warpSize)
-	l.index("segments_per_block", perBlock)
-	sharers, share := p.segmentSharers(src)
-	l.index("sharers", sharers)
-	l.index("share", share)
-	scratch := p.reserve(maxSharers*indexBytes*oneIf(sharers > 0) + sharers*src.Size())
-	l.pointer("shared_segments", scratch)
-	l.pointer("parts", scratch+maxSharers*indexBytes)
-	l.finish(max(1, sharers, divideUp(dst.Len(), perBlock)), block{threads: threads})
-}
-
-// segments adds a Segments, for offsets into n elements.
-func (l *Launch) segments(name string, offsets *ranges.Node, n int) {
-	l.begin(name, segmentsTemplate)
-	l.input("offsets", offsets)
-	l.index("count", offsets.Len()-1)
-	l.index("n", n)
-	l.end()
-}
-
-// SegmentedReduce plans writing the fold of each segment of src. The fold must have an Init.
-func (p *Plan) SegmentedReduce(dst, src, offsets *ranges.Node, fold Fold) {
-	p.suppose(&dst, &src, &offsets)
-	if !p.canCombine(src) {
-		return
-	}
-	p.canFault = true // The offsets may be bad.
-	if isWide(src.Size()) {
-		p.segmentedReduceWide(dst, src, offsets, fold)
-		return
-	}
-	if perBlock := p.segmentsPerBlock(src, dst.Len()); perBlock > 0 {
-		p.reduceWholeSegments(dst, src, offsets, fold, perBlock)
-		return
-	}
-
-	// The tiles share out the elements and the segments' ends. If that sum saturates, the launch refuses it anyway.
-	entries := src.Len() + min(dst.Len(), math.MaxInt-src.Len())
-	shape := p.tunePass(entries, src, false)
-	tiles := divideUp(entries, shape.length())
-	back := p.lookBack(tiles, 0, sumSize(src.Size(), true))
-	coordinates := p.reserve((tiles + 1) * coordinateBytes)
-	l := p.add(findCoordinatesKernel)
-	l.segments("segments", offsets, src.Len())
-	l.faults()
-	l.index("tile_length", shape.length())
-	l.index("tiles", tiles)
-	l.pointer("coordinates", coordinates)
-	l.finish(divideUp(tiles+1, findCoordinatesThreads/warpSize),
-		block{threads: findCoordinatesThreads, releasesEarly: true})
-
-	l = p.add(reduceSegmentsKernel)
-	l.output("dst", dst)
-	l.input("src", src)
-	l.segments("segments", offsets, src.Len())
-	l.fold(fold)
-	l.pointer("coordinates", coordinates)
-	l.finishPass(shape, tiles, entries, back)
 }

@@ -12,12 +12,9 @@ func (p *Plan) Scan(dst, src *ranges.Node, heads Flagging, fold Fold) {
 		return
 	}
 	if !scansInOnePass(src) {
-		v, out := p.newLevel(src, fold), foldOutput{folded: inclusive, dst: dst}
+		v := p.newLevel(src, fold)
 		v.keys = heads
-		if fold.Init != nil {
-			out.folded = exclusive
-		}
-		p.scanWide(v, out)
+		p.scanWide(v, scanOutput(dst, fold))
 		return
 	}
 	shape := p.tunePass(src.Len(), src, false, heads.keys)

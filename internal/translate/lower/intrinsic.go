@@ -22,6 +22,8 @@ func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) (
 		return []value{f.evaluateInOrder(f.standardCall(fn, args), pos)}, true
 	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:
 		return f.spanCall(fn.Name, args[0], args[1:], pos), true
+	case fn.Path() == module.Path+"/internal/hashtable" && fn.Name == "Hash":
+		return []value{f.hash(args[0], args[1], pos)}, true
 	}
 	return nil, false
 }

@@ -136,8 +136,8 @@ struct FoldShares {
       add(sum, has_sum, i, flags.counts);
       has_sum = true;
 
-      if constexpr (folded == kExclusive) store(i, before, i < n);
-      if constexpr (folded == kInclusive) store(i, sum, i < n);
+      if constexpr (folded == kExclusive) store(i, before, flags.counts);
+      if constexpr (folded == kInclusive) store(i, sum, flags.counts);
       if constexpr (folded == kInclusive)
         if (head_counts && i < n) head_counts[i] = count;
     }

@@ -41,9 +41,15 @@ struct FindCoordinates {
   }
 };
 
+// A tile's share of that sequence: `count` elements and `ends` ends.
+struct SegmentTile {
+  Coordinate from;
+  int count, ends;
+};
+
+// The base class of the kernels that work on such tiles. The whole block calls its functions, but for checked_interval.
 template <class Dst, class Src, class AllSegments, class Init, class F, class Shape>
-struct ReduceSegments {
-  using T = typename Src::Value;
+struct SegmentKernel {
   using Values = Stage<Src, Shape, true>;
   static constexpr int kSharedBytes = Values::kBytes;
 
@@ -55,51 +61,69 @@ struct ReduceSegments {
   const Coordinate* coordinates;
   SinglePass<Shape::kLeaves> pass;
 
-  DEVICE void run() const {
-    Faults* faults = pass.faults;
-    __shared__ Mask heads[Shape::kThreads];
+  // Returns false if the sequence ended before this tile. It does so for all later tiles too, so none waits for this one.
+  DEVICE bool find_tile(SegmentTile& tile) const {
     Coordinate from = coordinates[blockIdx.x], to = coordinates[blockIdx.x + 1];
-    // If the sequence ended before this tile, all later tiles return too, so none waits for this one.
-    if (from.element == to.element && from.segment == to.segment) return;
+    if (from.element == to.element && from.segment == to.segment) return false;
     if (to.element < from.element || to.segment < from.segment) {
-      faults->report(kBadOffsetsSite);
+      pass.faults->report(kBadOffsetsSite);
       to = from;
     }
-    const int count = int(to.element - from.element);
-    const int ends = int(to.segment - from.segment);
+    tile = {from, int(to.element - from.element), int(to.segment - from.segment)};
+    return true;
+  }
 
-    // Load the tile, and meanwhile flag the segments' heads. An empty tile treats position 0 as a segment of its own,
-    // which no operator sees.
-    Values values(dynamic_shared(), src, from.element, count, false, faults);
-    pass.fetch_ahead(from.element, count);
-    heads[threadIdx.x] = threadIdx.x == 0 && (count == 0 || blockIdx.x == 0);
+  // Waits for the tile's elements, and meanwhile flags the segments' heads. It returns the thread's flags. An empty tile
+  // treats position 0 as a segment of its own, which no operator sees.
+  DEVICE Mask await_with_heads(SegmentTile tile, const Values& values) const {
+    __shared__ Mask heads[Shape::kThreads];
+    pass.fetch_ahead(tile.from.element, tile.count);
+    heads[threadIdx.x] = threadIdx.x == 0 && (tile.count == 0 || blockIdx.x == 0);
     __syncthreads();
-    for (int i = threadIdx.x; i <= ends; i += Shape::kThreads)
-      if (Address position = segments.offset(from.segment + i, faults) - from.element; position < count)
+    for (int i = threadIdx.x; i <= tile.ends; i += Shape::kThreads)
+      if (Address position = segments.offset(tile.from.segment + i, pass.faults) - tile.from.element; position < tile.count)
         atomicOr(&heads[unsigned(position) / Shape::kItems], 1u << unsigned(position) % Shape::kItems);
     await_stages(values);
+    return heads[threadIdx.x];
+  }
+
+  // Returns the segment of the tile's i-th end. If its offsets are bad, it reports that and returns an empty one.
+  DEVICE Interval checked_interval(SegmentTile tile, int i) const {
+    const Interval segment = segments.interval(tile.from.segment + i, pass.faults);
+    if (segment.begin == segment.end || Address(segment.end - tile.from.element) <= tile.count) return segment;
+    pass.faults->report(kBadOffsetsSite);
+    return {0, 0};
+  }
+};
+
+template <class Dst, class Src, class AllSegments, class Init, class F, class Shape>
+struct ReduceSegments : SegmentKernel<Dst, Src, AllSegments, Init, F, Shape> {
+  DEVICE void run() const {
+    using T = typename Src::Value;
+    Faults* faults = this->pass.faults;
+    SegmentTile tile;
+    if (!this->find_tile(tile)) return;
+    const Stage<Src, Shape, true> values(dynamic_shared(), this->src, tile.from.element, tile.count, false, faults);
+    const Mask heads = this->await_with_heads(tile, values);
 
     // Leave each segment's sum at the position where the segment ends.
-    Combiner<F> op{f, faults};
+    const Combiner<F> op{this->f, faults};
     GridScan<Shape::kThreads, Sum<T, true>> scan{};
-    reduce_runs<Shape>(values.cells, max(count, 1), heads[threadIdx.x], pass.sum_tree, op, scan, [] {});
-    if (threadIdx.x == 0 && count > 0 && ends > 0) {  // This serves a segment that ends where the tile does.
+    reduce_runs<Shape>(values.cells, max(tile.count, 1), heads, this->pass.sum_tree, op, scan, [] {});
+    if (threadIdx.x == 0 && tile.count > 0 && tile.ends > 0) {  // This serves a segment that ends where the tile does.
       Sum<T, true> all;
       scan.through_tile(all, op);
-      values.cells[count] = all.value;
+      values.cells[tile.count] = all.value;
     }
     __syncthreads();
 
     // Store a result for each end.
-    for (int i = threadIdx.x; i < ends; i += Shape::kThreads) {
-      const auto [begin, end] = segments.interval(from.segment + i, faults);
+    for (int i = threadIdx.x; i < tile.ends; i += Shape::kThreads) {
+      const auto [begin, end] = this->checked_interval(tile, i);
       Cell<T> sum;
-      load_cell(sum, init, 0, faults);
-      if (begin < end) {
-        if (end < from.element || end > to.element) faults->report(kBadOffsetsSite);
-        else op(sum, sum, values.cells[end - from.element]);
-      }
-      store_cell(dst, from.segment + i, sum, faults);
+      load_cell(sum, this->init, 0, faults);
+      if (begin < end) op(sum, sum, values.cells[end - tile.from.element]);
+      store_cell(this->dst, tile.from.segment + i, sum, faults);
     }
   }
 };

@@ -189,6 +189,21 @@ struct Permuted {
   }
 };
 
+// The one element of `missing` stands for the index -1.
+template <class T, class Values, class Indices, class Missing>
+struct PermutedOr : Permuted<T, Values, Indices> {
+  Missing missing;
+
+  template <class At>
+  DEVICE T load(go::Fault& fault, At at) const {
+    const Index i = this->indices.load(fault, at);
+    if (!fault.site && i != -1 && Address(i) >= this->length) fault.site = kBadIndexSite;
+    if (fault.site) return T{};
+    if (i == -1) return missing.load(fault, 0);
+    return this->values.load(fault, i);
+  }
+};
+
 // Stands for a range that a call does not have.
 template <class = void>
 struct Absent {

@@ -1,0 +1,243 @@
+package algo
+
+import (
+	"errors"
+
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/hashtable"
+	"github.com/warpvec/warpvec/internal/queue"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
+)
+
+// GroupBy returns each distinct key once, and beside it the values of that key's rows combined by op. There are as many
+// values as keys. The groups come in any order, which may differ from call to call. Keys compare as by ==: padding is
+// ignored, -0 equals +0, and each key that holds a NaN is a group of its own. It waits. See the package's notes on calls that
+// allocate.
+//
+// op must be associative and commutative, since values are combined in any order. So a sum of floats may differ in its
+// last bits from run to run.
+//
+// It chooses its method from a sample of the keys. With few groups it reads the rows once, and takes next to no scratch
+// memory: on a GPU that is while their values have up to about 40 KiB. Otherwise it sorts a copy of the rows, and takes
+// scratch for three copies, and up to 16 bytes a row more unless the keys are integers.
+func GroupBy[K comparable, V any](
+	ex device.Executor, keys iter.Range[K], values iter.Range[V], op func(a, b V) V,
+) (*device.Vector[K], *device.Vector[V], error) {
+	result, err := groupBy(ex, keys, values, op)
+	return result.keys, result.values, named("GroupBy", err)
+}
+
+// Distinct returns each distinct key once, in any order. It compares keys as [GroupBy] does, and costs about as much.
+func Distinct[K comparable](ex device.Executor, keys iter.Range[K]) (*device.Vector[K], error) {
+	result, err := groupBy(ex, keys, noValues(keys), ops.Or)
+	if err == nil {
+		err = result.values.Close()
+	}
+	if err != nil {
+		return nil, named("Distinct", withClosed(err, result.keys))
+	}
+	return result.keys, nil
+}
+
+// noValues returns values for keys that have none. They are the smallest that an element can be.
+func noValues[K any](keys iter.Range[K]) iter.Range[bool] {
+	return iter.Constant(false, ranges.Of(keys).Len())
+}
+
+// groups is some keys, and the total of each.
+type groups[K comparable, V any] struct {
+	keys   *device.Vector[K]
+	values *device.Vector[V]
+}
+
+func newGroups[K comparable, V any](ex device.Executor, n int) (g groups[K, V], err error) {
+	g.keys, err = device.NewUninitialized[K](ex, n)
+	if err != nil {
+		return g, err
+	}
+	g.values, err = device.NewUninitialized[V](ex, n)
+	if err != nil {
+		return groups[K, V]{}, withClosed(err, g.keys)
+	}
+	return g, nil
+}
+
+func (g groups[K, V]) slice(lo, hi int) groups[K, V] {
+	return groups[K, V]{g.keys.Slice(lo, hi), g.values.Slice(lo, hi)}
+}
+
+func (g groups[K, V]) rows() iter.Range[iter.Pair[K, V]] { return iter.Zip(g.keys, g.values) }
+
+// concatenate returns the groups of all the parts, in new vectors.
+func concatenate[K comparable, V any](ex device.Executor, parts []groups[K, V]) (groups[K, V], error) {
+	n := 0
+	for _, part := range parts {
+		n += part.keys.Len()
+	}
+	all, err := newGroups[K, V](ex, n)
+	if err != nil {
+		return all, err
+	}
+	first := 0
+	for _, part := range parts {
+		if err := Copy(ex, all.slice(first, first+part.keys.Len()).rows(), part.rows()); err != nil {
+			return groups[K, V]{}, withClosed(withClosed(err, all.keys), all.values)
+		}
+		first += part.keys.Len()
+	}
+	return all, nil
+}
+
+func groupBy[K comparable, V any](
+	ex device.Executor, keys iter.Range[K], values iter.Range[V], op func(a, b V) V,
+) (groups[K, V], error) {
+	if err := errors.Join(ranges.Of(iter.Zip(keys, values)).Err, ranges.CheckOperator(op)); err != nil {
+		return groups[K, V]{}, err
+	}
+	scope := device.NewScope(ex)
+	defer scope.Close()
+	g := grouper[K, V]{scope, op}
+	parts, err := g.group(keys, values)
+	if err != nil {
+		return groups[K, V]{}, err
+	}
+	return concatenate(ex, parts)
+}
+
+// grouper does one GroupBy. Its methods return the groups in parts that share no key, whose memory is the scope's.
+type grouper[K comparable, V any] struct {
+	scope *device.Scope
+	op    func(a, b V) V
+}
+
+const (
+	firstSample = 1 << 15
+	// A sample is taken to have nearly all the rows' keys if it has them this many times each, on average.
+	minRepeats = 4
+	// Fewer rows than so many samples are sorted at once.
+	minSamples = 8
+)
+
+// group looks for few frequent keys in ever larger samples. If it finds none, it sorts the rows.
+func (g grouper[K, V]) group(keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
+	n, most := keys.Len(), maxGroupsInTables(g.scope, ranges.Of(values).Element)
+	if queue.Of(g.scope).CompilesAhead() && most > 0 {
+		frequent, err := sampleKeys(g.scope, keys, min(n, most))
+		if err != nil {
+			return nil, err
+		}
+		if _, err := g.byDictionary(frequent, keys, values); err != nil {
+			return nil, err
+		}
+	}
+	for length := firstSample; length <= n/minSamples && most > 0; length *= 8 {
+		frequent, err := sampleKeys(g.scope, keys, length)
+		switch {
+		case err != nil:
+			return nil, err
+		case frequent.Len() > most:
+			return g.bySorting(keys, values)
+		case frequent.Len() <= length/minRepeats:
+			return g.byDictionary(frequent, keys, values)
+		}
+	}
+	return g.bySorting(keys, values)
+}
+
+// sampleKeys returns the distinct keys of so many rows, but for those that hold a NaN. The rows are evenly spread.
+func sampleKeys[K comparable](scope *device.Scope, keys iter.Range[K], length int) (*device.Vector[K], error) {
+	rows := iter.Tabulate(length, ops.Bind(keys.Len()/max(1, length), sampledRow))
+	sample := iter.Permute(keys, rows)
+	parts, err := grouper[K, bool]{scope, ops.Or}.bySorting(sample, noValues(sample))
+	if err != nil {
+		return nil, err
+	}
+	if hashtable.IsInteger[K]() {
+		return parts[0].keys, nil
+	}
+	distinct, err := concatenate(scope, parts)
+	if err != nil {
+		return nil, err
+	}
+	return Filter(scope, distinct.keys, hashtable.EqualsItself[K])
+}
+
+// sampledRow picks a row at random from each stretch, so that no period in the keys hides any of them.
+func sampledRow(stretch, i int) int { return i*stretch + ops.Random{}.IntN(i, stretch) }
+
+// dictionary numbers the frequent keys, and notes whether it has been asked for any other.
+type dictionary[K comparable] struct {
+	numbers hashtable.View[K, int32]
+	missed  device.Span[int32]
+}
+
+func numberOf[K comparable](d dictionary[K], key K) int32 {
+	number, found := d.numbers.Get(key)
+	if found {
+		return number
+	}
+	if device.AtomicLoad(d.missed, 0) == 0 {
+		device.AtomicStore(d.missed, 0, 1)
+	}
+	return -1
+}
+
+func isRare[K comparable, V any](numbers hashtable.View[K, int32], row iter.Pair[K, V]) bool {
+	_, found := numbers.Get(row.First)
+	return !found
+}
+
+// byDictionary reduces the rows of the frequent keys by those keys' numbers. It sorts the other rows, if there are any.
+func (g grouper[K, V]) byDictionary(frequent *device.Vector[K], keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
+	// The table is sparse, since a warp waits for the longest of its lanes' searches.
+	numbers, _, err := tableOf(g.scope, hashtable.SlotsFor(2*frequent.Len()), frequent, iter.Counting[int32](0, frequent.Len()))
+	if err != nil {
+		return nil, err
+	}
+	missed, err := device.New[int32](g.scope, 1)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := device.NewUninitialized[V](g.scope, frequent.Len())
+	if err != nil {
+		return nil, err
+	}
+	indices := iter.Map(keys, ops.Bind(dictionary[K]{numbers, missed.Span()}, numberOf[K]))
+	if err := reduceByIndex(g.scope, totals, indices, values, ranges.Group, g.op); err != nil {
+		return nil, err
+	}
+	parts := []groups[K, V]{{frequent, totals}}
+	misses, err := Reduce(g.scope, missed, 0, ops.Plus)
+	if err != nil || misses == 0 && !queue.Of(g.scope).CompilesAhead() {
+		return parts, err
+	}
+
+	rare, err := Filter(g.scope, iter.Zip(keys, values), ops.Bind(numbers, isRare[K, V]))
+	if err != nil {
+		return nil, err
+	}
+	more, err := g.bySorting(iter.Map(rare, firstOf[K, V]), iter.Map(rare, secondOf[K, V]))
+	return append(parts, more...), err
+}
+
+func firstOf[A, B any](p iter.Pair[A, B]) A  { return p.First }
+func secondOf[A, B any](p iter.Pair[A, B]) B { return p.Second }
+
+// tableOf returns a hash table of so many slots, with the last value of each key, and the number of distinct keys.
+func tableOf[K comparable, V any](
+	scope *device.Scope, slots int, keys iter.Range[K], values iter.Range[V],
+) (_ hashtable.View[K, V], distinct int, _ error) {
+	rows, err := Collect(scope, iter.Zip(keys, values))
+	if err != nil {
+		return hashtable.View[K, V]{}, 0, err
+	}
+	defer rows.Close()
+	table, err := hashtable.New[K, V](scope, slots)
+	if err != nil {
+		return hashtable.View[K, V]{}, 0, err
+	}
+	distinct, err = table.Insert(hashtable.Calls{Ex: scope, Copy: Copy[int], Count: Count[int]}, rows)
+	return table.View(), distinct, err
+}

@@ -1,0 +1,41 @@
+package algo
+
+import (
+	"golang.org/x/exp/constraints"
+
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
+	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/iter"
+)
+
+// ReduceByIndex sets dst[k] = op(dst[k], v) for each value v whose index is k. An element that no index names does not
+// change, so fill dst first with what each group is to start from. There are as many indices as values, and neither may
+// overlap dst. An index outside dst fails the call, as a panic would, with device.ErrOutOfRange.
+//
+// op must be associative and commutative, since values are combined in any order. So a sum of floats may differ in its
+// last bits from run to run.
+//
+// It takes about as long however unevenly the indices are spread. While dst has at most about 40 KiB, a GPU reads the
+// input once and takes next to no scratch memory. Past that it sorts a copy of the input, which takes scratch for three
+// copies. The CPU takes scratch for a few copies of dst for each core, and at most for two of the values.
+func ReduceByIndex[V any, I constraints.Integer](
+	ex device.Executor, dst iter.Range[V], indices iter.Range[I], values iter.Range[V], op func(a, b V) V,
+) error {
+	return named("ReduceByIndex", reduceByIndex(ex, dst, indices, values, ranges.Accumulate, op))
+}
+
+func reduceByIndex[V any, I constraints.Integer](
+	ex device.Executor, dst iter.Range[V], indices iter.Range[I], values iter.Range[V], mode ranges.IndexMode,
+	op func(a, b V) V,
+) error {
+	out, inIndices, inValues := ranges.Of(dst), ranges.Of(indices), ranges.Of(values)
+	rows := ranges.Of(iter.Zip(indices, values))
+	call := ranges.Call{
+		Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&rows.Node}, Operators: [2]any{op},
+	}
+	return run("ReduceByIndex", ex, call,
+		func(p *plan.Plan) { p.ReduceByIndex(&out.Node, &rows.Node, mode, op) },
+		func(s *cpu.Scratch) error { return cpu.ReduceByIndex(s, out, inIndices, inValues, mode, op) })
+}
