@@ -1,7 +1,7 @@
 package algo
 
 import (
-	"errors"
+	"cmp"
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/hashtable"
@@ -93,7 +93,8 @@ func concatenate[K comparable, V any](ex device.Executor, parts []groups[K, V]) 
 func groupBy[K comparable, V any](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], op func(a, b V) V,
 ) (groups[K, V], error) {
-	if err := errors.Join(ranges.Of(iter.Zip(keys, values)).Err, ranges.CheckOperator(op)); err != nil {
+	rows := ranges.Of(iter.Zip(keys, values))
+	if err := cmp.Or(rows.Err, ranges.Of(keys).Unstorable, ranges.Of(values).Unstorable, ranges.CheckOperator(op)); err != nil {
 		return groups[K, V]{}, err
 	}
 	scope := device.NewScope(ex)
@@ -218,8 +219,15 @@ func (g grouper[K, V]) byDictionary(frequent *device.Vector[K], keys iter.Range[
 	if err != nil {
 		return nil, err
 	}
-	more, err := g.bySorting(iter.Map(rare, firstOf[K, V]), iter.Map(rare, secondOf[K, V]))
+	more, err := g.bySorting(unzip(rare))
 	return append(parts, more...), err
+}
+
+// unzip names the two functions on separate lines, by which the translator tells them apart if A and B are one type.
+func unzip[A, B any](pairs iter.Range[iter.Pair[A, B]]) (iter.Range[A], iter.Range[B]) {
+	firsts := iter.Map(pairs, firstOf[A, B])
+	seconds := iter.Map(pairs, secondOf[A, B])
+	return firsts, seconds
 }
 
 func firstOf[A, B any](p iter.Pair[A, B]) A  { return p.First }

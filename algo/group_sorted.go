@@ -104,7 +104,7 @@ func (g grouper[K, V]) runsByHash(rows *device.Vector[iter.Pair[K, V]], hash sho
 	if err := SortBy(g.scope, rows, ops.Bind(hash, hashOfRow[K, V])); err != nil {
 		return groups[K, V]{}, err
 	}
-	return g.reduceRuns(iter.Map(rows, firstOf[K, V]), iter.Map(rows, secondOf[K, V]))
+	return g.reduceRuns(unzip(rows))
 }
 
 // shortHash is the leading bits of a hash. A radix sort makes no pass for the bytes that are left zero.

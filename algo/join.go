@@ -1,12 +1,11 @@
 package algo
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/hashtable"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -14,8 +13,8 @@ import (
 )
 
 // Join returns every pair of rows whose keys are equal: left[l[i]] == right[r[i]]. The pairs are ordered by l, and then by r.
-// Read the rows' other columns with iter.Permute. Keys compare as in [GroupBy], so one that holds a NaN matches nothing. It
-// waits. See the package's notes on calls that allocate.
+// Read the rows' other columns with iter.Permute. Keys compare as in [GroupBy], so one that holds a NaN matches nothing.
+// Keys may be strings, or hold them. It waits. See the package's notes on calls that allocate.
 //
 // It builds a hash table of right, so pass the shorter side there. That takes scratch memory for three copies of those keys
 // and about 60 bytes each, and left takes up to 16 bytes a row. It counts the pairs before it makes any, so a result that
@@ -35,7 +34,7 @@ func LeftJoin[K comparable](ex device.Executor, left, right iter.Range[K]) (l, r
 // rowPairs has a join's left rows as its keys, and its right rows as its values.
 type rowPairs = groups[int, int]
 
-// joiner does one join. A row's match is the last row of right that has its key, or -1 if there is none.
+// joiner does one join.
 type joiner struct {
 	ex             device.Executor
 	scope          *device.Scope
@@ -43,12 +42,16 @@ type joiner struct {
 }
 
 func join[K comparable](ex device.Executor, left, right iter.Range[K], keepsUnmatched bool) (rowPairs, error) {
-	if err := errors.Join(ranges.Of(left).Err, ranges.Of(right).Err); err != nil {
+	if err := cmp.Or(ranges.Of(left).Err, ranges.Of(right).Err); err != nil {
 		return rowPairs{}, err
 	}
 	j := joiner{ex, device.NewScope(ex), keepsUnmatched}
 	defer j.scope.Close()
-	m, err := matchKeys(j.scope, left, right)
+	match := matchKeys[K]
+	if ranges.Of(right).Unstorable != nil {
+		match = matchHashes[K]
+	}
+	m, err := match(j.scope, left, right)
 	if err != nil {
 		return rowPairs{}, err
 	}
@@ -61,26 +64,6 @@ func join[K comparable](ex device.Executor, left, right iter.Range[K], keepsUnma
 		return j.toOne(m.left)
 	}
 	return j.toMany(m)
-}
-
-// matches has the match of each row of the two sides.
-type matches struct {
-	left, right iter.Range[int]
-	isDistinct  bool // Whether no two rows of right have equal keys.
-}
-
-func matchKeys[K comparable](scope *device.Scope, left, right iter.Range[K]) (matches, error) {
-	n := right.Len()
-	lastRows, distinct, err := tableOf(scope, hashtable.SlotsFor(n), right, iter.Counting(0, n))
-	match := ops.Bind(lastRows, matchOf[K])
-	return matches{iter.Map(left, match), iter.Map(right, match), distinct == n}, err
-}
-
-func matchOf[K comparable](lastRows hashtable.View[K, int], key K) int {
-	if row, found := lastRows.Get(key); found {
-		return row
-	}
-	return -1
 }
 
 func isMatched(match int) bool                    { return match >= 0 }

@@ -101,7 +101,8 @@ func (r reduction[T]) initOnCPU() *T {
 
 // value runs the reduction, waits, and returns its result.
 func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
-	return ask(name, ex, ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}},
+	call := ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}, Refusal: r.src.Unstorable}
+	return ask(name, ex, call,
 		func(p *plan.Plan) { r.onGPU(p, p.Answer(r.src.Element)) },
 		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.initOnCPU(), r.op) })
 }

@@ -59,7 +59,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 			},
 			device.ErrClosed: {from(closed), into(iter.Reverse(closed)), from(iter.Map(w, ops.Bind(closedSpan, lookUp)))},
 			device.ErrElementType: {
-				algo.Transform(dev, v, iter.Constant("text", 4), func(string) int { return 0 }),
+				algo.Transform(dev, v, iter.Constant([]int{1}, 4), func([]int) int { return 0 }),
 				algo.Transform(dev, iter.Discard[*int](4), w, func(int) *int { return nil }),
 			},
 			device.ErrAliasing: {

@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"github.com/warpvec/warpvec/backend/cpu"
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -13,8 +15,12 @@ func Swap[T any](ex device.Executor, a, b iter.Range[T]) error {
 }
 
 // Reverse reverses the elements of r in place, as [Swap] of its two halves. To read or write a range backwards without
-// moving anything, use iter.Reverse. The halves of an iter.Permute count as overlapping.
+// moving anything, use iter.Reverse.
 func Reverse[T any](ex device.Executor, r iter.Range[T]) error {
-	half := ranges.Of(r).Len() / 2
-	return named("Reverse", Swap(ex, iter.Take(r, half), iter.Take(iter.Reverse(r), half)))
+	v := ranges.Of(r)
+	front, back := iter.Take(r, v.Len()/2), iter.Take(iter.Reverse(r), v.Len()/2)
+	dst, src := ranges.Of(iter.Zip(front, back)), ranges.Of(iter.Zip(back, front))
+	return run("Reverse", ex, ranges.Call{Dst: ranges.Nodes{&v.Node}, Src: ranges.Nodes{&v.Node}, Refusal: dst.Err},
+		func(p *plan.Plan) { p.Reverse(&v.Node, dst.Element) },
+		func(*cpu.Scratch) error { return cpu.Copy(dst, src) })
 }

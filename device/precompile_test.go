@@ -103,6 +103,9 @@ func everyCall[T ops.Number](ex device.Executor, n, m int) error {
 		algo.Sort(ex, a), algo.SortByKey(ex, a, indices), algo.RadixSortByKey(ex, a, wide),
 		algo.SegmentedSort(ex, a, offsets, less), algo.TopK(ex, b.Slice(0, min(n, m)), a, less),
 		algo.Merge(ex, both, a, short, less), errorOf(algo.SetUnion(ex, b, a, short, less)), algo.LowerBound(ex, indices, short, a, less))
+	note(algo.SegmentedInclusiveScan(ex, a, a, offsets, plus), algo.SegmentedInclusiveScan(ex, wide, wide, offsets, later),
+		algo.SegmentedTopK(ex, short, a, offsets, 1, less), algo.SortBy(ex, a, ops.Negate), algo.ArgSort(ex, indices, a),
+		algo.ReduceByIndex(ex, short, indices, a, plus), algo.SelectInto(ex, short, offsets.Slice(0, 1), a, isOdd), algo.Reverse(ex, a))
 	bins := min(m, 1<<20)
 	note(algo.HistogramEven(ex, offsets.Slice(0, bins), a, 0, 100), algo.HistogramRange(ex, offsets.Slice(0, bins), a, numbers(bins+1)))
 	if n > 0 {

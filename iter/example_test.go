@@ -173,3 +173,23 @@ func ExampleSlice() {
 	show(dev, iter.Slice(iter.Counting(0, 100), 10, 13))
 	// Output: [10 11 12]
 }
+
+func ExampleTake() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	first, _ := algo.Collect(dev, iter.Take(iter.Counting(1, 3), 10))
+	fmt.Println(first.ToSlice())
+	// Output: [1 2 3] <nil>
+}
+
+func ExamplePermuteOr() {
+	dev, _ := device.Open("auto")
+	defer dev.Close()
+
+	values, _ := device.FromSlice(dev, []int{10, 20})
+	indices, _ := device.FromSlice(dev, []int{1, -1, 0})
+	gathered, _ := algo.Collect(dev, iter.PermuteOr(values, indices, 99))
+	fmt.Println(gathered.ToSlice())
+	// Output: [20 99 10] <nil>
+}

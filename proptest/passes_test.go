@@ -174,10 +174,13 @@ var (
 
 // checkPasses runs the named checks, or all, on vectors of T.
 func checkPasses[T comparable](t *testing.T, a operators[T], names []string, options ...Option) {
-	for name, check := range passChecks[T]() {
-		if names != nil && !slices.Contains(names, name) {
-			continue
-		}
+	checks := passChecks[T]()
+	maps.DeleteFunc(checks, func(name string, _ passCheck[T]) bool { return names != nil && !slices.Contains(names, name) })
+	checkEach(t, checks, a, options...)
+}
+
+func checkEach[T comparable](t *testing.T, checks map[string]passCheck[T], a operators[T], options ...Option) {
+	for name, check := range checks {
 		parallel(t, name, func(t *testing.T) {
 			s := newSuite(t, a.op, options)
 			s.run(t, onTestbed(s, func(b *testbed) error {
@@ -202,7 +205,7 @@ func TestPassesOverElements(t *testing.T) {
 	parallel(t, "33 bytes", func(t *testing.T) {
 		checkPasses(t, recordOperators[[32]uint8](), nil, upTo(6, 3000), on(tuned, longPass))
 	})
-	folds := []string{"Reduce", "ExclusiveScan", "InclusiveScanByKey", "ReduceByKey", "SegmentedReduce", "Select"}
+	folds := []string{"Reduce", "ExclusiveScan", "InclusiveScanByKey", "ReduceByKey", "SegmentedReduce", "SegmentedExclusiveScan", "Select"}
 	parallel(t, "39 bytes", func(t *testing.T) {
 		checkPasses(t, recordOperators[[38]uint8](), folds, upTo(6, 3000), on(tuned, longPass))
 	})
@@ -230,7 +233,7 @@ func TestSegmentsThatSeveralBlocksShare(t *testing.T) {
 // Each tile of 32 elements is a leaf of the look-back tree, so these lengths fill two and three of its levels.
 func TestPassesAroundTreeLevels(t *testing.T) {
 	t.Parallel()
-	names := []string{"ExclusiveScan", "InclusiveScanByKey", "Split3", "RunLengthEncode", "SegmentedReduce"}
+	names := []string{"ExclusiveScan", "InclusiveScanByKey", "Split3", "RunLengthEncode", "SegmentedReduce", "SegmentedInclusiveScan"}
 	checkPasses(t, int32Operators, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyPass), gpuOnly)
 }
 

@@ -27,6 +27,13 @@ func scanModel[T any](dst, src modelled[T], runs [][2]int, init *T, op func(a, b
 	}
 }
 
+func segmentsOf(offsets []int32) (segments [][2]int) {
+	for i := range len(offsets) - 1 {
+		segments = append(segments, [2]int{int(offsets[i]), int(offsets[i+1])})
+	}
+	return segments
+}
+
 func scanChecks[T comparable]() map[string]passCheck[T] {
 	return map[string]passCheck[T]{
 		"InclusiveScan": func(p pass[T]) error {
@@ -39,6 +46,19 @@ func scanChecks[T comparable]() map[string]passCheck[T] {
 			init := p.anyValue()
 			return p.compare(algo.ExclusiveScan(p.dev, dst.Range, src.Range, init, p.op),
 				scanModel(dst, src, [][2]int{{0, p.Length}}, &init, p.op))
+		},
+		"SegmentedInclusiveScan": func(p pass[T]) error {
+			dst, src := p.both()
+			offsets, bounds := upload(p.testbed, unevenOffsets(p.Seed, p.Length))
+			return p.compare(algo.SegmentedInclusiveScan(p.dev, dst.Range, src.Range, offsets, p.op),
+				scanModel(dst, src, segmentsOf(bounds), nil, p.op))
+		},
+		"SegmentedExclusiveScan": func(p pass[T]) error {
+			dst, src := p.both()
+			offsets, bounds := upload(p.testbed, unevenOffsets(p.Seed, p.Length))
+			init := p.anyValue()
+			return p.compare(algo.SegmentedExclusiveScan(p.dev, dst.Range, src.Range, offsets, init, p.op),
+				scanModel(dst, src, segmentsOf(bounds), &init, p.op))
 		},
 		"InclusiveScanByKey": func(p pass[T]) error {
 			dst, keys, src := p.destination(), p.source(), p.source()

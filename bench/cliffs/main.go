@@ -53,7 +53,7 @@ type job struct {
 type group []*cell
 
 func allGroups() []group {
-	return slices.Concat(sizeGroups(), lengthGroups(), operatorGroups(), skewGroups())
+	return slices.Concat(sizeGroups(), lengthGroups(), operatorGroups(), skewGroups(), tableGroups())
 }
 
 func main() {

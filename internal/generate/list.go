@@ -97,7 +97,7 @@ func (p *goPackage) matches(names []string, pattern *regexp.Regexp) (found [][]s
 
 var (
 	generateLine  = regexp.MustCompile(`(?m)^//go:generate .*warpvec(@\S+)? generate`)
-	warpvecImport = regexp.MustCompile(`"` + regexp.QuoteMeta(module.Path) + `/(algo|device|iter|ops)"`)
+	warpvecImport = regexp.MustCompile(`"` + regexp.QuoteMeta(module.Path) + `/(algo|device|hashmap|iter|ops|strvec)"`)
 	registration  = regexp.MustCompile(`(?s)/(ops|translate/source)".*\n\s*//go:embed [^\n]*\*\.go.*\.Register(Caller)?\(`)
 	directive     = regexp.MustCompile(`(?m)^//warpvec:(\S*)(.*)$`)
 )

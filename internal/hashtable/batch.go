@@ -40,8 +40,7 @@ func (t *Table[K, V]) change(on Calls, rows *device.Vector[iter.Pair[K, V]], to 
 		n := min(rows.Len()-first, maxBatch)
 		b := batch[K, V]{t.View(), t.claims.Span(), rows.Slice(first, first+n).Span(), to, rand.Uint64()}
 		slots := claimed.Slice(0, n)
-		// The last rows go first, so that the others of a frequent key find that they have lost, and need no atomic.
-		if err := on.Copy(on.Ex, iter.Reverse(slots), iter.Reverse(iter.Tabulate(n, ops.Bind(b, claim[K, V])))); err != nil {
+		if err := on.Copy(on.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
 			return changed, err
 		}
 		count, err := on.Count(on.Ex, iter.Counting(0, n), ops.Bind(claimedBatch[K, V]{b, slots.Span()}, commit[K, V]))
@@ -62,8 +61,13 @@ type batch[K comparable, V any] struct {
 	salt   uint64
 }
 
+// rowAt returns the row whose turn it is. The last rows go first, so that the others of a frequent key find that they have
+// lost, and need no atomic.
+func (b batch[K, V]) rowAt(turn int) int { return b.rows.Len() - 1 - turn }
+
 // claim returns the slot that a row has claimed, or -1 if there is nothing to delete.
-func claim[K comparable, V any](b batch[K, V], row int) int {
+func claim[K comparable, V any](b batch[K, V], turn int) int {
+	row := b.rowAt(turn)
 	key, own := b.rows.At(row).First, uint32(row+1)
 	hash := Hash(b.table.hasher, key)
 	if !EqualsItself(key) { // Each is a new entry, so they must not all share a home.
@@ -95,12 +99,12 @@ func claim[K comparable, V any](b batch[K, V], row int) int {
 
 type claimedBatch[K comparable, V any] struct {
 	batch batch[K, V]
-	slots device.Span[int] // Each row's.
+	slots device.Span[int] // What claim returned in each turn.
 }
 
 // commit changes a row's slot and clears its claim, if the row has won. It reports whether that changed the slot's state.
-func commit[K comparable, V any](c claimedBatch[K, V], row int) bool {
-	b, i := c.batch, c.slots.At(row)
+func commit[K comparable, V any](c claimedBatch[K, V], turn int) bool {
+	b, row, i := c.batch, c.batch.rowAt(turn), c.slots.At(turn)
 	if i < 0 || device.AtomicLoad(b.claims, i) != uint32(row+1) {
 		return false
 	}

@@ -78,9 +78,12 @@ func (q *Queue) Err() error {
 // check is Err for a caller who holds the device's lock.
 func (q *Queue) check() error { return cmp.Or(q.device.checkStream(q.stream), q.scope.check()) }
 
+// IsWarming reports whether the queue is that of Warm, where answers are zero.
+func (q *Queue) IsWarming() bool { return q != nil && q.recording != nil && !q.recording.keeps }
+
 // CompilesAhead reports whether the queue is that of Warm or Precompile. A call that chooses its method from the data
 // then goes through all its methods.
-func (q *Queue) CompilesAhead() bool { return q != nil && (q.Precompiles || q.recording != nil) }
+func (q *Queue) CompilesAhead() bool { return q.IsWarming() || q != nil && q.Precompiles }
 
 // Surviving returns q or, once its stream has closed, the device's own queue. A vector uses it for its own methods,
 // since a vector may outlive the stream that made it.

@@ -70,6 +70,8 @@ func (n *Node) appendAccesses(accesses []Access, as role, via []*Node) ([]Access
 	switch {
 	case n.Err != nil:
 		return nil, n.Err
+	case writing && n.Unstorable != nil:
+		return nil, n.Unstorable
 	case writing && (n.Kind == Positions || n.HasDefault() || n.Kind == Mapped && operator == nil):
 		return nil, fmt.Errorf("%w: the destination's elements are computed, not stored", errs.ReadOnly)
 	case !writing && (n.Kind == Sink || n.Kind == Mapped && operator == nil):

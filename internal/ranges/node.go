@@ -13,6 +13,7 @@
 package ranges
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -43,6 +44,7 @@ type Node struct {
 	Children    []*Node
 	Depth       int   // The number of levels below this node.
 	descendants int   // The number of nodes below it, counted once for each use, up to maxParts.
+	Unstorable  error // If the element holds a string, the error for a call that would store one.
 	Err         error // The error of bad arguments, here or below. If it is set, no other field is meaningful.
 }
 
@@ -73,7 +75,10 @@ func Derive[T any](kind Kind, length int, children ...*Node) Node {
 	if n.descendants == maxParts {
 		n.Refuse(fmt.Errorf("%w: a range is made of %d others or more", errs.TooLarge, maxParts))
 	}
-	n.Refuse(CheckElement(n.Element))
+	if err := CheckElement(n.Element); err != nil {
+		n.Unstorable = err
+		n.Refuse(checkReadable(n.Element))
+	}
 	n.Region.Window = memory.Whole(length)
 	return n
 }
@@ -88,15 +93,28 @@ func (n *Node) Refuse(err error) {
 // MaxElementSize is the most bytes that an element may have. Each of a GPU's threads may need room for a few.
 const MaxElementSize = 32 << 10
 
-// CheckElement returns an error unless t can be an element.
+// CheckElement returns an error unless t can be an element that is stored.
 func CheckElement(t reflect.Type) error {
+	if err := checkSize(t); err != nil {
+		return err
+	}
+	return translate.CheckElement(t)
+}
+
+// checkReadable is CheckElement for a range that is only read, whose elements may hold strings.
+func checkReadable(t reflect.Type) error {
+	_, err := translate.Type(t)
+	return cmp.Or(checkSize(t), err)
+}
+
+func checkSize(t reflect.Type) error {
 	switch {
 	case t.Size() == 0:
 		return fmt.Errorf("%w: %v has size zero", errs.ElementType, t)
 	case t.Size() > MaxElementSize:
 		return fmt.Errorf("%w: %v has %d bytes, and an element may have %d", errs.TooLarge, t, t.Size(), MaxElementSize)
 	}
-	return translate.CheckElement(t)
+	return nil
 }
 
 // CheckOperator returns an error if the func f is nil.

@@ -67,8 +67,8 @@ func TestUnsupportedConstructsAreRefused(t *testing.T) {
 		func(x int) uintptr { return unsafe.Sizeof(strings.Reader{}) },        // Refused: whose layout is not known
 		func(x int) int { return *(*int)(unsafe.Add(unsafe.Pointer(&x), 8)) }, // Refused: unsafe
 		func(x int) int { return rand.IntN(x) },                               // Refused: rand.IntN: the source of package math/rand/v2 is not known
-		func(s string) int { return 0 },                                       // Refused: takes or returns a string
-		func(p *int) int { return *p },                                        // Refused: takes or returns a string, a pointer
+		func(s string) string { return s + "!" },                              // Refused: returns a string which it has built
+		func(p *int) int { return *p },                                        // Refused: takes or returns a pointer
 		func(x int) (int, error) { return x, errors.New("no") },               // Refused: 2 results
 		func(x int) (n int) {
 			for y := range func(yield func(int) bool) { yield(x) } { // Refused: range over a function

@@ -70,7 +70,7 @@ func (c *checker) call(call *ast.CallExpr) {
 	}
 	pkg := callee.Pkg().Path()
 	binds := pkg == module.Path+"/ops" && strings.HasPrefix(callee.Name(), "Bind")
-	if !binds && pkg != module.Path+"/algo" && pkg != module.Path+"/iter" {
+	if !binds && !slices.Contains([]string{module.Path + "/algo", module.Path + "/iter", module.Path + "/strvec"}, pkg) {
 		return
 	}
 	for i, arg := range call.Args {
@@ -126,7 +126,7 @@ func (c *checker) check(e ast.Expr, symbol source.Symbol, signature *shape.Type,
 	bound := 0
 	for i, param := range signature.Params {
 		// Further calls of Bind may bind further parameters.
-		if use == boundByCall && (i == 0 || holds(param)) {
+		if use == boundByCall && (i == 0 || !param.IsPlainButForStrings()) {
 			bound = i + 1
 		}
 	}

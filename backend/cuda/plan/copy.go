@@ -3,6 +3,7 @@ package plan
 import (
 	"reflect"
 
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -12,6 +13,14 @@ var (
 
 	uploadKernel = kernelTemplate{"device/upload.cuh", template("Upload")}
 )
+
+// Reverse plans swapping the two halves of r, one of them backwards. pair is the type of a Pair of its elements.
+func (p *Plan) Reverse(r *ranges.Node, pair reflect.Type) {
+	p.suppose(&r)
+	front := narrowed(r, memory.Whole(r.Len()/2))
+	back := narrowed(r, memory.Window{First: r.Len() - 1, Step: -1, Len: front.Len()})
+	p.Transform(zipped(pair, front, back), nil, zipped(pair, back, front))
+}
 
 // Copy plans dst[i] = src[i]. If both are contiguous, they may overlap in any way.
 func (p *Plan) Copy(dst, src *ranges.Node) {

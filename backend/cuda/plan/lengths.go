@@ -40,17 +40,7 @@ func (p *Plan) suppose(nodes ...**ranges.Node) {
 }
 
 // withLength returns a range like r of another length, which may lie beyond r's memory.
-func withLength(r *ranges.Node, length int) *ranges.Node {
-	like := *r
-	like.Region.Window = r.Region.Narrow(memory.Whole(length))
-	like.Children = slices.Clone(r.Children)
-	for i, child := range r.Children {
-		if r.Kind != ranges.Permuted || i > 0 { // The values of a Permute may have any length.
-			like.Children[i] = withLength(child, length)
-		}
-	}
-	return &like
-}
+func withLength(r *ranges.Node, length int) *ranges.Node { return narrowed(r, memory.Whole(length)) }
 
 // AtEveryLength returns a launch of each kernel that build may need if its call's ranges have other lengths. The launches
 // are for compiling, and must not run.

@@ -72,6 +72,19 @@ func permuted(values, indices *ranges.Node) *ranges.Node {
 	}
 }
 
+// narrowed returns the elements of a range that a window picks.
+func narrowed(r *ranges.Node, w memory.Window) *ranges.Node {
+	picked := *r
+	picked.Region.Window = r.Region.Narrow(w)
+	picked.Children = slices.Clone(r.Children)
+	for i, child := range r.Children {
+		if r.Kind != ranges.Permuted || i == 1 { // Of a Permute, only the indices follow its elements.
+			picked.Children[i] = narrowed(child, w)
+		}
+	}
+	return &picked
+}
+
 // resized returns a range's first elements. It shortens only the outermost node, which is all that a launch looks at.
 func resized(r *ranges.Node, length int) *ranges.Node {
 	first := *r

@@ -11,6 +11,11 @@ func isOdd(x int32) bool       { return x&1 == 1 }
 func laterWide(_, b wide) wide { return b }
 func sameHuge(a, b huge) bool  { return a.Words[0] == b.Words[0] }
 
+func byIndex(groups int, mode ranges.IndexMode) func(*Plan) {
+	rows := iter.Zip(iter.PermuteOr(vector[int32](9), vector[int8](999), 0), vector[float32](999))
+	return func(p *Plan) { p.ReduceByIndex(node(vector[float32](groups)), node(rows), mode, ops.Plus[float32]) }
+}
+
 func passCases() []compileCase {
 	const n = 1 << 24
 	ints, wides, huges := node(vector[int32](n)), node(vector[wide](n)), node(vector[huge](n))
@@ -33,6 +38,12 @@ func passCases() []compileCase {
 			first := Fold{Init: node(iter.Constant([24]uint32{}, 1)), Operator: func(a, _ [24]uint32) [24]uint32 { return a }}
 			p.Reduce(p.Answer(spread.Element), spread, first)
 		}, "FoldShares", ""},
+		{"segmented scan", tuned, func(p *Plan) { p.SegmentedScan(ints, ints, offsets, sum) }, "FindCoordinates ScanSegments", "ScanSegments"},
+		{"wide segmented scan", tuned, func(p *Plan) { p.SegmentedScan(wides, wides, offsets, Fold{Operator: laterWide}) },
+			"FillEmptySegments FoldShares", ""},
+		{"few groups", tuned, byIndex(4, ranges.Group), "CombineTables ReduceInTables", ""},
+		{"more groups", tuned, byIndex(1000, ranges.Accumulate), "CombineTables ReduceInTables", ""},
+		{"many groups", tuned, byIndex(n, ranges.Accumulate), "CombineRuns Runs SortOneTile Transform", "Runs"},
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
 		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Flagging{}, sum) }, "Scan", "Scan"},
 		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "FoldShares", ""},

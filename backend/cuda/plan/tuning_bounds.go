@@ -15,7 +15,7 @@ func (p *Plan) tuneSearchTree(sorted *ranges.Node, needles int) (nodeBits, leafB
 	size := registerBytes(sorted.Size())
 	pays := needles >= minNeedlesForTree && n >= minLengthForTree && n/maxLengthPerNeedle <= needles
 	switch {
-	case !pays && p.force.TuneAsForLength == 0 || size > 16:
+	case !pays && p.force.TuneAsForLength == 0 || size > 16 || sorted.Unstorable != nil:
 		return 0, 0
 	case size <= 4:
 		return 3, 4

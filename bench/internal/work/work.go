@@ -23,7 +23,15 @@ type Space struct {
 	Ex  device.Executor
 	Err error
 
-	closers []func() error
+	scope *device.Scope
+}
+
+// Scope returns an executor through which to make what Close is to free.
+func (w *Space) Scope() *device.Scope {
+	if w.scope == nil {
+		w.scope = device.NewScope(w.Ex)
+	}
+	return w.scope
 }
 
 // Do runs a step, unless an earlier one has failed.
@@ -35,18 +43,15 @@ func (w *Space) Do(step func() error) {
 
 // Close frees the vectors, and returns the first error.
 func (w *Space) Close() error {
-	for _, closeVector := range w.closers {
-		err := closeVector()
-		w.Err = cmp.Or(w.Err, err)
-	}
+	err := w.Scope().Close()
+	w.Err = cmp.Or(w.Err, err)
 	return w.Err
 }
 
 // Allocate returns a vector whose elements are unspecified.
 func Allocate[T any](w *Space, n int) *device.Vector[T] {
-	v, err := device.NewUninitialized[T](w.Ex, n)
+	v, err := device.NewUninitialized[T](w.Scope(), n)
 	w.Err = cmp.Or(w.Err, err)
-	w.closers = append(w.closers, v.Close)
 	return v
 }
 

@@ -288,10 +288,10 @@ func (t *tracer) definition(v *types.Var) *ast.FuncLit {
 
 const spanMethod = "(" + shape.DevicePackage + ".Span[T])."
 
-// declared returns the analysis of a declared function. Those of package device that only read are known by name.
+// declared returns the analysis of a declared function. The module's own that only read are known by name.
 func (t *tracer) declared(name *ast.Ident) callee {
 	switch t.fn.Uses[name].(*types.Func).Origin().FullName() {
-	case spanMethod + "At", spanMethod + "Len", shape.DevicePackage + ".AtomicLoad":
+	case spanMethod + "At", spanMethod + "Len", shape.DevicePackage + ".AtomicLoad", shape.TextPackage + ".Of":
 		return func(int, path, []callee) ([]path, bool) { return nil, true }
 	case spanMethod + "Slice":
 		return func(int, path, []callee) ([]path, bool) { return []path{{0}}, true }

@@ -142,7 +142,10 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	for _, param := range t.Params {
 		name := f.names.Fresh("x")
 		params = append(params, fmt.Sprintf("const %s& %s", f.typeName(param, pos), name))
-		arg := value{code: name, typ: param, immutable: !copyArguments}
+		arg := value{code: name, typ: param, immutable: !copyArguments, refs: pointsto.Refs{}}
+		for _, key := range param.References {
+			arg.refs[key] = f.graph.In(columnRegion)
+		}
 		args = append(args, f.snapshot(arg, pos))
 	}
 
@@ -153,6 +156,7 @@ func (c *compilation) functor(t *shape.Type, pos token.Pos, copyArguments bool) 
 	}
 	state := value{code: "state", typ: t, immutable: true, uniform: true, in: f.graph.In(stateRegion)}
 	for _, v := range f.call(state, args, pos) {
+		f.checkOutlivesCall(v, pos)
 		f.emit("return %s;", f.coerce(v, t.Results[0], pos).code)
 	}
 
@@ -196,10 +200,21 @@ func (f *function) checkSignature(t *shape.Type, pos token.Pos) {
 			if part.Problem != "" {
 				f.refuse(pos, valueAdvice, "an operator that takes or returns %s", part.Problem)
 			}
-			if part.Holds != 0 {
+			if !part.IsPlainButForStrings() {
 				f.refuse(pos, "take and return elements, and pass Spans and other operators in with ops.Bind",
-					"an operator that takes or returns a string, a pointer, a slice, an interface, a Span or a func")
+					"an operator that takes or returns a pointer, a slice, an interface, a Span or a func")
 			}
+		}
+	}
+}
+
+// checkOutlivesCall refuses a result whose strings may lie in the operator's own memory, or in the host's.
+func (f *function) checkOutlivesCall(result value, pos token.Pos) {
+	f.read(pos, result)
+	for _, targets := range f.refsOf(result) {
+		if targets.HasLocal() {
+			f.refuse(pos, "return a constant, a string given to ops.Bind, or part of a string that the operator is given",
+				"an operator that returns a string which it has built or captured")
 		}
 	}
 }

@@ -24,6 +24,8 @@ func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) (
 		return f.spanCall(fn.Name, args[0], args[1:], pos), true
 	case fn.Path() == module.Path+"/internal/hashtable" && fn.Name == "Hash":
 		return []value{f.hash(args[0], args[1], pos)}, true
+	case fn.Path() == shape.TextPackage:
+		return []value{f.stringInSpan(args[0], pos)}, true
 	}
 	return nil, false
 }

@@ -17,6 +17,9 @@ var (
 	// heldRegion marks the places that stand for that state, and may be copies of it.
 	heldRegion = &pointsto.Region{What: stateRegion.What}
 
+	// columnRegion is the bytes of the strings that ranges and Spans give.
+	columnRegion = &pointsto.Region{What: "a string"}
+
 	constantRegion = &pointsto.Region{What: "a constant"}
 )
 

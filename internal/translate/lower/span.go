@@ -71,3 +71,9 @@ func (f *function) sliceSpan(span, length, lo, hi value, pos token.Pos) value {
 	f.checkOrder(lo, hi, pos, badSlice)
 	return f.snapshot(f.preludeCall("span", "part", span.typ, span, lo, hi), pos)
 }
+
+// stringInSpan returns the string that shares a Span's bytes.
+func (f *function) stringInSpan(bytes value, pos token.Pos) value {
+	bytes = f.snapshot(bytes, pos)
+	return reference(fmt.Sprintf("String{%s.at, %[1]s.len}", bytes.operand()), shape.GoString, f.graph.In(columnRegion))
+}

@@ -98,6 +98,11 @@ func (s *Set) IsWritten() bool {
 	return slices.ContainsFunc(s.objects, func(o *Object) bool { return o.written })
 }
 
+// HasLocal reports whether any of the objects is memory that the operator has allocated. The set may be nil.
+func (s *Set) HasLocal() bool {
+	return s != nil && slices.ContainsFunc(s.objects, func(o *Object) bool { return o.region == nil })
+}
+
 func (s *Set) add(o *Object) {
 	if s.has[o] {
 		return

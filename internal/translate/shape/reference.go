@@ -111,3 +111,19 @@ func (t *Type) Complete() *Type {
 	}
 	return t
 }
+
+// IsPlainButForStrings reports whether t is made of numbers, booleans and strings alone, as an element that is only read
+// may be.
+func (t *Type) IsPlainButForStrings() bool {
+	switch {
+	case t.Problem != "":
+		return false
+	case t.Holds == 0:
+		return true
+	case t.Kind == Array:
+		return t.Elem.IsPlainButForStrings()
+	case t.Kind == Struct:
+		return !slices.ContainsFunc(t.Fields, func(field Field) bool { return !field.Type.IsPlainButForStrings() })
+	}
+	return t.Kind == String
+}

@@ -61,6 +61,9 @@ const (
 
 	// DevicePackage declares Span.
 	DevicePackage = module.Path + "/device"
+
+	// TextPackage has one function, which reads a Span as a string.
+	TextPackage = module.Path + "/internal/text"
 )
 
 // Type describes a Go type, and perhaps facts about one value of it. It is immutable.
