@@ -63,9 +63,7 @@ func SegmentedTopK[T any, I constraints.Integer](
 	lengths := ranges.Of(iter.Map(iter.Zip(begins, iter.Slice(offsets, bounds.Len()-segments, bounds.Len())), ops.Bind(k, lengthUpTo[I])))
 	return run("SegmentedTopK", ex, call,
 		func(p *plan.Plan) {
-			sorted := p.Snapshot(&in.Node, true)
-			p.SegmentedSort(sorted, &bounds.Node, order.Comparator)
-			p.CopyRanges(&out.Node, sorted, &tos.Node, &froms.Node, &lengths.Node)
+			p.SegmentedTopK(&out.Node, &in.Node, &bounds.Node, order.Comparator, [3]*ranges.Node{&tos.Node, &froms.Node, &lengths.Node})
 		},
 		func(s *cpu.Scratch) error {
 			sorted, err := cpu.SortedSegments(s, in, bounds, order.less)

@@ -24,15 +24,17 @@ type Backend struct {
 	Stream *driver.Stream
 	Force  force.Paths
 
-	gpu       *gpu
-	account   *memory.Account
-	resources *streamResources
-	faults    uint64 // The address of the first fault slot.
+	gpu        *gpu
+	account    *memory.Account
+	resources  *streamResources
+	faults     uint64 // The address of the first fault slot.
+	ownScratch uint64 // It follows the slots, in the same allocation.
 
 	// These serve one call after another, so that a warm call allocates nothing.
-	plan        loadedPlan
-	scratch     []uint64 // The addresses that the current call has allocated.
-	scratchSize int
+	plan           loadedPlan
+	scratch        []uint64 // The addresses that the current call has allocated from the pool.
+	scratchSize    int
+	ownScratchUsed int
 }
 
 // Open opens a stream on a GPU, with an account of its own.

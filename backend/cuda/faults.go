@@ -43,11 +43,11 @@ func (s faultSlot) err() error {
 
 func (b *Backend) allocateFaultSlots() error {
 	const size = queue.FaultSlots * slotSize
-	address, err := b.Stream.Allocate(size)
+	address, err := b.Stream.Allocate(size + ownScratchSize)
 	if err != nil {
 		return err
 	}
-	b.faults = address
+	b.faults, b.ownScratch = address, address+size
 	return b.Stream.Zero(address, size)
 }
 

@@ -25,20 +25,33 @@ func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
 	return nil
 }
 
+// A stream has a little scratch of its own, which serves each call in turn. Memory from the pool costs the GPU most of a
+// microsecond, which a short call notices.
+const ownScratchSize, scratchAlignment = 16 << 10, 256
+
 // allocateScratch allocates memory for the current call.
-func (b *Backend) allocateScratch(size int) (uint64, error) {
-	address, err := allocateCharged(b.Stream, b.account, size)
-	if err != nil {
-		return 0, err
+func (b *Backend) allocateScratch(size int) (address uint64, err error) {
+	err = b.account.Charge(size, func() (err error) {
+		if size <= ownScratchSize-b.ownScratchUsed {
+			address = b.ownScratch + uint64(b.ownScratchUsed)
+			b.ownScratchUsed += (size + scratchAlignment - 1) &^ (scratchAlignment - 1)
+			return nil
+		}
+		address, err = b.Stream.Allocate(size)
+		if err == nil {
+			b.scratch = append(b.scratch, address)
+		}
+		return err
+	})
+	if err == nil {
+		b.scratchSize += size
 	}
-	b.scratch = append(b.scratch, address)
-	b.scratchSize += size
-	return address, nil
+	return address, err
 }
 
 // freeScratch frees the current call's memory, behind its launches. It returns the first error.
 func (b *Backend) freeScratch() (first error) {
-	if len(b.scratch) == 0 {
+	if b.scratchSize == 0 {
 		return nil
 	}
 	for _, address := range b.scratch {
@@ -46,7 +59,7 @@ func (b *Backend) freeScratch() (first error) {
 		first = cmp.Or(first, err)
 	}
 	b.account.Refund(b.scratchSize)
-	b.scratch, b.scratchSize = b.scratch[:0], 0
+	b.scratch, b.scratchSize, b.ownScratchUsed = b.scratch[:0], 0, 0
 	return first
 }
 

@@ -43,7 +43,7 @@ func passCases() []compileCase {
 			"FillEmptySegments FoldShares", ""},
 		{"few groups", tuned, byIndex(4, ranges.Group), "CombineTables ReduceInTables", ""},
 		{"more groups", tuned, byIndex(1000, ranges.Accumulate), "CombineTables ReduceInTables", ""},
-		{"many groups", tuned, byIndex(n, ranges.Accumulate), "CombineRuns Runs SortOneTile Transform", "Runs"},
+		{"many groups", force.Paths{LoadMethod: force.Loads}, byIndex(n, ranges.Accumulate), "CombineRuns Runs SortOneTile Transform", ""},
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
 		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Flagging{}, sum) }, "Scan", "Scan"},
 		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "FoldShares", ""},

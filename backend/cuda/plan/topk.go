@@ -34,6 +34,16 @@ func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.
 	p.Transform(dst, nil, resized(sorted, k))
 }
 
+// SegmentedTopK plans sorting the segments of a copy of src, and copying a piece of each to dst. pieces has the last three
+// arguments of CopyRanges.
+func (p *Plan) SegmentedTopK(dst, src, offsets *ranges.Node, less ranges.Comparator, pieces [3]*ranges.Node) {
+	p.suppose(&offsets)
+	sorted := p.Snapshot(src, true)
+	p.SegmentedSort(sorted, offsets, less)
+	segments := max(0, offsets.Len()-1)
+	p.CopyRanges(dst, sorted, withLength(pieces[0], segments), withLength(pieces[1], segments), withLength(pieces[2], segments))
+}
+
 // shortlist returns src, or scratch that holds fewer of its elements and whose stable sort starts with the same k.
 // Each round sorts tiles and keeps the first k of each.
 func (p *Plan) shortlist(src *ranges.Node, k int, less comparator) *ranges.Node {

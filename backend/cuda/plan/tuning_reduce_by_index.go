@@ -66,7 +66,8 @@ func (p *Plan) tableBlocks(s tableShape, n int) int {
 
 // tuneTableRows returns how many adjacent rows a lane takes, and in how many rounds at once.
 func tuneTableRows(l *Launch, leaves []*ranges.Node, rows *ranges.Node) (items, rounds int) {
-	const mostRows, mostBytes = 8, 96
+	const mostRows, mostBytes, mostInstructions = 8, 96, 4000
+	mayRepeat := func(copies int) bool { return copies*l.inlined <= mostInstructions }
 	widest, all := 4, 0
 	for _, leaf := range leaves {
 		widest = max(widest, leaf.Size())
@@ -76,11 +77,11 @@ func tuneTableRows(l *Launch, leaves []*ranges.Node, rows *ranges.Node) (items, 
 	if hasPositions(rows) && l.holdsSpans { // Reads of a Span near the row coalesce only if a warp takes adjacent rows.
 		items = 1
 	}
-	for items > 1 && !l.mayRepeat(items) {
+	for items > 1 && !mayRepeat(items) {
 		items /= 2
 	}
 	rounds = 1
-	for 2*rounds*items <= mostRows && 2*rounds*items*all <= mostBytes && all > 0 && l.mayRepeat(2*rounds*items) {
+	for 2*rounds*items <= mostRows && 2*rounds*items*all <= mostBytes && all > 0 && mayRepeat(2*rounds*items) {
 		rounds *= 2
 	}
 	return items, rounds

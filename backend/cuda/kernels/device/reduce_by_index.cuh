@@ -59,16 +59,24 @@ struct WarpTable {
   }
 };
 
-// Of the lanes that have a value for the same key, the first gets the sum of them all, and returns true. Keys have so many
-// bits. Votes find the lanes of a key sooner than __match_any_sync does where there are many keys.
+// Returns those of `lanes` whose key is this lane's, by a vote on each of its kBits. Where there are many keys, that is
+// faster than __match_any_sync.
+//
+// Each bit in turn is doubled into the sign, by a factor that the compiler cannot see. Given plain tests of bits, the
+// assembler of CUDA 13.0 extracts them all at once, and fails for lack of predicate registers.
+template <int kBits>
+DEVICE unsigned lanes_with_key(unsigned key, unsigned lanes) {
+  const unsigned two = gridDim.y + 1;
+  key <<= 32 - kBits;
+#pragma unroll
+  for (int bit = 0; bit < kBits; ++bit, key *= two) lanes &= ~(__ballot_sync(kAllLanes, int(key) < 0) ^ int(key) >> 31);
+  return lanes;
+}
+
+// Of the lanes that have a value for the same key, the first gets the sum of them all, and returns true.
 template <int kBits, class T, class Op>
 DEVICE bool reduce_peers(Cell<T>& value, unsigned key, bool has_value, Op op) {
-  unsigned peers = __ballot_sync(kAllLanes, has_value);
-#pragma unroll
-  for (int bit = 0; bit < kBits; ++bit) {
-    const bool is_set = key >> bit & 1;
-    peers &= __ballot_sync(kAllLanes, is_set) ^ (is_set ? 0 : kAllLanes);
-  }
+  const unsigned peers = lanes_with_key<kBits>(key, __ballot_sync(kAllLanes, has_value));
   unsigned later = has_value ? peers & ~1u << lane_id() : 0;
   unsigned rank = __popc(peers & ~(kAllLanes << lane_id()));
   const bool is_first = has_value && rank == 0;
