@@ -111,11 +111,11 @@ func receiverOf(q *queue.Queue) any {
 	return q.Backend
 }
 
-// maxGroupsInTables returns the most groups, of an element type, that an executor reduces by index without sorting.
+// maxGroupsInTables returns the most groups, of an element type, for which GroupBy does better to reduce by index than to sort.
 func maxGroupsInTables(ex device.Executor, element reflect.Type) int {
 	if q := queue.Of(ex); q != nil {
 		if gpu, ok := q.Backend.(*cuda.Backend); ok {
-			return gpu.Target().MaxGroupsInTables(element)
+			return gpu.Target().MaxGroupsInTables(element) / 2 // The largest tables leave too few warps to hide the search.
 		}
 	}
 	return cpu.MaxGroupsInTables

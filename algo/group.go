@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/warpvec/warpvec/device"
-	"github.com/warpvec/warpvec/internal/hashtable"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -20,7 +19,7 @@ import (
 // last bits from run to run.
 //
 // It chooses its method from a sample of the keys. With few groups it reads the rows once, and takes next to no scratch
-// memory: on a GPU that is while their values have up to about 40 KiB. Otherwise it sorts a copy of the rows, and takes
+// memory: on a GPU that is while their values have up to about 20 KiB. Otherwise it sorts a copy of the rows, and takes
 // scratch for three copies, and up to 16 bytes a row more unless the keys are integers.
 func GroupBy[K comparable, V any](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], op func(a, b V) V,
@@ -147,82 +146,6 @@ func (g grouper[K, V]) group(keys iter.Range[K], values iter.Range[V]) ([]groups
 	return g.bySorting(keys, values)
 }
 
-// sampleKeys returns the distinct keys of so many rows, but for those that hold a NaN. The rows are evenly spread.
-func sampleKeys[K comparable](scope *device.Scope, keys iter.Range[K], length int) (*device.Vector[K], error) {
-	rows := iter.Tabulate(length, ops.Bind(keys.Len()/max(1, length), sampledRow))
-	sample := iter.Permute(keys, rows)
-	parts, err := grouper[K, bool]{scope, ops.Or}.bySorting(sample, noValues(sample))
-	if err != nil {
-		return nil, err
-	}
-	if hashtable.IsInteger[K]() {
-		return parts[0].keys, nil
-	}
-	distinct, err := concatenate(scope, parts)
-	if err != nil {
-		return nil, err
-	}
-	return Filter(scope, distinct.keys, hashtable.EqualsItself[K])
-}
-
-// sampledRow picks a row at random from each stretch, so that no period in the keys hides any of them.
-func sampledRow(stretch, i int) int { return i*stretch + ops.Random{}.IntN(i, stretch) }
-
-// dictionary numbers the frequent keys, and notes whether it has been asked for any other.
-type dictionary[K comparable] struct {
-	numbers hashtable.View[K, int32]
-	missed  device.Span[int32]
-}
-
-func numberOf[K comparable](d dictionary[K], key K) int32 {
-	number, found := d.numbers.Get(key)
-	if found {
-		return number
-	}
-	if device.AtomicLoad(d.missed, 0) == 0 {
-		device.AtomicStore(d.missed, 0, 1)
-	}
-	return -1
-}
-
-func isRare[K comparable, V any](numbers hashtable.View[K, int32], row iter.Pair[K, V]) bool {
-	_, found := numbers.Get(row.First)
-	return !found
-}
-
-// byDictionary reduces the rows of the frequent keys by those keys' numbers. It sorts the other rows, if there are any.
-func (g grouper[K, V]) byDictionary(frequent *device.Vector[K], keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
-	// The table is sparse, since a warp waits for the longest of its lanes' searches.
-	numbers, _, err := tableOf(g.scope, hashtable.SlotsFor(2*frequent.Len()), frequent, iter.Counting[int32](0, frequent.Len()))
-	if err != nil {
-		return nil, err
-	}
-	missed, err := device.New[int32](g.scope, 1)
-	if err != nil {
-		return nil, err
-	}
-	totals, err := device.NewUninitialized[V](g.scope, frequent.Len())
-	if err != nil {
-		return nil, err
-	}
-	indices := iter.Map(keys, ops.Bind(dictionary[K]{numbers, missed.Span()}, numberOf[K]))
-	if err := reduceByIndex(g.scope, totals, indices, values, ranges.Group, g.op); err != nil {
-		return nil, err
-	}
-	parts := []groups[K, V]{{frequent, totals}}
-	misses, err := Reduce(g.scope, missed, 0, ops.Plus)
-	if err != nil || misses == 0 && !queue.Of(g.scope).CompilesAhead() {
-		return parts, err
-	}
-
-	rare, err := Filter(g.scope, iter.Zip(keys, values), ops.Bind(numbers, isRare[K, V]))
-	if err != nil {
-		return nil, err
-	}
-	more, err := g.bySorting(unzip(rare))
-	return append(parts, more...), err
-}
-
 // unzip names the two functions on separate lines, by which the translator tells them apart if A and B are one type.
 func unzip[A, B any](pairs iter.Range[iter.Pair[A, B]]) (iter.Range[A], iter.Range[B]) {
 	firsts := iter.Map(pairs, firstOf[A, B])
@@ -232,20 +155,3 @@ func unzip[A, B any](pairs iter.Range[iter.Pair[A, B]]) (iter.Range[A], iter.Ran
 
 func firstOf[A, B any](p iter.Pair[A, B]) A  { return p.First }
 func secondOf[A, B any](p iter.Pair[A, B]) B { return p.Second }
-
-// tableOf returns a hash table of so many slots, with the last value of each key, and the number of distinct keys.
-func tableOf[K comparable, V any](
-	scope *device.Scope, slots int, keys iter.Range[K], values iter.Range[V],
-) (_ hashtable.View[K, V], distinct int, _ error) {
-	rows, err := Collect(scope, iter.Zip(keys, values))
-	if err != nil {
-		return hashtable.View[K, V]{}, 0, err
-	}
-	defer rows.Close()
-	table, err := hashtable.New[K, V](scope, slots)
-	if err != nil {
-		return hashtable.View[K, V]{}, 0, err
-	}
-	distinct, err = table.Insert(hashtable.Calls{Ex: scope, Copy: Copy[int], Count: Count[int]}, rows)
-	return table.View(), distinct, err
-}

@@ -18,7 +18,7 @@ type matches struct {
 
 func matchKeys[K comparable](scope *device.Scope, left, right iter.Range[K]) (matches, error) {
 	n := right.Len()
-	lastRows, distinct, err := tableOf(scope, hashtable.SlotsFor(n), right, iter.Counting(0, n))
+	lastRows, distinct, err := tableOf(scope, right, iter.Counting(0, n))
 	match := ops.Bind(lastRows, matchOf[K])
 	return matches{iter.Map(left, match), iter.Map(right, match), distinct == n}, err
 }
@@ -77,4 +77,21 @@ func ifEqual[K comparable](candidate int, key, other K) int {
 
 func hasLostMatch[K comparable](row iter.Pair[K, int]) bool {
 	return row.Second < 0 && hashtable.EqualsItself(row.First)
+}
+
+// tableOf returns a hash table with the last value of each key, and the number of distinct keys.
+func tableOf[K comparable, V any](
+	scope *device.Scope, keys iter.Range[K], values iter.Range[V],
+) (_ hashtable.View[K, V], distinct int, _ error) {
+	rows, err := Collect(scope, iter.Zip(keys, values))
+	if err != nil {
+		return hashtable.View[K, V]{}, 0, err
+	}
+	defer rows.Close()
+	table, err := hashtable.New[K, V](scope, hashtable.SlotsFor(keys.Len()))
+	if err != nil {
+		return hashtable.View[K, V]{}, 0, err
+	}
+	distinct, err = table.Insert(hashtable.Calls{Ex: scope, Copy: Copy[int], Count: Count[int]}, rows)
+	return table.View(), distinct, err
 }

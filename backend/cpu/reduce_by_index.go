@@ -11,7 +11,7 @@ import (
 )
 
 // MaxGroupsInTables is the most groups for which ReduceByIndex is faster than a sort.
-const MaxGroupsInTables = 1 << 21
+const MaxGroupsInTables = 1 << 18
 
 // total is the total of a group's values so far, if it has had any.
 type total[V any] struct {

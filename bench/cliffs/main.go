@@ -2,7 +2,7 @@
 // algorithms over element sizes, lengths just past each power of two, heavy operators and skewed data.
 // docs/performance.md describes the method.
 //
-//	cliffs [-run REGEXP]
+//	cliffs [-tables] [-run REGEXP]
 //
 // A cell is one call. Its slowdown is its time for each byte of input, over that of its reference: the first cell of its
 // group. The output is in the format of Go's benchmarks, and ends with the worst cells. Set WARPVEC_CACHE=off, or the
@@ -53,24 +53,29 @@ type job struct {
 type group []*cell
 
 func allGroups() []group {
-	return slices.Concat(sizeGroups(), lengthGroups(), operatorGroups(), skewGroups(), tableGroups())
+	return slices.Concat(sizeGroups(), lengthGroups(), operatorGroups(), skewGroups())
 }
 
 func main() {
 	log.SetFlags(0)
 	only := flag.String("run", "", "time only the cells whose names match this `regexp`, and their references")
+	tables := flag.Bool("tables", false, "time the calls on tables, each beside another way to do its work, in place of the sweep")
 	flag.Parse()
-	if err := run(*only); err != nil {
+	groups := allGroups()
+	if *tables {
+		groups = tableGroups()
+	}
+	if err := run(groups, *only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(only string) error {
+func run(all []group, only string) error {
 	pattern, err := regexp.Compile(only)
 	if err != nil {
 		return fmt.Errorf("-run: %w", err)
 	}
-	groups := matching(allGroups(), pattern)
+	groups := matching(all, pattern)
 	cells := slices.Concat(groups...)
 	dev, err := device.Open("cuda")
 	if err != nil {

@@ -16,7 +16,7 @@ func TestAGPUAcceptsEveryCell(t *testing.T) {
 	dev, err := device.Open("cpu")
 	require.NoError(t, err)
 	defer dev.Close()
-	assert.NoError(t, compileAll(dev, slices.Concat(allGroups()...)))
+	assert.NoError(t, compileAll(dev, slices.Concat(slices.Concat(allGroups(), tableGroups())...)))
 }
 
 func TestAMatchBringsItsReference(t *testing.T) {

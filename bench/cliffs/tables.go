@@ -276,7 +276,9 @@ func queryGroup() group {
 		}),
 		tableCell("query/GroupBy", func(w *work.Space) job {
 			keys, values := columns(w)
-			return inScope(w, func(ex device.Executor) error { return ignoringAnswers(algo.GroupBy(ex, keys, values, addFloats[[6]float64, float64])) })
+			return inScope(w, func(ex device.Executor) error {
+				return ignoringAnswers(algo.GroupBy(ex, keys, values, addFloats[[6]float64, float64]))
+			})
 		}),
 	}
 }
@@ -299,7 +301,9 @@ func centroidGroup() group {
 		tableCell("centroids/ReduceByIndex", func(w *work.Space) job {
 			points := device.Reinterpret[[16]float32](work.Collect(w, iter.Tabulate(16*n, ops.Random{}.Float32)))
 			nearest, sums := keyDistributions[0].keys(w, clusters).Slice(0, n), work.Allocate[[17]float32](w, clusters)
-			return job{call: func() error { return algo.ReduceByIndex(w.Ex, sums, nearest, iter.Map(points, counted), addFloats[[17]float32, float32]) }}
+			return job{call: func() error {
+				return algo.ReduceByIndex(w.Ex, sums, nearest, iter.Map(points, counted), addFloats[[17]float32, float32])
+			}}
 		}),
 	}
 }

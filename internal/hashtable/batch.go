@@ -43,7 +43,11 @@ func (t *Table[K, V]) change(on Calls, rows *device.Vector[iter.Pair[K, V]], to 
 		if err := on.Copy(on.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
 			return changed, err
 		}
-		count, err := on.Count(on.Ex, iter.Counting(0, n), ops.Bind(claimedBatch[K, V]{b, slots.Span()}, commit[K, V]))
+		// This is no part of the Count, whose blocks would work on all regions of the table at once.
+		if err := on.Copy(on.Ex, slots, iter.Map(iter.Zip(iter.Counting(0, n), slots), ops.Bind(b, commit[K, V]))); err != nil {
+			return changed, err
+		}
+		count, err := on.Count(on.Ex, slots, isSlot)
 		if err != nil {
 			return changed, err
 		}
@@ -97,19 +101,20 @@ func claim[K comparable, V any](b batch[K, V], turn int) int {
 	}
 }
 
-type claimedBatch[K comparable, V any] struct {
-	batch batch[K, V]
-	slots device.Span[int] // What claim returned in each turn.
-}
-
-// commit changes a row's slot and clears its claim, if the row has won. It reports whether that changed the slot's state.
-func commit[K comparable, V any](c claimedBatch[K, V], turn int) bool {
-	b, row, i := c.batch, c.batch.rowAt(turn), c.slots.At(turn)
+// commit takes a turn and the slot that was claimed in it. If the row has won, it changes the slot and clears the claim. It
+// returns the slot if that changed its state, and otherwise -1.
+func commit[K comparable, V any](b batch[K, V], claimed iter.Pair[int, int]) int {
+	row, i := b.rowAt(claimed.First), claimed.Second
 	if i < 0 || device.AtomicLoad(b.claims, i) != uint32(row+1) {
-		return false
+		return -1
 	}
 	device.AtomicStore(b.claims, i, 0)
 	entry, before := b.rows.At(row), b.table.slots.At(i).state
 	b.table.slots.Set(i, Slot[K, V]{entry.First, b.to, entry.Second})
-	return before != b.to
+	if before == b.to {
+		return -1
+	}
+	return i
 }
+
+func isSlot(i int) bool { return i >= 0 }

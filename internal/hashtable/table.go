@@ -1,5 +1,5 @@
-// Package hashtable is the hash table behind package hashmap, GroupBy and Join. It is written as operators, so both backends
-// run the same code. It uses open addressing with linear probing, and sets no key aside as a sentinel.
+// Package hashtable has the hash table behind package hashmap and Join, and the perfect one behind GroupBy. They are
+// written as operators, so both backends run the same code. The first uses open addressing with linear probing, and sets no key aside as a sentinel.
 //
 // Its terms:
 //

@@ -23,13 +23,20 @@ struct TilePlace {
   DEVICE Index run_size(int run) const { return run_begin(run + 1) - run_begin(run); }
 };
 
+// Returns the wide element that a handle stands for.
+template <class Ptr>
+DEVICE auto& element_of(Cell<unsigned> handle) {
+  const Ptr element{handle.get()};
+  return element[0];
+}
+
 // An Order on the handles of wide elements, to which Ptr points.
 template <class Ptr, class F>
 struct OrderByAddress : Order<F> {
   static constexpr bool kTotal = false;
 
   DEVICE bool operator()(Cell<unsigned> a, Cell<unsigned> b) const {
-    return Order<F>::operator()(Ptr{a.get()}[0], Ptr{b.get()}[0]);
+    return Order<F>::operator()(element_of<Ptr>(a), element_of<Ptr>(b));
   }
 };
 
@@ -85,12 +92,13 @@ struct TileKernel {
   // Stores the elements of `count` handles, from range[begin] on.
   template <class Range>
   DEVICE void store(const Range& range, Index begin, Handles from, int count) const {
-    auto element = [&](int i) {
-      if constexpr (kWide<T>) return &Ptr{from[i].get()}[0];
-    };
-    if constexpr (!kWide<T>) store_elements<Shape>(range, begin, from, count, faults);
-    else if constexpr (kDense<Range>) gather_cells<Shape::kThreads>(range.cells + begin, count, element);
-    else for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, *element(i), faults);
+    if constexpr (!kWide<T>) {
+      store_elements<Shape>(range, begin, from, count, faults);
+    } else if constexpr (kDense<Range>) {
+      gather_cells<Shape::kThreads>(range.cells + begin, count, [&](int i) { return &element_of<Ptr>(from[i]); });
+    } else {
+      for (int i = threadIdx.x; i < count; i += Shape::kThreads) store_cell(range, begin + i, element_of<Ptr>(from[i]), faults);
+    }
   }
 
   // Like store, for handles that the block has just written where output_for said.
