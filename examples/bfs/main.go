@@ -18,7 +18,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/warpvec/warpvec/device"
@@ -40,7 +39,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if strings.HasPrefix(dev.String(), "cpu") {
+	if !dev.Info().GPU {
 		*n = cmp.Or(*n, 200_000)
 	}
 	err = run(os.Stdout, dev, cmp.Or(*n, 4_000_000))
@@ -63,7 +62,7 @@ func run(out io.Writer, dev *device.Device, n int) error {
 	if err != nil {
 		return err
 	}
-	defer s.close()
+	defer s.scope.Close()
 	for _, way := range []struct {
 		name   string
 		expand expander

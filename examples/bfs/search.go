@@ -11,7 +11,7 @@ import (
 
 // search holds a graph on a device, and the state of a search. A frontier is the vertices at one distance.
 type search struct {
-	dev                *device.Device
+	scope              *device.Scope
 	firstEdges         *device.Vector[int]
 	targets, distances *device.Vector[int32]
 	queue              *device.Vector[int32] // The vertices reached so far, one frontier after another.
@@ -21,30 +21,25 @@ type search struct {
 
 func newSearch(dev *device.Device, g graph) (*search, error) {
 	n := len(g.firstEdges) - 1
-	s := &search{dev: dev}
+	s := &search{scope: device.NewScope(dev)}
 	var errs [6]error
-	s.firstEdges, errs[0] = device.FromSlice(dev, g.firstEdges)
-	s.targets, errs[1] = device.FromSlice(dev, g.targets)
-	s.distances, errs[2] = device.New[int32](dev, n)
-	s.queue, errs[3] = device.New[int32](dev, n)
-	s.queued, errs[4] = device.New[int](dev, 1)
-	s.offsets, errs[5] = device.New[int](dev, n+1)
+	s.firstEdges, errs[0] = device.FromSlice(s.scope, g.firstEdges)
+	s.targets, errs[1] = device.FromSlice(s.scope, g.targets)
+	s.distances, errs[2] = device.New[int32](s.scope, n)
+	s.queue, errs[3] = device.New[int32](s.scope, n)
+	s.queued, errs[4] = device.New[int](s.scope, 1)
+	s.offsets, errs[5] = device.New[int](s.scope, n+1)
 	if err := errors.Join(errs[:]...); err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, s.scope.Close())
 	}
 	return s, nil
-}
-
-func (s *search) close() error {
-	return errors.Join(s.firstEdges.Close(), s.targets.Close(), s.distances.Close(), s.queue.Close(), s.queued.Close(),
-		s.offsets.Close())
 }
 
 // An expander calls follow with each edge that leaves a frontier.
 type expander func(frontier *device.Vector[int32], follow func(edge int)) error
 
 func (s *search) run(expand expander) error {
-	if err := algo.Fill(s.dev, s.distances, unreached); err != nil {
+	if err := algo.Fill(s.scope, s.distances, unreached); err != nil {
 		return err
 	}
 	if err := errors.Join(s.distances.Set(0, 0), s.queue.Set(0, 0), s.queued.Set(0, 1)); err != nil {
@@ -77,7 +72,7 @@ func (s *search) follower(distance int32) func(edge int) {
 // expandByVertex leaves one thread with all the edges of a vertex, while the others wait.
 func (s *search) expandByVertex(frontier *device.Vector[int32], follow func(edge int)) error {
 	firstEdges := s.firstEdges.Span()
-	return algo.ForEach(s.dev, frontier, func(v int32) {
+	return algo.ForEach(s.scope, frontier, func(v int32) {
 		for edge := firstEdges.At(int(v)); edge < firstEdges.At(int(v)+1); edge++ {
 			follow(edge)
 		}
@@ -89,10 +84,10 @@ func (s *search) expandByEdge(frontier *device.Vector[int32], follow func(edge i
 	firstEdges, vertices, offsets := s.firstEdges.Span(), frontier.Span(), s.offsets.Span()
 	degrees := iter.Map(frontier, func(v int32) int { return firstEdges.At(int(v)+1) - firstEdges.At(int(v)) })
 	ends := s.offsets.Slice(1, frontier.Len()+1) // The first offset stays 0.
-	if err := algo.InclusiveScan(s.dev, ends, degrees, ops.Plus); err != nil {
+	if err := algo.InclusiveScan(s.scope, ends, degrees, ops.Plus); err != nil {
 		return err
 	}
-	return algo.ForEachInSegments(s.dev, s.offsets.Slice(0, frontier.Len()+1), func(segment, i int) {
+	return algo.ForEachInSegments(s.scope, s.offsets.Slice(0, frontier.Len()+1), func(segment, i int) {
 		follow(firstEdges.At(int(vertices.At(segment))) + i - offsets.At(segment))
 	})
 }

@@ -19,7 +19,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/warpvec/warpvec/algo"
@@ -81,49 +80,26 @@ func spentMore(a, b group) bool {
 
 // groupOnDevice returns the k customers who spent the most, and how many customers there are.
 func groupOnDevice(dev *device.Device, t table, k int) ([]group, int, error) {
-	customers, err := device.FromSlice(dev, t.customers)
+	scope := device.NewScope(dev)
+	defer scope.Close()
+	customers, err := device.FromSlice(scope, t.customers)
 	if err != nil {
 		return nil, 0, err
 	}
-	defer customers.Close()
-	cents, err := device.FromSlice(dev, t.cents)
+	cents, err := device.FromSlice(scope, t.cents)
 	if err != nil {
 		return nil, 0, err
 	}
-	defer cents.Close()
-	if err := algo.SortByKey(dev, customers, cents); err != nil {
-		return nil, 0, err
-	}
-
-	// Counting the groups first is cheaper than allocating one for each row.
-	count, err := algo.Unique(dev, iter.Discard[uint32](customers.Len()), customers, ops.Equal)
+	distinct, totals, err := algo.GroupBy(scope, customers, iter.Map(cents, single), combine)
 	if err != nil {
 		return nil, 0, err
 	}
-	distinct, err := device.NewUninitialized[uint32](dev, count)
+	best, err := algo.CollectTopK(scope, iter.Zip(distinct, totals), k, spentMore)
 	if err != nil {
-		return nil, 0, err
-	}
-	defer distinct.Close()
-	totals, err := device.NewUninitialized[stats](dev, count)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer totals.Close()
-	best, err := device.NewUninitialized[group](dev, min(k, count))
-	if err != nil {
-		return nil, 0, err
-	}
-	defer best.Close()
-	_, err = algo.ReduceByKey(dev, distinct, totals, customers, iter.Map(cents, single), ops.Equal, combine)
-	if err != nil {
-		return nil, 0, err
-	}
-	if err := algo.TopK(dev, best, iter.Zip(distinct, totals), spentMore); err != nil {
 		return nil, 0, err
 	}
 	top, err := best.ToSlice()
-	return top, count, err
+	return top, distinct.Len(), err
 }
 
 func compare(out io.Writer, dev *device.Device, t table, k int) error {
@@ -172,7 +148,7 @@ func main() {
 	}
 	if *n == 0 {
 		*n = 5_000_000
-		if strings.HasPrefix(dev.String(), "cuda") {
+		if dev.Info().GPU {
 			*n = 100_000_000
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"log"
 	"os"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -41,7 +40,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if strings.HasPrefix(dev.String(), "cpu") {
+	if !dev.Info().GPU {
 		*bits, *points = cmp.Or(*bits, 20), cmp.Or(*points, 2e6)
 	}
 	err = run(os.Stdout, dev, cmp.Or(*bits, 28), cmp.Or(*points, 100e6), *level)

@@ -34,26 +34,24 @@ func widen(x int32) int { return int(x) }
 
 // searchOnDevice calls stepped after each step. The grid is a bound value, so a new one compiles nothing.
 func searchOnDevice(dev *device.Device, start []particle, grids []grid, stepped func(step int)) (o outcome, _ error) {
-	particles, err := device.FromSlice(dev, start)
+	scope := device.NewScope(dev)
+	defer scope.Close()
+	particles, err := device.FromSlice(scope, start)
 	if err != nil {
 		return o, err
 	}
-	defer particles.Close()
-	cells, err := device.NewUninitialized[uint32](dev, len(start))
+	cells, err := device.NewUninitialized[uint32](scope, len(start))
 	if err != nil {
 		return o, err
 	}
-	defer cells.Close()
-	starts, err := device.NewUninitialized[int32](dev, mostCells(grids)+1)
+	starts, err := device.NewUninitialized[int32](scope, mostCells(grids)+1)
 	if err != nil {
 		return o, err
 	}
-	defer starts.Close()
-	neighbours, err := device.NewUninitialized[int32](dev, len(start))
+	neighbours, err := device.NewUninitialized[int32](scope, len(start))
 	if err != nil {
 		return o, err
 	}
-	defer neighbours.Close()
 
 	for step, g := range grids {
 		if err := algo.Transform(dev, particles, particles, move); err != nil {

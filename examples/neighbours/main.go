@@ -17,7 +17,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/warpvec/warpvec/device"
@@ -88,7 +87,7 @@ func main() {
 	}
 	if *n == 0 {
 		*n = 100_000
-		if strings.HasPrefix(dev.String(), "cuda") {
+		if dev.Info().GPU {
 			*n = 10_000_000
 		}
 	}

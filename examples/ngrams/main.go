@@ -2,7 +2,7 @@
 //
 //	go run ./examples/ngrams [-top N] FILE
 //
-// It needs 17 to 25 bytes of device memory for each byte of the file. WARPVEC_DEVICE chooses the device.
+// It needs up to 33 bytes of device memory for each byte of the file. WARPVEC_DEVICE chooses the device.
 package main
 
 import (
@@ -36,70 +36,40 @@ func gramAt(text device.Span[byte], i int) (gram uint64) {
 	return gram
 }
 
-// sortedGrams returns all of text's overlapping grams, in order.
-func sortedGrams(dev *device.Device, text []byte) (*device.Vector[uint64], error) {
-	bytes, err := device.FromSlice(dev, text)
-	if err != nil {
-		return nil, err
-	}
-	defer bytes.Close()
-	grams, err := device.NewUninitialized[uint64](dev, max(0, len(text)-gramSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if err := algo.Transform(dev, grams, iter.Counting(0, grams.Len()), ops.Bind(bytes.Span(), gramAt)); err != nil {
-		return nil, err
-	}
-	return grams, algo.Sort(dev, grams)
+// counted is a gram and its count.
+type counted = iter.Pair[uint64, int]
+
+func moreFrequent(a, b counted) bool {
+	return a.Second > b.Second || a.Second == b.Second && a.First < b.First
 }
 
-// run is a gram and its count.
-type run = iter.Pair[uint64, int]
-
-func longer(a, b run) bool { return a.Second > b.Second }
-
-// longestRuns returns the limit longest runs of equal grams, the earlier first among equally long ones.
-func longestRuns(dev *device.Device, grams *device.Vector[uint64], limit int) ([]run, error) {
-	count, err := algo.Unique(dev, iter.Discard[uint64](grams.Len()), grams, ops.Equal)
+// mostFrequent counts all of text's overlapping grams, and returns the first top of them by moreFrequent.
+func mostFrequent(dev *device.Device, text []byte, top int) ([]counted, error) {
+	scope := device.NewScope(dev)
+	defer scope.Close()
+	bytes, err := device.FromSlice(scope, text)
 	if err != nil {
 		return nil, err
 	}
-	distinct, err := device.NewUninitialized[uint64](dev, count)
+	n := max(0, len(text)-gramSize+1)
+	grams, counts, err := algo.GroupBy(scope, iter.Tabulate(n, ops.Bind(bytes.Span(), gramAt)), iter.Constant(1, n), ops.Plus)
 	if err != nil {
 		return nil, err
 	}
-	defer distinct.Close()
-	counts, err := device.NewUninitialized[int](dev, count)
+	best, err := algo.CollectTopK(scope, iter.Zip(grams, counts), top, moreFrequent)
 	if err != nil {
 		return nil, err
 	}
-	defer counts.Close()
-	longest, err := device.NewUninitialized[run](dev, min(limit, count))
-	if err != nil {
-		return nil, err
-	}
-	defer longest.Close()
-	if _, err := algo.RunLengthEncode(dev, distinct, counts, grams); err != nil {
-		return nil, err
-	}
-	if err := algo.TopK(dev, longest, iter.Zip(distinct, counts), longer); err != nil {
-		return nil, err
-	}
-	return longest.ToSlice()
+	return best.ToSlice()
 }
 
 func report(out io.Writer, dev *device.Device, text []byte, top int) error {
-	grams, err := sortedGrams(dev, text)
+	grams, err := mostFrequent(dev, text, top)
 	if err != nil {
 		return err
 	}
-	defer grams.Close()
-	runs, err := longestRuns(dev, grams, top)
-	if err != nil {
-		return err
-	}
-	for _, r := range runs {
-		if _, err := fmt.Fprintf(out, "%10d  %q\n", r.Second, binary.BigEndian.AppendUint64(nil, r.First)); err != nil {
+	for _, g := range grams {
+		if _, err := fmt.Fprintf(out, "%10d  %q\n", g.Second, binary.BigEndian.AppendUint64(nil, g.First)); err != nil {
 			return err
 		}
 	}

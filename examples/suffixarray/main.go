@@ -19,7 +19,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/warpvec/warpvec/algo"
@@ -72,33 +71,27 @@ func sortSuffixes(dev *device.Device, text []byte) ([]int32, error) {
 	if n > math.MaxInt32 {
 		return nil, fmt.Errorf("the text has %d bytes, and the limit is %d", n, math.MaxInt32)
 	}
-	bytes, err := device.FromSlice(dev, text)
+	scope := device.NewScope(dev)
+	defer scope.Close()
+	bytes, err := device.FromSlice(scope, text)
 	if err != nil {
 		return nil, err
 	}
-	defer bytes.Close()
-	allKeys, err := device.NewUninitialized[uint64](dev, n)
+	allKeys, err := device.NewUninitialized[uint64](scope, n)
 	if err != nil {
 		return nil, err
 	}
-	defer allKeys.Close()
-	allSuffixes, err := device.NewUninitialized[int32](dev, n)
-	if err != nil {
-		return nil, err
-	}
-	defer allSuffixes.Close()
-	allPlaces, err := device.NewUninitialized[int32](dev, n)
-	if err != nil {
-		return nil, err
-	}
-	defer allPlaces.Close()
-	ranks, err := device.NewUninitialized[int32](dev, n)
-	if err != nil {
-		return nil, err
-	}
-	defer ranks.Close()
 	indices := iter.Counting[int32](0, n)
-	if err := algo.Copy(dev, iter.Zip(allSuffixes, allPlaces), iter.Zip(indices, indices)); err != nil {
+	allSuffixes, err := algo.Collect(scope, indices)
+	if err != nil {
+		return nil, err
+	}
+	allPlaces, err := algo.Collect(scope, indices)
+	if err != nil {
+		return nil, err
+	}
+	ranks, err := device.NewUninitialized[int32](scope, n)
+	if err != nil {
 		return nil, err
 	}
 
@@ -200,7 +193,7 @@ func run() error {
 		if err != nil {
 			return err
 		}
-	case strings.HasPrefix(dev.String(), "cuda"):
+	case dev.Info().GPU:
 		text = madeUpText(100_000_000)
 	default:
 		text = madeUpText(2_000_000)
