@@ -58,6 +58,7 @@ func (o outputs) cliffTable() string {
 		group, _, _ := strings.Cut(name, "/")
 		groups[group] = append(groups[group], name)
 	}
+	delete(groups, "Tables") // They have a table of their own.
 	rows := [][]string{{"Cells", "Number", "Over 3 times slower", "Worst slowdown", "Which", "Longest first use, s"}}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		names := groups[group]
@@ -75,6 +76,35 @@ func (o outputs) cliffTable() string {
 			group, fmt.Sprint(len(names)), fmt.Sprint(slow), twoDecimals(slowdown[worst]),
 			"`" + strings.TrimPrefix(worst, group+"/") + "`", twoDecimals(slices.Max(firstUses)),
 		})
+	}
+	return markdown(rows)
+}
+
+// tableCallTable lists the calls on tables. Of a call's cells with skewed keys it shows only the slowest.
+func (o outputs) tableCallTable() string {
+	elapsed, slowdown := o.benchmarks("ms"), o.benchmarks("slowdown")
+	slowest := map[string]float64{}
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(slowdown)) {
+		parts := strings.Split(name, "/")
+		if parts[0] != "Tables" {
+			continue
+		}
+		if len(parts) > 3 && parts[3] != "uniform" {
+			uniform := strings.Join(parts[:3], "/") + "/uniform"
+			slowest[uniform] = max(slowest[uniform], elapsed[name])
+			continue
+		}
+		names = append(names, name)
+	}
+	rows := [][]string{{"Work", "Call", "ms", "Over its baseline's", "Slowest skewed keys, ms"}}
+	for _, name := range names {
+		parts := strings.Split(name, "/")
+		skewed := ""
+		if slowest[name] > 0 {
+			skewed = threeDigits(slowest[name])
+		}
+		rows = append(rows, []string{parts[1], parts[2], threeDigits(elapsed[name]), twoDecimals(slowdown[name]), skewed})
 	}
 	return markdown(rows)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // outputFiles are in docs/results. Each holds what the command of its name in scripts/gpu-run printed.
-var outputFiles = []string{"cliffs.txt", "cuda.txt", "examples.txt", "host.txt", "sweep.txt"}
+var outputFiles = []string{"cliffs.txt", "cuda.txt", "examples.txt", "host.txt", "sweep.txt", "tables.txt"}
 
 // outputs is the text of those files, one after another.
 type outputs string
@@ -46,6 +46,7 @@ func (o outputs) figures() template.FuncMap {
 		"roundTrips": o.roundTripTable,
 		"programs":   o.programTable,
 		"cliffs":     o.cliffTable,
+		"tableCalls": o.tableCallTable,
 	}
 }
 

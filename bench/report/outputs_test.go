@@ -19,6 +19,9 @@ BenchmarkProgram/heat/For    1    0.400 ms    0.200 CUDA-ms  0.50 ratio
 BenchmarkScan/[1]uint32      1    0.100 ms   1.00 slowdown  0.50 first-s
 BenchmarkScan/[3]uint8       1    0.700 ms   7.00 slowdown  0.40 first-s
 BenchmarkScan/[2]uint8       1    0.200 ms   2.00 slowdown  0.90 first-s
+BenchmarkTables/4-groups/GroupBy/uniform  1    2.000 ms   3.00 slowdown  0.90 first-s
+BenchmarkTables/4-groups/GroupBy/Zipf     1    5.000 ms   7.50 slowdown  0.90 first-s
+BenchmarkTables/4-groups/GroupBy/one-key  1    1.000 ms   1.50 slowdown  0.90 first-s
 `
 
 func TestOutputsGiveFigures(t *testing.T) {
@@ -33,6 +36,7 @@ func TestOutputsGiveFigures(t *testing.T) {
 		`printedTime "took ([^,]*),"`: "22.2 ms",
 		`programs`:                    "| heat/For | 0.200 | 0.400 | 0.50 |\n",
 		`cliffs`:                      "| Scan | 3 | 1 | 7.00 | `[3]uint8` | 0.90 |\n",
+		`tableCalls`:                  "|\n| 4-groups | GroupBy | 2.00 | 3.00 | 5.00 |\n",
 	} {
 		got, err := evaluate(call, sampleOutputs.figures())
 		require.NoError(t, err, call)
