@@ -24,9 +24,15 @@ type Vector[T any] struct {
 	rangeHandle[T]
 	queue *queue.Queue
 
-	mu       sync.Mutex       // Held to change the length or the memory.
-	owner    bool             // False for a slice.
-	outgrown []queue.Outgrown // Its earlier memory, which slices may still use.
+	mu       sync.Mutex // Held to change the length or the memory.
+	owner    bool       // False for a slice.
+	outgrown *outgrown  // Its earlier memory, which slices may still use.
+}
+
+// outgrown is a list. A slice in its place would make Vector a type that is not comparable, which is a change of the API.
+type outgrown struct {
+	memory  queue.Outgrown
+	earlier *outgrown
 }
 
 // DeviceVector is Vector, for those who know it by Thrust's name.
@@ -168,7 +174,7 @@ func (v *Vector[T]) resize(newLength func(old int) int, fill func(tail *Vector[T
 		return err
 	}
 	if v.owner && resized.owner {
-		v.outgrown = append(v.outgrown, queue.Outgrow(buffer))
+		v.outgrown = &outgrown{queue.Outgrow(buffer), v.outgrown}
 	}
 	v.owner = v.owner || resized.owner
 	ranges.Replace(&v.rangeHandle, ranges.Of[T](resized).Cut(0, n))
@@ -188,8 +194,8 @@ func (v *Vector[T]) Close() error {
 		return nil
 	}
 	err := v.queue.Free(ranges.Of[T](v).Region.Buffer, errVectorClosed)
-	for _, old := range v.outgrown {
-		oldErr := v.queue.FreeOutgrown(old, errVectorClosed)
+	for old := v.outgrown; old != nil; old = old.earlier {
+		oldErr := v.queue.FreeOutgrown(old.memory, errVectorClosed)
 		err = cmp.Or(err, oldErr)
 	}
 	return err

@@ -316,6 +316,32 @@ func TestLargeValuesAreReadWhereTheyLie(t *testing.T) {
 	assert.NotContains(t, ptx, ".local")
 }
 
+func TestArraysThatAreComparedInALoopStayInRegisters(t *testing.T) {
+	less := func(a, b [7]byte) bool {
+		for i := range a {
+			if a[i] != b[i] {
+				return a[i] < b[i]
+			}
+		}
+		return false
+	}
+	compare := func(a, b [5]int16) int {
+		for i := range a {
+			if a[i] != b[i] {
+				return int(a[i]) - int(b[i])
+			}
+		}
+		return 0
+	}
+	ptx := compile(t,
+		func(x, y uint64) bool {
+			return less([7]byte{byte(x), byte(x >> 9), byte(x >> 20)}, [7]byte{byte(y), byte(y >> 9), byte(y >> 20)})
+		},
+		func(x, y int16) int { return compare([5]int16{x, y, x * y, 1, x}, [5]int16{y, x * x, x, y, 2}) },
+	)
+	assert.NotContains(t, ptx, ".local")
+}
+
 func TestCopiesThatAreWrittenOrComparedStay(t *testing.T) {
 	bump := func(l *scanline) { l[3]++ }
 	isSame := func(a, b scanline) bool { p, q := &a, &b; return p == q }

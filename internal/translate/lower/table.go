@@ -21,7 +21,19 @@ func (f *function) tableElement(v, index value, pos token.Pos) value {
 		element.lvalue = element.code
 		element.code = f.preludeCall("table", "unpacked", element.typ, v, index).code
 	}
+	if index.foldsWhenUnrolled && index.constant == nil && isRegisterArray(v) {
+		// The compiler does not reuse a load across the inline assembly of a comparison or a conversion. One that it repeats
+		// on the way out of a loop has no constant index, and so would put the whole array in local memory.
+		element.lvalue = element.code
+		element.code = f.snapshot(element, pos).code
+	}
 	return element
+}
+
+// isRegisterArray reports whether v is an array of integers that is only read, and that a kernel may keep in registers.
+func isRegisterArray(v value) bool {
+	t := v.typ
+	return t.Kind == shape.Array && v.immutable && !v.uniform && t.Size <= packedLimit && t.Elem.IsInteger()
 }
 
 // isPackedArray reports whether v is an array in memory that is only read, and has several elements in each word.

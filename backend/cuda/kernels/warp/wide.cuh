@@ -83,15 +83,18 @@ DEVICE void store_together(const Range& range, Index i, const T& value, bool sto
       }
     }
     __syncwarp();
+    // A row takes a power of two of the lanes, so that no lane divides to find its part.
+    constexpr unsigned kRowLanes = kParts > 16 ? kWarpSize : kParts > 8 ? 16 : 8;
 #pragma unroll 4
-    for (unsigned j = lane_id(), end = __popc(storing) * kParts; j < end; j += kWarpSize) {
-      const unsigned row = j / kParts, part = j % kParts;
-      if constexpr (kRagged) {
-        const unsigned head = -Address(places[row]) % 4;
-        if (head + 4 * part + 4 <= sizeof(T))
-          ((Part*)(places[row] + head))[part] = __funnelshift_r(parts[row][part], parts[row][part + 1], 8 * head);
-      } else {
-        ((Part*)places[row])[part] = parts[row][part];
+    for (unsigned row = lane_id() / kRowLanes, end = __popc(storing); row < end; row += kWarpSize / kRowLanes) {
+      char* place = places[row];
+      const unsigned head = kRagged ? -Address(place) % 4 : 0, row_parts = (sizeof(T) - head) / sizeof(Part);
+#pragma unroll
+      for (unsigned first = 0; first < kParts; first += kRowLanes) {
+        const unsigned part = first + lane_id() % kRowLanes;
+        if (part >= row_parts) continue;
+        if constexpr (kRagged) ((Part*)(place + head))[part] = __funnelshift_r(parts[row][part], parts[row][part + 1], 8 * head);
+        else ((Part*)place)[part] = parts[row][part];
       }
     }
   } else if (stores) {
