@@ -36,8 +36,11 @@ func TestRecipes(t *testing.T) {
 		sorted, offsets := rig.Vector(t, ex, 1, 1, 2, 3, 5, 5), rig.Vector(t, ex, 0, 4, 6)
 		indices, flags := rig.Vector(t, ex, 5, 4, 3, 2, 1, 0), rig.Vector(t, ex, true, false, true, false, false, true)
 		hits := rig.Zeros[bool](t, ex, n)
-		var in, needles, haystack device.Span[int] = src.Span(), src.Span(), sorted.Span()
-		var found device.Span[bool] = hits.Span()
+		//nolint:staticcheck // The translator needs these types, as it has no source for package rig.
+		var (
+			in, needles, haystack device.Span[int]  = src.Span(), src.Span(), sorted.Span()
+			found                 device.Span[bool] = hits.Span()
+		)
 		var dst, second *device.Vector[int]
 		recipe := func(name string, test func(t *testing.T)) {
 			dst, second = rig.Zeros[int](t, ex, n), rig.Zeros[int](t, ex, n)

@@ -105,7 +105,7 @@ func runeAround(s string, i int) rune {
 		if i-first < encodedLength(r) {
 			return r
 		}
-		break
+		break //nolint:staticcheck // The loop only decodes the first rune.
 	}
 	return replacement
 }

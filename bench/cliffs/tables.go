@@ -287,7 +287,7 @@ func queryGroup() group {
 func centroidGroup() group {
 	const n, clusters = 10_000_000, 64
 	counted := func(p [16]float32) (s [17]float32) {
-		for i, x := range p {
+		for i, x := range p { //nolint:staticcheck // The saved figures are of this loop.
 			s[i] = x
 		}
 		s[16] = 1

@@ -154,7 +154,7 @@ func (l *Launch) heads(v level) {
 		l.flaggedKeys(v.keys)
 	case v.offsets != nil:
 		l.begin("heads", segmentHeadsTemplate)
-		l.segments("segments", v.offsets, v.src.Len())
+		l.segments(v.offsets, v.src.Len())
 	default:
 		l.begin("heads", oneRunTemplate)
 		l.index("unused", 0)
@@ -166,7 +166,7 @@ func (l *Launch) heads(v level) {
 func (p *Plan) fillEmptySegments(dst, offsets *ranges.Node, n int, init *ranges.Node) {
 	l := p.add(fillEmptySegmentsKernel)
 	l.output("dst", dst)
-	l.segments("segments", offsets, n)
+	l.segments(offsets, n)
 	l.input("init", init)
 	l.faults()
 	l.finishShares(max(1, offsets.Len()-1))

@@ -20,7 +20,7 @@ var (
 // reduceWholeSegments adds a ReduceWholeSegments whose blocks each take up to perBlock segments.
 func (p *Plan) reduceWholeSegments(dst, src, offsets *ranges.Node, fold Fold, perBlock int) {
 	l, threads := p.addReducer(wholeSegmentsKernel, dst, src, fold, true)
-	l.segments("segments", offsets, src.Len())
+	l.segments(offsets, src.Len())
 	perBlock = min(perBlock, threads/warpSize)
 	l.index("segments_per_block", perBlock)
 	sharers, share := p.segmentSharers(src)
@@ -33,8 +33,8 @@ func (p *Plan) reduceWholeSegments(dst, src, offsets *ranges.Node, fold Fold, pe
 }
 
 // segments adds a Segments, for offsets into n elements.
-func (l *Launch) segments(name string, offsets *ranges.Node, n int) {
-	l.begin(name, segmentsTemplate)
+func (l *Launch) segments(offsets *ranges.Node, n int) {
+	l.begin("segments", segmentsTemplate)
 	l.input("offsets", offsets)
 	l.index("count", offsets.Len()-1)
 	l.index("n", n)
@@ -85,7 +85,7 @@ func (p *Plan) passOverSegments(kernel kernelTemplate, dst, src, offsets *ranges
 	back := p.lookBack(tiles, 0, sumSize(src.Size(), true))
 	coordinates := p.reserve((tiles + 1) * coordinateBytes)
 	l := p.add(findCoordinatesKernel)
-	l.segments("segments", offsets, src.Len())
+	l.segments(offsets, src.Len())
 	l.faults()
 	l.index("tile_length", shape.length())
 	l.index("tiles", tiles)
@@ -96,7 +96,7 @@ func (p *Plan) passOverSegments(kernel kernelTemplate, dst, src, offsets *ranges
 	l = p.add(kernel)
 	l.output("dst", dst)
 	l.input("src", src)
-	l.segments("segments", offsets, src.Len())
+	l.segments(offsets, src.Len())
 	l.fold(fold)
 	l.pointer("coordinates", coordinates)
 	l.finishPass(shape, tiles, entries, back)
