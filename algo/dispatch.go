@@ -2,7 +2,6 @@ package algo
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda"
@@ -109,16 +108,6 @@ func receiverOf(q *queue.Queue) any {
 		return q.Recorder
 	}
 	return q.Backend
-}
-
-// maxGroupsInTables returns the most groups, of an element type, for which GroupBy does better to reduce by index than to sort.
-func maxGroupsInTables(ex device.Executor, element reflect.Type) int {
-	if q := queue.Of(ex); q != nil {
-		if gpu, ok := q.Backend.(*cuda.Backend); ok {
-			return gpu.Target().MaxGroupsInTables(element) / 2 // The largest tables leave too few warps to hide the search.
-		}
-	}
-	return cpu.MaxGroupsInTables
 }
 
 // checkHolds returns an error unless dst has room for n results.

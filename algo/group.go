@@ -2,7 +2,9 @@ package algo
 
 import (
 	"cmp"
+	"reflect"
 
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -18,9 +20,9 @@ import (
 // op must be associative and commutative, since values are combined in any order. So a sum of floats may differ in its
 // last bits from run to run.
 //
-// It chooses its method from a sample of the keys. With few groups it reads the rows once, and takes next to no scratch
-// memory: on a GPU that is while their values have up to about 20 KiB. Otherwise it sorts a copy of the rows, and takes
-// scratch for three copies, and up to 16 bytes a row more unless the keys are integers.
+// It chooses its method from a sample of the keys. Up to about ten thousand groups it reads the rows once, and takes little
+// scratch memory. Otherwise it first splits the rows by a hash of their keys, and takes scratch for up to four copies. A GPU
+// sorts rows of more than about 200 bytes instead.
 func GroupBy[K comparable, V any](
 	ex device.Executor, keys iter.Range[K], values iter.Range[V], op func(a, b V) V,
 ) (*device.Vector[K], *device.Vector[V], error) {
@@ -112,38 +114,23 @@ type grouper[K comparable, V any] struct {
 	op    func(a, b V) V
 }
 
-const (
-	firstSample = 1 << 15
-	// A sample is taken to have nearly all the rows' keys if it has them this many times each, on average.
-	minRepeats = 4
-	// Fewer rows than so many samples are sorted at once.
-	minSamples = 8
-)
-
-// group looks for few frequent keys in ever larger samples. If it finds none, it sorts the rows.
 func (g grouper[K, V]) group(keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
-	n, most := keys.Len(), maxGroupsInTables(g.scope, ranges.Of(values).Element)
-	if queue.Of(g.scope).CompilesAhead() && most > 0 {
-		frequent, err := sampleKeys(g.scope, keys, min(n, most))
-		if err != nil {
-			return nil, err
-		}
-		if _, err := g.byDictionary(frequent, keys, values); err != nil {
+	if err := queue.Of(g.scope).Err(); err != nil {
+		return nil, err
+	}
+	if g.scope.Device().Info().GPU && !plan.FitsInTables(reflect.TypeFor[iter.Pair[K, V]]()) {
+		return g.bySorting(keys, values)
+	}
+	if queue.Of(g.scope).CompilesAhead() {
+		if err := g.tryEveryMethod(keys, values); err != nil {
 			return nil, err
 		}
 	}
-	for length := firstSample; length <= n/minSamples && most > 0; length *= 8 {
-		frequent, err := sampleKeys(g.scope, keys, length)
-		switch {
-		case err != nil:
-			return nil, err
-		case frequent.Len() > most:
-			return g.bySorting(keys, values)
-		case frequent.Len() <= length/minRepeats:
-			return g.byDictionary(frequent, keys, values)
-		}
+	most, err := estimateKeys(g.scope, keys)
+	if err != nil {
+		return nil, err
 	}
-	return g.bySorting(keys, values)
+	return g.inRounds(keys, values, most)
 }
 
 // unzip names the two functions on separate lines, by which the translator tells them apart if A and B are one type.

@@ -11,7 +11,7 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-// This file has GroupBy's method for many groups: a radix sort that brings equal keys together, and a ReduceByKey.
+// This file has GroupBy's method for rows that no table can hold: a radix sort that brings equal keys together, and a ReduceByKey.
 
 // bySorting returns one part if the keys are integers.
 func (g grouper[K, V]) bySorting(keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {

@@ -69,15 +69,28 @@ func join[K comparable](ex device.Executor, left, right iter.Range[K], keepsUnma
 func isMatched(match int) bool                    { return match >= 0 }
 func isMatchedPair(rows iter.Pair[int, int]) bool { return rows.Second >= 0 }
 
+// noteMiss sets a flag if a row has no match, which spares the usual join a count of its matches.
+func noteMiss(missed device.Span[int32], match int) int {
+	if match < 0 && device.AtomicLoad(missed, 0) == 0 {
+		device.AtomicStore(missed, 0, 1)
+	}
+	return match
+}
+
 // toOne joins where each row of left has at most one partner, its match.
 func (j joiner) toOne(leftMatches iter.Range[int]) (rowPairs, error) {
 	n := leftMatches.Len()
-	partners, err := Collect(j.ex, leftMatches)
+	missed, err := device.New[int32](j.scope, 1)
+	if err != nil {
+		return rowPairs{}, err
+	}
+	partners, err := Collect(j.ex, iter.Map(leftMatches, ops.Bind(missed.Span(), noteMiss)))
 	if err != nil {
 		return rowPairs{}, err
 	}
 	count := n
-	if !j.keepsUnmatched {
+	misses, err := missed.Get(0)
+	if err == nil && !j.keepsUnmatched && (misses > 0 || queue.Of(j.ex).CompilesAhead()) {
 		count, err = Count(j.ex, partners, isMatched)
 	}
 	if err != nil {

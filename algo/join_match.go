@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"math"
+
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/hashtable"
 	"github.com/warpvec/warpvec/iter"
@@ -17,17 +19,23 @@ type matches struct {
 }
 
 func matchKeys[K comparable](scope *device.Scope, left, right iter.Range[K]) (matches, error) {
-	n := right.Len()
-	lastRows, distinct, err := tableOf(scope, right, iter.Counting(0, n))
-	match := ops.Bind(lastRows, matchOf[K])
-	return matches{iter.Map(left, match), iter.Map(right, match), distinct == n}, err
+	if uint64(right.Len()) <= math.MaxUint32 { // A smaller table is faster.
+		return matchInTable[K, uint32](scope, left, right)
+	}
+	return matchInTable[K, int](scope, left, right)
 }
 
-func matchOf[K comparable](lastRows hashtable.View[K, int], key K) int {
-	if row, found := lastRows.Get(key); found {
-		return row
+func matchInTable[K comparable, Row uint32 | int](scope *device.Scope, left, right iter.Range[K]) (matches, error) {
+	n := right.Len()
+	lastRows, distinct, err := tableOf(scope, right, iter.Counting(Row(0), n))
+	if err != nil {
+		return matches{}, err
 	}
-	return -1
+	return matches{iter.Map(lastRows.Lookup(left), matchOf[Row]), iter.Map(lastRows.Lookup(right), matchOf[Row]), distinct == n}, nil
+}
+
+func matchOf[Row uint32 | int](found iter.Pair[Row, bool]) int {
+	return int(found.First) - oneIf(!found.Second)
 }
 
 // matchHashes is matchKeys for keys that no table can hold. It matches their hashes, and then compares the keys.
@@ -82,16 +90,17 @@ func hasLostMatch[K comparable](row iter.Pair[K, int]) bool {
 // tableOf returns a hash table with the last value of each key, and the number of distinct keys.
 func tableOf[K comparable, V any](
 	scope *device.Scope, keys iter.Range[K], values iter.Range[V],
-) (_ hashtable.View[K, V], distinct int, _ error) {
+) (_ *hashtable.Table[K, V], distinct int, _ error) {
 	rows, err := Collect(scope, iter.Zip(keys, values))
 	if err != nil {
-		return hashtable.View[K, V]{}, 0, err
+		return nil, 0, err
 	}
 	defer rows.Close()
-	table, err := hashtable.New[K, V](scope, hashtable.SlotsFor(keys.Len()))
+	const sparseCapacity = 1 << 14 // Up to this a table stays in the cache, where long searches cost more than vacant slots.
+	table, err := hashtable.New[K, V](scope, hashtable.SlotsFor(max(keys.Len(), min(8*keys.Len(), sparseCapacity))))
 	if err != nil {
-		return hashtable.View[K, V]{}, 0, err
+		return nil, 0, err
 	}
 	distinct, err = table.Insert(hashtable.Calls{Ex: scope, Copy: Copy[int], Count: Count[int]}, rows)
-	return table.View(), distinct, err
+	return table, distinct, err
 }

@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"reflect"
+
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/backend/cpu"
@@ -17,18 +19,12 @@ import (
 // op must be associative and commutative, since values are combined in any order. So a sum of floats may differ in its
 // last bits from run to run.
 //
-// It takes about as long however unevenly the indices are spread. While dst has at most about 40 KiB, a GPU reads the
-// input once and takes next to no scratch memory. Past that it sorts a copy of the input, which takes scratch for three
-// copies. The CPU takes scratch for a few copies of dst for each core, and at most for two of the values.
+// It takes about as long however unevenly the indices are spread. While dst has at most about 128 KiB, a GPU reads the
+// input once, and takes scratch memory for a few hundred copies of dst at most. Past that it first splits the input by its
+// indices, which takes scratch for one to three copies. The CPU takes scratch for a few copies of dst for each core, and at
+// most for two of the values.
 func ReduceByIndex[V any, I constraints.Integer](
 	ex device.Executor, dst iter.Range[V], indices iter.Range[I], values iter.Range[V], op func(a, b V) V,
-) error {
-	return named("ReduceByIndex", reduceByIndex(ex, dst, indices, values, ranges.Accumulate, op))
-}
-
-func reduceByIndex[V any, I constraints.Integer](
-	ex device.Executor, dst iter.Range[V], indices iter.Range[I], values iter.Range[V], mode ranges.IndexMode,
-	op func(a, b V) V,
 ) error {
 	out, inIndices, inValues := ranges.Of(dst), ranges.Of(indices), ranges.Of(values)
 	rows := ranges.Of(iter.Zip(indices, values))
@@ -36,6 +32,8 @@ func reduceByIndex[V any, I constraints.Integer](
 		Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&out.Node}, NoAlias: ranges.Nodes{&rows.Node}, Operators: [2]any{op},
 	}
 	return run("ReduceByIndex", ex, call,
-		func(p *plan.Plan) { p.ReduceByIndex(&out.Node, &rows.Node, mode, op) },
-		func(s *cpu.Scratch) error { return cpu.ReduceByIndex(s, out, inIndices, inValues, mode, op) })
+		func(p *plan.Plan) {
+			p.ReduceByIndex(&out.Node, &rows.Node, reflect.TypeFor[iter.Pair[uint32, V]](), op)
+		},
+		func(s *cpu.Scratch) error { return cpu.ReduceByIndex(s, out, inIndices, inValues, op) })
 }

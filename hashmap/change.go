@@ -25,7 +25,7 @@ func (m *Map[K, V]) Insert(ex device.Executor, keys iter.Range[K], values iter.R
 		return named("Insert", err)
 	}
 	return m.changing("Insert", func() (err error) {
-		if m.used+rows.Len() > m.maxUsed() || queue.Of(ex).CompilesAhead() {
+		if m.used+rows.Len() > m.table.MaxUsed() || queue.Of(ex).CompilesAhead() {
 			rows, err = m.makeRoom(scope, rows)
 		}
 		if err != nil {
@@ -71,9 +71,6 @@ func collectRows[K comparable, V any](
 	return rows, err
 }
 
-// maxUsed keeps searches short.
-func (m *Map[K, V]) maxUsed() int { return m.table.Slots.Len() / 4 * 3 }
-
 // From these sizes a GPU gains by sorting rows by their region of the table, which then stays in its cache.
 const minSortedRows, minSortedTableBytes = 1 << 20, 64 << 20
 
@@ -81,7 +78,7 @@ const minSortedRows, minSortedTableBytes = 1 << 20, 64 << 20
 func insertInto[K comparable, V any](
 	scope *device.Scope, table *hashtable.Table[K, V], rows *device.Vector[iter.Pair[K, V]],
 ) (added int, _ error) {
-	tableBytes := table.Slots.Len() * int(reflect.TypeFor[hashtable.Slot[K, V]]().Size())
+	tableBytes := table.Contents().Len() * int(reflect.TypeFor[hashtable.Slot[K, V]]().Size())
 	isLarge := rows.Len() >= minSortedRows && tableBytes >= minSortedTableBytes
 	if scope.Device().Info().GPU && (isLarge || queue.Of(scope).CompilesAhead()) {
 		if err := algo.SortBy(scope, rows, ops.Bind(table.View(), hashtable.Region[K, V])); err != nil {
@@ -109,7 +106,7 @@ func (m *Map[K, V]) makeRoom(scope *device.Scope, rows *device.Vector[iter.Pair[
 	if err := errors.Join(rows.Close(), keys.Close(), lastRows.Close()); err != nil {
 		return nil, err
 	}
-	if m.used+added <= m.maxUsed() && !queue.Of(scope).CompilesAhead() {
+	if m.used+added <= m.table.MaxUsed() && !queue.Of(scope).CompilesAhead() {
 		return distinct, nil
 	}
 
@@ -122,8 +119,8 @@ func (m *Map[K, V]) makeRoom(scope *device.Scope, rows *device.Vector[iter.Pair[
 		return nil, err
 	}
 	switch {
-	case m.used+added <= m.maxUsed(): // The call is only being compiled.
-		return distinct, algo.Copy(scope, m.table.Slots.Slice(0, 0), m.table.Slots.Slice(0, 0))
+	case m.used+added <= m.table.MaxUsed(): // The call is only being compiled.
+		return distinct, algo.Copy(scope, iter.Take(m.table.Contents(), 0), iter.Take(m.table.Contents(), 0))
 	case m.length+added > m.capacity:
 		return distinct, m.grow(scope, entries, max(2*m.capacity, m.length+added))
 	}
@@ -166,7 +163,7 @@ func (m *Map[K, V]) dropDeleted(scope *device.Scope, entries *device.Vector[iter
 		return err
 	}
 	defer table.Close()
-	if err := algo.Copy(scope, m.table.Slots, table.Slots); err != nil {
+	if err := algo.Copy(scope, m.table.Contents(), table.Contents()); err != nil {
 		return err
 	}
 	m.used = m.length

@@ -116,13 +116,8 @@ func (m *Map[K, V]) View() (v View[K, V]) {
 // iter.Discard for one that is not wanted. It does not wait, and can be recorded in a graph.
 func (m *Map[K, V]) Lookup(ex device.Executor, values iter.Range[V], found iter.Range[bool], keys iter.Range[K]) error {
 	return m.reading("Lookup", func() error {
-		return algo.Transform(ex, iter.Zip(values, found), keys, ops.Bind(m.table.View(), lookUp[K, V]))
+		return algo.Copy(ex, iter.Zip(values, found), m.table.Lookup(keys))
 	})
-}
-
-func lookUp[K comparable, V any](table hashtable.View[K, V], key K) iter.Pair[V, bool] {
-	value, found := table.Get(key)
-	return iter.Pair[V, bool]{First: value, Second: found}
 }
 
 // Entries returns new vectors of the keys and of their values, in any order. It reads the whole table, and waits.
@@ -145,7 +140,7 @@ func (m *Map[K, V]) Entries(ex device.Executor) (keys *device.Vector[K], values 
 }
 
 func (m *Map[K, V]) copyEntries(ex device.Executor, dst iter.Range[iter.Pair[K, V]]) error {
-	_, err := algo.Select(ex, iter.MapOutput(dst, hashtable.EntryOf[K, V]), m.table.Slots, hashtable.IsFull[K, V])
+	_, err := algo.Select(ex, iter.MapOutput(dst, hashtable.EntryOf[K, V]), m.table.Contents(), hashtable.IsFull[K, V])
 	return err
 }
 

@@ -10,9 +10,6 @@ import (
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-// MaxGroupsInTables is the most groups for which ReduceByIndex is faster than a sort.
-const MaxGroupsInTables = 1 << 18
-
 // total is the total of a group's values so far, if it has had any.
 type total[V any] struct {
 	sum     V
@@ -29,7 +26,7 @@ func (t *total[V]) add(value V, op func(a, b V) V) {
 // ReduceByIndex combines each value into the element of dst that its index names. As in a histogram, each task has a
 // table of its own, and there are fewer tasks where the tables are long.
 func ReduceByIndex[V any, I constraints.Integer](
-	s *Scratch, dst *ranges.View[V], indices *ranges.View[I], values *ranges.View[V], mode ranges.IndexMode, op func(a, b V) V,
+	s *Scratch, dst *ranges.View[V], indices *ranges.View[I], values *ranges.View[V], op func(a, b V) V,
 ) error {
 	n, groups := values.Len(), dst.Len()
 	tasks := sharesOf(n)
@@ -50,12 +47,12 @@ func ReduceByIndex[V any, I constraints.Integer](
 	err = tasks.each(func(task, lo, hi int) {
 		table := tables[task]
 		if hi-lo <= stretch {
-			tallyByIndex(table[:groups], indices, values, lo, hi, mode, op)
+			tallyByIndex(table[:groups], indices, values, lo, hi, op)
 			return
 		}
 		recent := table[groups : 2*groups]
 		for ; lo < hi; lo += stretch {
-			tallyByIndex(recent, indices, values, lo, min(lo+stretch, hi), mode, op)
+			tallyByIndex(recent, indices, values, lo, min(lo+stretch, hi), op)
 			for group, t := range recent {
 				if t.present {
 					table[group].add(t.sum, op)
@@ -81,10 +78,7 @@ func ReduceByIndex[V any, I constraints.Integer](
 				if !all.present {
 					continue
 				}
-				result[0] = all.sum
-				if mode == ranges.Accumulate {
-					result[0] = op(old, all.sum)
-				}
+				result[0] = op(old, all.sum)
 				write(ranges.Block{First: block.First + i, Len: 1}, result[:])
 			}
 		}
@@ -93,17 +87,15 @@ func ReduceByIndex[V any, I constraints.Integer](
 
 // tallyByIndex adds the values from lo up to hi to a table.
 func tallyByIndex[V any, I constraints.Integer](
-	table []total[V], indices *ranges.View[I], values *ranges.View[V], lo, hi int, mode ranges.IndexMode, op func(a, b V) V,
+	table []total[V], indices *ranges.View[I], values *ranges.View[V], lo, hi int, op func(a, b V) V,
 ) {
 	readIndices := indices.NewReader()
 	inBlocks(values, lo, hi, func(first int, block []V) {
 		for i, index := range readIndices(ranges.Block{First: first, Len: len(block)}) {
-			switch {
-			case uint64(index) < uint64(len(table)):
-				table[index].add(block[i], op)
-			case mode == ranges.Accumulate:
+			if uint64(index) >= uint64(len(table)) {
 				panic(ranges.Failure{Err: fmt.Errorf("%w: index %d in a ReduceByIndex of %d groups", errs.OutOfRange, index, len(table))})
 			}
+			table[index].add(block[i], op)
 		}
 	})
 }

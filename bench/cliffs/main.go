@@ -2,7 +2,7 @@
 // algorithms over element sizes, lengths just past each power of two, heavy operators and skewed data.
 // docs/performance.md describes the method.
 //
-//	cliffs [-tables] [-run REGEXP]
+//	cliffs [-tables | -cpu] [-run REGEXP]
 //
 // A cell is one call. Its slowdown is its time for each byte of input, over that of its reference: the first cell of its
 // group. The output is in the format of Go's benchmarks, and ends with the worst cells. Set WARPVEC_CACHE=off, or the
@@ -60,24 +60,28 @@ func main() {
 	log.SetFlags(0)
 	only := flag.String("run", "", "time only the cells whose names match this `regexp`, and their references")
 	tables := flag.Bool("tables", false, "time the calls on tables, each beside another way to do its work, in place of the sweep")
+	cpu := flag.Bool("cpu", false, "time GroupBy and Join on the CPU, beside Go maps, in place of the sweep")
 	flag.Parse()
-	groups := allGroups()
-	if *tables {
+	groups, backend := allGroups(), "cuda"
+	switch {
+	case *cpu:
+		groups, backend = cpuGroups(), "cpu"
+	case *tables:
 		groups = tableGroups()
 	}
-	if err := run(groups, *only); err != nil {
+	if err := run(backend, groups, *only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(all []group, only string) error {
+func run(backend string, all []group, only string) error {
 	pattern, err := regexp.Compile(only)
 	if err != nil {
 		return fmt.Errorf("-run: %w", err)
 	}
 	groups := matching(all, pattern)
 	cells := slices.Concat(groups...)
-	dev, err := device.Open("cuda")
+	dev, err := device.Open(backend)
 	if err != nil {
 		return err
 	}

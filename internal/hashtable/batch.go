@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -18,27 +19,40 @@ type Calls struct {
 // Insert gives each row's key that row's value, and returns how many keys were new. Of rows with equal keys the last wins.
 // There must be an empty slot for each new key, and one more. It waits.
 func (t *Table[K, V]) Insert(on Calls, rows *device.Vector[iter.Pair[K, V]]) (added int, _ error) {
-	return t.change(on, rows, full)
-}
-
-// Delete removes the rows' keys, and returns how many entries that removed. Their slots do not become empty. It waits.
-func (t *Table[K, V]) Delete(on Calls, rows *device.Vector[iter.Pair[K, V]]) (removed int, _ error) {
-	return t.change(on, rows, deleted)
-}
-
-// maxBatch keeps a row's number within a claim.
-const maxBatch = 1 << 30
-
-// change gives the slots of the rows' keys a state, and returns how many did not have it before.
-func (t *Table[K, V]) change(on Calls, rows *device.Vector[iter.Pair[K, V]], to state) (changed int, _ error) {
-	claimed, err := device.NewUninitialized[int](on.Ex, min(rows.Len(), maxBatch))
+	claimed, err := device.NewUninitialized[int](on.Ex, rows.Len())
 	if err != nil {
 		return 0, err
 	}
 	defer claimed.Close()
+	placed, err := t.placeNewKeys(on, rows, claimed)
+	if err != nil || placed == rows.Len() && placed > 0 && !queue.Of(on.Ex).CompilesAhead() {
+		return placed, err
+	}
+	added, err = t.change(on, rows, claimed, false)
+	return placed + added, err
+}
+
+// Delete removes the rows' keys, and returns how many entries that removed. Their slots do not become empty. It waits.
+func (t *Table[K, V]) Delete(on Calls, rows *device.Vector[iter.Pair[K, V]]) (removed int, _ error) {
+	claimed, err := device.NewUninitialized[int](on.Ex, rows.Len())
+	if err != nil {
+		return 0, err
+	}
+	defer claimed.Close()
+	return t.change(on, rows, claimed, true)
+}
+
+// maxBatch keeps a row's number within a claim.
+const maxBatch = 1 << 29
+
+// change inserts or deletes the rows, and returns by how many that changed the number of entries. claimed is room for each
+// row's slot.
+func (t *Table[K, V]) change(
+	on Calls, rows *device.Vector[iter.Pair[K, V]], claimed *device.Vector[int], deletes bool,
+) (changed int, _ error) {
 	for first := 0; first < max(1, rows.Len()); first += maxBatch {
 		n := min(rows.Len()-first, maxBatch)
-		b := batch[K, V]{t.View(), t.claims.Span(), rows.Slice(first, first+n).Span(), to, rand.Uint64()}
+		b := batch[K, V]{t.View(), rows.Slice(first, first+n).Span(), deletes, rand.Uint64()}
 		slots := claimed.Slice(0, n)
 		if err := on.Copy(on.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
 			return changed, err
@@ -58,11 +72,10 @@ func (t *Table[K, V]) change(on Calls, rows *device.Vector[iter.Pair[K, V]], to 
 
 // batch is what the operators of a change hold. A claim is 0, or one more than the last row that wants the slot.
 type batch[K comparable, V any] struct {
-	table  View[K, V]
-	claims device.Span[uint32]
-	rows   device.Span[iter.Pair[K, V]]
-	to     state
-	salt   uint64
+	table   View[K, V]
+	rows    device.Span[iter.Pair[K, V]]
+	deletes bool
+	salt    uint64
 }
 
 // rowAt returns the row whose turn it is. The last rows go first, so that the others of a frequent key find that they have
@@ -71,50 +84,84 @@ func (b batch[K, V]) rowAt(turn int) int { return b.rows.Len() - 1 - turn }
 
 // claim returns the slot that a row has claimed, or -1 if there is nothing to delete.
 func claim[K comparable, V any](b batch[K, V], turn int) int {
-	row := b.rowAt(turn)
+	t, row := b.table, b.rowAt(turn)
 	key, own := b.rows.At(row).First, uint32(row+1)
-	hash := Hash(b.table.hasher, key)
+	if isZero(key) {
+		t.raiseClaim(t.zeroSlot(), device.AtomicLoad(t.marks, t.zeroSlot()), own)
+		return t.zeroSlot()
+	}
+	hash := Hash(t.hasher, key)
 	if !EqualsItself(key) { // Each is a new entry, so they must not all share a home.
 		hash = mix(b.salt + uint64(row))
 	}
-	for i := b.table.home(hash); ; i = b.table.after(i) {
-		s := b.table.slots.At(i)
-		if s.state == deleted || s.state == full && s.key != key {
+	for i := t.home(hash); ; i = t.after(i) {
+		held := t.slots.At(i).First
+		if held != key && !isZero(held) {
 			continue
 		}
-		if s.state == empty && b.to == deleted {
+		mark := device.AtomicLoad(t.marks, i)
+		if mark == wasDeleted {
+			continue
+		}
+		if held != key && b.deletes {
 			return -1
 		}
-		other := device.AtomicLoad(b.claims, i)
-		if other == 0 {
-			other = device.AtomicCompareAndSwap(b.claims, i, 0, own)
+		if mark == 0 {
+			mark = device.AtomicCompareAndSwap(t.marks, i, 0, own)
 		}
-		if other == 0 {
+		if mark == 0 {
 			return i
 		}
-		if b.rows.At(int(other-1)).First == key {
-			if other < own {
-				device.AtomicMax(b.claims, i, own)
-			}
+		if held == key || b.rows.At(int(mark-1)).First == key {
+			t.raiseClaim(i, mark, own)
 			return i
 		}
 	}
 }
 
+// raiseClaim makes a claim on a slot, unless the mark that it had shows a later row's.
+func (t View[K, V]) raiseClaim(i int, mark, claim uint32) {
+	if mark&claimBits < claim {
+		device.AtomicMax(t.marks, i, mark&^claimBits|claim)
+	}
+}
+
 // commit takes a turn and the slot that was claimed in it. If the row has won, it changes the slot and clears the claim. It
-// returns the slot if that changed its state, and otherwise -1.
+// returns the slot if that gained or lost an entry, and otherwise -1.
 func commit[K comparable, V any](b batch[K, V], claimed iter.Pair[int, int]) int {
-	row, i := b.rowAt(claimed.First), claimed.Second
-	if i < 0 || device.AtomicLoad(b.claims, i) != uint32(row+1) {
+	t, row, i := b.table, b.rowAt(claimed.First), claimed.Second
+	if i < 0 {
 		return -1
 	}
-	device.AtomicStore(b.claims, i, 0)
-	entry, before := b.rows.At(row), b.table.slots.At(i).state
-	b.table.slots.Set(i, Slot[K, V]{entry.First, b.to, entry.Second})
-	if before == b.to {
+	mark := device.AtomicLoad(t.marks, i)
+	if mark&claimBits != uint32(row+1) {
+		return -1
+	}
+	wasFull := IsFull(Marked[K, V]{First: t.slots.At(i), Second: mark})
+	var slot Slot[K, V]
+	if !b.deletes {
+		slot = b.rows.At(row)
+	}
+	t.slots.Set(i, slot)
+	t.markAfterChange(i, b.deletes)
+	if wasFull != b.deletes {
 		return -1
 	}
 	return i
+}
+
+func (t View[K, V]) markAfterChange(i int, deleted bool) {
+	var mark uint32
+	switch {
+	case i == t.zeroSlot() && !deleted:
+		mark = holdsZeroKey
+	case i != t.zeroSlot() && deleted:
+		mark = wasDeleted
+		if device.AtomicLoad(t.marks, t.summarySlot()) == 0 {
+			device.AtomicStore(t.marks, t.summarySlot(), wasDeleted)
+		}
+	}
+	device.AtomicStore(t.marks, i, mark)
 }
 
 func isSlot(i int) bool { return i >= 0 }

@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math/rand/v2"
 	"reflect"
@@ -9,12 +10,12 @@ import (
 
 // Hasher is one of a family of hash functions, for keys of one type.
 type Hasher struct {
-	seed      uint64
-	isInteger bool
+	seed   uint64
+	layout *layout // It is nil for keys that are left to package maphash, which takes several times as long.
 }
 
 // NewHasher picks a function at random, so that no keys collide every time.
-func NewHasher[K comparable]() Hasher { return Hasher{rand.Uint64(), IsInteger[K]()} }
+func NewHasher[K comparable]() Hasher { return Hasher{rand.Uint64(), layoutOf(reflect.TypeFor[K]())} }
 
 // IsInteger reports whether K is an integer type.
 func IsInteger[K comparable]() bool {
@@ -28,13 +29,46 @@ var processSeed = maphash.MakeSeed()
 //
 // A GPU has its own function in place of this one: see hash.go in the translator's package lower.
 func Hash[K comparable](h Hasher, key K) uint64 {
-	switch {
-	case h.isInteger && unsafe.Sizeof(key) == 4: // These take a fraction of maphash's time.
-		return mix(h.seed + uint64(*(*uint32)(unsafe.Pointer(&key))))
-	case h.isInteger && unsafe.Sizeof(key) == 8:
-		return mix(h.seed + *(*uint64)(unsafe.Pointer(&key)))
+	var hash [1]uint64
+	HashAll(h, hash[:], []K{key})
+	return hash[0]
+}
+
+// HashAll is Hash for many keys, on the CPU.
+func HashAll[K comparable](h Hasher, hashes []uint64, keys []K) {
+	l := h.layout
+	if l == nil {
+		for i, key := range keys {
+			hashes[i] = maphash.Comparable(processSeed, seeded[K]{h.seed, key})
+		}
+		return
 	}
-	return maphash.Comparable(processSeed, seeded[K]{h.seed, key})
+	for i := range keys {
+		const wordSize = 8
+		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&keys[i])), unsafe.Sizeof(keys[i]))
+		hash := h.seed
+		for word := range len(bytes) / wordSize {
+			hash = mix(hash + l.canonical(word, binary.LittleEndian.Uint64(bytes[word*wordSize:])))
+		}
+		if len(bytes)%wordSize != 0 {
+			hash = mix(hash + l.canonical(len(bytes)/wordSize, partialWord(bytes[len(bytes)/wordSize*wordSize:])))
+		}
+		if l.hasFloats && !EqualsItself(keys[i]) {
+			hash = rand.Uint64()
+		}
+		hashes[i] = hash
+	}
+}
+
+// partialWord returns a word that has fewer than 8 bytes, and zeros after them.
+func partialWord(bytes []byte) (word uint64) {
+	if len(bytes) == 4 {
+		return uint64(binary.LittleEndian.Uint32(bytes))
+	}
+	for i, b := range bytes {
+		word |= uint64(b) << (8 * i)
+	}
+	return word
 }
 
 type seeded[K comparable] struct {

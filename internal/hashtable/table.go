@@ -1,11 +1,14 @@
-// Package hashtable has the hash table behind package hashmap and Join, and the perfect one behind GroupBy. They are
-// written as operators, so both backends run the same code. The first uses open addressing with linear probing, and sets no key aside as a sentinel.
+// Package hashtable has the hash table behind package hashmap and Join. It is written as operators, so both backends run the
+// same code. It uses open addressing with linear probing.
 //
 // Its terms:
 //
-//   - A slot holds one entry, and is empty, full or deleted. A key's home is the slot where its search starts.
+//   - A slot holds a key and its value and nothing else, so that a search mostly makes one access to memory. It is vacant if
+//     its key is zero. A key's home is the slot where its search starts.
+//   - The zero key itself has a slot apart, so no key is set aside as a sentinel.
+//   - A mark is a word beside each slot. It says what a zero key cannot: that the slot's entry was deleted, or is the zero key's.
 //   - A batch is the rows that one call inserts or deletes.
-//   - A claim is a word beside each slot, through which the rows of a batch agree which of them changes the slot.
+//   - A claim is the part of a mark through which the rows of a batch agree which of them changes the slot.
 //
 // An entry may be too large for any atomic, and a GPU's atomics order no other access. So a batch takes two kernels. In the
 // first the slots do not change, and rows only make claims. In the second each winner has its slot to itself.
@@ -26,59 +29,78 @@ var source embed.FS
 
 func init() { ops.Register(source) }
 
-// Slot is one place in a table. The zero Slot is empty.
-type Slot[K comparable, V any] struct {
-	key   K
-	state state
-	value V
-}
+// Slot is one place in a table.
+type Slot[K comparable, V any] = iter.Pair[K, V]
 
-type state uint8
-
+// The parts of a mark.
 const (
-	empty state = iota
-	full
-	deleted
+	wasDeleted   = 1 << 31
+	holdsZeroKey = 1 << 30
+	claimBits    = holdsZeroKey - 1
 )
 
+// Two slots follow those that are searched. The first is the zero key's. The mark of the second says whether any entry was deleted.
+const extraSlots = 2
+
+// Marked is a slot and its mark.
+type Marked[K comparable, V any] = iter.Pair[Slot[K, V], uint32]
+
 // IsFull reports whether a slot holds an entry.
-func IsFull[K comparable, V any](s Slot[K, V]) bool { return s.state == full }
+func IsFull[K comparable, V any](m Marked[K, V]) bool {
+	return !isZero(m.First.First) || m.Second&holdsZeroKey != 0
+}
 
 // EntryOf returns the key and the value of a full slot.
-func EntryOf[K comparable, V any](s Slot[K, V]) iter.Pair[K, V] {
-	return iter.Pair[K, V]{First: s.key, Second: s.value}
+func EntryOf[K comparable, V any](m Marked[K, V]) iter.Pair[K, V] { return m.First }
+
+func isZero[K comparable](key K) bool {
+	var zero K
+	return key == zero
 }
 
 // View is a table as operators read it. The zero View has no entries.
 type View[K comparable, V any] struct {
 	slots  device.Span[Slot[K, V]]
+	marks  device.Span[uint32]
 	hasher Hasher
 }
 
 // Get returns a key's value, and whether it has one.
-func (t View[K, V]) Get(key K) (value V, found bool) {
+func (t View[K, V]) Get(key K) (V, bool) {
+	var none V
 	if t.slots.Len() == 0 {
-		return value, false
+		return none, false
 	}
-	for i := t.home(Hash(t.hasher, key)); ; i = t.after(i) {
-		s := t.slots.At(i)
-		if s.state == empty {
-			return value, false
-		}
-		if s.key == key && s.state == full {
-			return s.value, true
-		}
+	if isZero(key) {
+		return t.slots.At(t.zeroSlot()).Second, t.marks.At(t.zeroSlot())&holdsZeroKey != 0
 	}
+	i := t.home(Hash(t.hasher, key))
+	s := t.slots.At(i)
+	for s.First != key && (!isZero(s.First) || t.isDeleted(i)) {
+		i = t.after(i)
+		s = t.slots.At(i)
+	}
+	return s.Second, s.First == key // A vacant slot's value is zero.
 }
 
-// home takes the hash's leading bits, so keys that are sorted by those have their homes in order.
-func (t View[K, V]) home(hash uint64) int {
-	i, _ := bits.Mul64(hash, uint64(t.slots.Len()))
+// isDeleted reads a slot's mark only if it must, since that is a second random access.
+func (t View[K, V]) isDeleted(i int) bool {
+	return t.marks.At(t.summarySlot()) != 0 && t.marks.At(i)&wasDeleted != 0
+}
+
+func (t View[K, V]) zeroSlot() int    { return t.slots.Len() - extraSlots }
+func (t View[K, V]) summarySlot() int { return t.slots.Len() - 1 }
+
+func (t View[K, V]) home(hash uint64) int { return homeAmong(t.zeroSlot(), hash) }
+
+// homeAmong takes the hash's leading bits, so keys that are sorted by those have their homes in order.
+func homeAmong(slots int, hash uint64) int {
+	i, _ := bits.Mul64(hash, uint64(slots))
 	return int(i)
 }
 
 func (t View[K, V]) after(i int) int {
-	if i+1 == t.slots.Len() {
+	if i+1 == t.zeroSlot() {
 		return 0
 	}
 	return i + 1
@@ -91,34 +113,34 @@ func Region[K comparable, V any](t View[K, V], row iter.Pair[K, V]) uint8 {
 
 // Table is a hash table's memory. It never grows, and some slot must always stay empty.
 type Table[K comparable, V any] struct {
-	Slots  *device.Vector[Slot[K, V]]
-	claims *device.Vector[uint32]
+	slots  *device.Vector[Slot[K, V]]
+	marks  *device.Vector[uint32]
 	hasher Hasher
 }
 
 // SlotsFor returns the slots for so many entries, which fill at most half of them.
-func SlotsFor(entries int) int { return 2*entries + 8 }
+func SlotsFor(entries int) int { return 2*entries + 8 + extraSlots }
 
 // New returns an empty table of so many slots.
 func New[K comparable, V any](ex device.Executor, slots int) (*Table[K, V], error) {
 	t := &Table[K, V]{hasher: NewHasher[K]()}
 	var err error
-	t.Slots, err = device.New[Slot[K, V]](ex, slots)
+	t.slots, err = device.New[Slot[K, V]](ex, slots)
 	if err != nil {
 		return nil, err
 	}
-	t.claims, err = device.New[uint32](ex, slots)
+	t.marks, err = device.New[uint32](ex, slots)
 	return t.unless(err)
 }
 
 // NewLike returns an empty table whose memory is made as t's was, and so belongs to the same scope if that has one.
 func (t *Table[K, V]) NewLike(slots int) (*Table[K, V], error) {
 	// A slice that grows becomes a vector of its own.
-	like := &Table[K, V]{Slots: t.Slots.Slice(0, 0), claims: t.claims.Slice(0, 0), hasher: t.hasher}
-	if err := like.Slots.Resize(slots); err != nil {
+	like := &Table[K, V]{slots: t.slots.Slice(0, 0), marks: t.marks.Slice(0, 0), hasher: t.hasher}
+	if err := like.slots.Resize(slots); err != nil {
 		return nil, err
 	}
-	return like.unless(like.claims.Resize(slots))
+	return like.unless(like.marks.Resize(slots))
 }
 
 // unless returns t, or closes it and returns err if that is not nil.
@@ -129,8 +151,14 @@ func (t *Table[K, V]) unless(err error) (*Table[K, V], error) {
 	return t, nil
 }
 
+// Contents returns all that the table holds.
+func (t *Table[K, V]) Contents() iter.Range[Marked[K, V]] { return iter.Zip(t.slots, t.marks) }
+
+// MaxUsed returns how many slots may be full or deleted, if searches are to stay short.
+func (t *Table[K, V]) MaxUsed() int { return (t.slots.Len() - extraSlots) / 4 * 3 }
+
 // View returns the table for operators to read.
-func (t *Table[K, V]) View() View[K, V] { return View[K, V]{t.Slots.Span(), t.hasher} }
+func (t *Table[K, V]) View() View[K, V] { return View[K, V]{t.slots.Span(), t.marks.Span(), t.hasher} }
 
 // Close frees the table's memory.
-func (t *Table[K, V]) Close() error { return errors.Join(t.Slots.Close(), t.claims.Close()) }
+func (t *Table[K, V]) Close() error { return errors.Join(t.slots.Close(), t.marks.Close()) }

@@ -91,3 +91,22 @@ func Of[T any, R Sealed[T]](r R) *View[T] {
 	}
 	return Invalid[T](fmt.Errorf("%w: nil range or zero Vector", errs.Argument))
 }
+
+// ByBlocks returns a range that is mapped from inner, with a faster way for the CPU to compute a block of it.
+func ByBlocks[T, U any](mapped *View[U], inner *View[T], compute func(results []U, values []T)) *View[U] {
+	if mapped.Err != nil {
+		return mapped
+	}
+	return &View[U]{
+		Node:   mapped.Node,
+		Narrow: func(w memory.Window) *View[U] { return ByBlocks(mapped.Narrow(w), inner.Narrow(w), compute) },
+		NewReader: func() Reader[U] {
+			read := inner.NewReader()
+			var results []U
+			return func(b Block) []U {
+				compute(Resized(&results, b.Len), read(b))
+				return results
+			}
+		},
+	}
+}

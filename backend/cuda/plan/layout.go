@@ -13,6 +13,9 @@ const (
 	maxSharers       = 128 // kMaxSharers.
 	maxStagedKeySize = 32  // kMaxStagedKeySize.
 
+	hotCopies = 128 // kHotCopies.
+	maxFan    = 512 // kMaxFan.
+
 	handleBytes          = 4  // sizeof(Handle), for a wide element.
 	twoWayPartitionBytes = 16 // sizeof(Cursors<Index>).
 	coordinateBytes      = 16 // sizeof(Coordinate).
@@ -74,8 +77,11 @@ func sumSize(size int, keyed bool) int {
 	return size
 }
 
-// slotBytes returns how much of a WarpTable one slot takes, for elements of the given size.
+// slotBytes returns how much of SharedTotals one slot takes, for elements of the given size.
 func slotBytes(size int) int { return roundUp(size, 4) + 1 }
+
+// fillBytes is FillBuckets::kSharedBytes.
+func fillBytes(tileLength, rowSize int) int { return tileLength * (rowSize + 2) }
 
 // totalBytes is sizeof(Total).
 func totalBytes(size int) int { return roundUp(roundUp(size, 4)+4, alignmentFor(size)) }

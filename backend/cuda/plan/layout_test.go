@@ -48,6 +48,8 @@ func (a *assertions) constants() {
 	a.equal(int(force.Loads), "kLoads")
 	a.equal(int(force.AsyncCopy), "kAsyncCopy")
 	a.equal(int(force.BulkCopy), "kBulkCopy")
+	a.equal(hotCopies, "kHotCopies")
+	a.equal(maxFan, "kMaxFan")
 }
 
 // elementSizes asserts the formulas that depend on an element's size.
@@ -56,7 +58,7 @@ func (a *assertions) elementSizes(size int) {
 	a.equal(alignmentFor(size), "alignment_for(%d)", size)
 	a.equal(oneIf(isWide(size)), "kWide<%s>", element)
 	a.equal(rowParts(size), "MoveRows<%d>::kParts", size)
-	a.equal(4*slotBytes(size), "sizeof(WarpTable<%s, 4>)", element)
+	a.equal(slotBytes(size), "4 * Words<Cell<%s>>::kCount + 1", element)
 	a.equal(totalBytes(size), "sizeof(Total<%s>)", element)
 	a.equal(size<<2, "sizeof(SearchTree<%s, 2>::Node)", element)
 	if size > 2 && !isWide(size) {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"math/bits"
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/radix"
@@ -9,67 +10,85 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
-var tableShapeTemplate = template("TableShape")
-
 // The kernels of device/reduce_by_index.cuh, which explains how they fit together.
 var (
-	reduceInTablesKernel = kernelTemplate{"device/reduce_by_index.cuh", template("ReduceInTables")}
-	combineTablesKernel  = kernelTemplate{"device/reduce_by_index.cuh", template("CombineTables")}
-	combineRunsKernel    = kernelTemplate{"device/reduce_by_index.cuh", template("CombineRuns")}
+	reducePartsKernel  = kernelTemplate{"device/reduce_by_index.cuh", template("ReduceParts")}
+	combinePartsKernel = kernelTemplate{"device/reduce_by_index.cuh", template("CombineParts")}
+	combineRunsKernel  = kernelTemplate{"device/reduce_by_index.cuh", template("CombineRuns")}
 )
 
 // indexReducer plans one ReduceByIndex.
 type indexReducer struct {
 	*Plan
 	dst, rows *ranges.Node
-	mode      ranges.IndexMode
 	op        any
 }
 
 // ReduceByIndex plans combining values into the elements of dst that their indices name. rows is a Zip of the indices and
-// the values.
-func (p *Plan) ReduceByIndex(dst, rows *ranges.Node, mode ranges.IndexMode, op any) {
+// the values, and narrowRow is the type of a Pair of a uint32 and a value.
+func (p *Plan) ReduceByIndex(dst, rows *ranges.Node, narrowRow reflect.Type, op any) {
 	p.suppose(&dst, &rows)
 	if !p.canCombine(dst) {
 		return
 	}
-	p.canFault = true // An index may be out of range.
-	r := indexReducer{p, dst, rows, mode, op}
-	if shape, fits := p.tuneTables(dst.Element, dst.Len()); fits {
-		r.inTables(shape)
-	} else if mode == ranges.Accumulate { // In the other mode only Precompile supposes so many groups.
+	r := indexReducer{p, dst, rows, op}
+	narrow := zipped(narrowRow, r.checkedIndices(reflect.TypeFor[uint32]()), rows.Children[1])
+	t := p.largestTables(narrow.Size(), 0, dst.Size())
+	indexBits := bits.Len(uint(dst.Len() - 1))
+	groupBits := indexGroupBits(indexBits, t.groups)
+	switch {
+	case t.groups > 0 && dst.Len() <= t.groups:
+		r.inTables(oneBucket(narrow), t, dst.Len())
+	case t.groups == 0 || indexBits > min(32, groupBits+maxBucketBits) || p.fillTile(narrow.Size()).items == 0,
+		dst.Len()/maxGroupsPerRow >= rows.Len():
 		r.bySorting()
+	default:
+		r.inTables(splitter{Plan: p}.split(narrow, indexBits, groupBits), t, 1<<groupBits)
 	}
 }
 
-func (r indexReducer) inTables(shape tableShape) {
-	var leaves vectorizedLeaves
-	l := r.add(reduceInTablesKernel)
-	l.maxInlined = math.MaxInt // The tuning gives a lane fewer rows instead.
-	l.addRange("rows", r.rows, reading, &leaves)
-	l.leafList(leaves.nodes, 0)
-	l.leafData(leaves.nodes, 0)
-	l.operator("f", r.op)
-	l.element(r.dst.Element)
-	items, rounds := tuneTableRows(l, leaves.nodes, r.rows)
-	l.open(tableShapeTemplate)
-	l.constants(shape.warps, shape.slotBits, oneIf(shape.perLane), items, rounds)
-	l.close()
-	l.constants(oneIf(r.mode == ranges.Group))
-	l.faults()
-	l.index("n", r.rows.Len())
-	l.index("groups", r.dst.Len())
-	blocks := r.tableBlocks(shape, r.rows.Len())
-	totals := r.reserve(r.dst.Len() * blocks * totalBytes(r.dst.Size()))
-	l.pointer("totals", totals)
-	l.finish(blocks, block{threads: shape.warps * warpSize, sharedBytes: shape.sharedBytes})
+// checkedIndices returns the indices as an integer type. Reading one that lies outside dst is a fault.
+func (r indexReducer) checkedIndices(integer reflect.Type) *ranges.Node {
+	return permuted(countingUp(integer, r.dst.Len()), r.rows.Children[0])
+}
 
-	l = r.addAccumulator(combineTablesKernel)
+// inTables takes the largest tables, and the groups of each bucket.
+func (r indexReducer) inTables(b bucketed, t tables, groups int) {
+	s, shape := r.tableShares(b, groups), r.tableBlock(b.rows.Size())
+	blocks := b.blocks(s)
+	openers, mask, laneBits := blocks, groups-1, 0
+	if b.count == 1 {
+		openers, mask, laneBits = 1, math.MaxUint32, bits.Len(uint(min(blocks, warpSize)/2))
+	}
+	totalsEach := groups * totalBytes(r.dst.Size())
+	goingOn, opening, opened := r.reserve(blocks*totalsEach), r.reserve(openers*totalsEach), r.reserve(blocks*indexBytes)
+	addCutParts := func(l *Launch) {
+		l.pointer("cut.going_on", goingOn)
+		l.pointer("cut.opening", opening)
+		l.pointer("cut.opened", opened)
+	}
+
+	l := r.addAccumulator(reducePartsKernel)
+	l.rowReader(b.rows)
+	l.constants(r.tableBytes())
+	l.buckets(b, s)
+	l.totalsLayout(r.tablesFor(t, groups, partLength(b, s), shape.threads))
+	l.index("group_mask", mask)
+	addCutParts(l)
+	l.finish(blocks, shape)
+	if blocks <= 1 {
+		return
+	}
+
+	blocksEach := divideUp(groups<<laneBits, combineThreads)
+	l = r.addAccumulator(combinePartsKernel)
 	l.element(r.dst.Element)
-	l.index("groups", r.dst.Len())
-	l.index("blocks", blocks)
-	l.pointer("totals", totals)
-	l.finish(divideUp(r.dst.Len(), combineThreads/warpSize), block{threads: combineThreads})
+	l.buckets(b, s)
+	l.index("groups", groups)
+	l.index("lane_bits", laneBits)
+	l.index("blocks_each", blocksEach)
+	addCutParts(l)
+	l.finish(openers*blocksEach, block{threads: combineThreads})
 }
 
 func (r indexReducer) bySorting() {
@@ -79,7 +98,7 @@ func (r indexReducer) bySorting() {
 		keyType, equal = reflect.TypeFor[uint64](), ops.Equal[uint64]
 	}
 	keys, values := r.plainScratch(keyType, n), r.plainScratch(r.dst.Element, n)
-	r.Transform(keys, nil, permuted(countingUp(keyType, r.dst.Len()), r.rows.Children[0])) // This checks the indices.
+	r.Transform(keys, nil, r.checkedIndices(keyType))
 	r.Transform(values, nil, r.rows.Children[1])
 	r.RadixSort(keys, values, radix.OrderOf(keyType, false))
 
@@ -99,13 +118,11 @@ func (r indexReducer) bySorting() {
 // addAccumulator starts a launch of a kernel that derives from Accumulator.
 func (r indexReducer) addAccumulator(kernel kernelTemplate) *Launch {
 	l := r.add(kernel)
+	l.maxInlined = math.MaxInt // The tuning gives a lane fewer rows instead.
 	l.output("dst", r.dst)
-	if r.mode == ranges.Accumulate {
-		l.input("old", r.dst)
-	} else {
-		l.placeholder("old", absentTemplate)
-	}
+	l.input("old", r.dst)
 	l.operator("f", r.op)
 	l.faults()
+	l.index("length", r.dst.Len())
 	return l
 }

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"math"
+	"reflect"
+
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
@@ -11,9 +14,16 @@ func isOdd(x int32) bool       { return x&1 == 1 }
 func laterWide(_, b wide) wide { return b }
 func sameHuge(a, b huge) bool  { return a.Words[0] == b.Words[0] }
 
-func byIndex(groups int, mode ranges.IndexMode) func(*Plan) {
-	rows := iter.Zip(iter.PermuteOr(vector[int32](9), vector[int8](999), 0), vector[float32](999))
-	return func(p *Plan) { p.ReduceByIndex(node(vector[float32](groups)), node(rows), mode, ops.Plus[float32]) }
+func byIndex[V any](n, groups int, op func(a, b V) V) func(*Plan) {
+	rows := iter.Zip(iter.PermuteOr(vector[int32](9), vector[int8](n), 0), vector[V](n))
+	return func(p *Plan) {
+		p.ReduceByIndex(node(vector[V](groups)), node(rows), reflect.TypeFor[iter.Pair[uint32, V]](), op)
+	}
+}
+
+func grouping[K comparable, V any](n, most int, hash func(K) uint64, op func(a, b V) V) func(*Plan) {
+	rows := node(iter.Zip(vector[K](n), vector[V](n)))
+	return func(p *Plan) { p.Group(rows, rows, rows, most, Grouping{hash, ops.Equal[K], op}) }
 }
 
 func passCases() []compileCase {
@@ -24,6 +34,7 @@ func passCases() []compileCase {
 	sum := Fold{Init: node(iter.Constant[int32](0, 1)), Operator: ops.Plus[int32]}
 	heads := HeadFlags(ints, ops.Equal[int32])
 	var tuned force.Paths
+	loads := force.Paths{LoadMethod: force.Loads}
 	return []compileCase{
 		{"reduce", tuned, func(p *Plan) { p.Reduce(p.Answer(ints.Element), ints, sum) }, "Reduce", ""},
 		{"segmented reduce", tuned, func(p *Plan) { p.SegmentedReduce(ints, ints, offsets, sum) },
@@ -41,9 +52,12 @@ func passCases() []compileCase {
 		{"segmented scan", tuned, func(p *Plan) { p.SegmentedScan(ints, ints, offsets, sum) }, "FindCoordinates ScanSegments", "ScanSegments"},
 		{"wide segmented scan", tuned, func(p *Plan) { p.SegmentedScan(wides, wides, offsets, Fold{Operator: laterWide}) },
 			"FillEmptySegments FoldShares", ""},
-		{"few groups", tuned, byIndex(4, ranges.Group), "CombineTables ReduceInTables", ""},
-		{"more groups", tuned, byIndex(1000, ranges.Accumulate), "CombineTables ReduceInTables", ""},
-		{"many groups", force.Paths{LoadMethod: force.Loads}, byIndex(n, ranges.Accumulate), "CombineRuns Runs SortOneTile Transform", ""},
+		{"few groups", tuned, byIndex(n, 4, ops.Plus[float32]), "CombineParts ReduceParts", ""},
+		{"many groups", loads, byIndex(n, n, ops.Plus[int8]), "CombineParts CountBuckets FillBuckets ReduceParts Scan", ""},
+		{"sparse groups", loads, byIndex(999, n, ops.Plus[float32]), "CombineRuns Runs SortOneTile Transform", ""},
+		{"few keys", loads, grouping(n, 9, func(k [3]byte) uint64 { return uint64(k[0]) }, func(_, b [32]uint32) [32]uint32 { return b }),
+			"GroupParts Transform", ""},
+		{"many keys", loads, grouping(n, n, math.Float64bits, ops.Plus[int32]), "CountBuckets FillBuckets GroupParts Scan Transform", ""},
 		{"find", tuned, func(p *Plan) { p.Find(node(iter.Map(vector[int32](n), isOdd))) }, "Find", ""},
 		{"scan", tuned, func(p *Plan) { p.Scan(ints, ints, Flagging{}, sum) }, "Scan", "Scan"},
 		{"wide scan by key", tuned, func(p *Plan) { p.Scan(wides, wides, heads, Fold{Operator: laterWide}) }, "FoldShares", ""},

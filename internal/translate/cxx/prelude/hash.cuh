@@ -1,12 +1,12 @@
 // Hashing, for the tables of GroupBy, Join and package hashmap. Each function adds a value to a hash.
 namespace go {
 
-// This is SplitMix64's output function.
+// These are the factors of SplitMix64's output function. Shifts by half a word cost a GPU nothing.
 GO_INLINE uint64 hash_word(uint64 hash, uint64 word) {
   uint64 x = hash + word;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
+  x = (x ^ x >> 32) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 32) * 0x94d049bb133111eb;
+  return x ^ x >> 32;
 }
 
 template <class Integer> GO_INLINE uint64 hash_of(uint64 hash, Integer x) { return hash_word(hash, uint64(x)); }
