@@ -1,8 +1,11 @@
 package algo
 
 import (
+	"errors"
+
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda/plan"
+	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/hashtable"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -13,44 +16,49 @@ import (
 // This file has GroupBy's usual method, which reduces the rows in small hash tables. A round finishes some groups, and leaves
 // at most half as many rows as it was given for the next: the totals of tables that shared keys, and rows that found no room.
 
-// inRounds groups rows that are expected to have at most so many keys. If they have far more it tries again, and in the end sorts.
-func (g grouper[K, V]) inRounds(keys iter.Range[K], values iter.Range[V], most int) ([]groups[K, V], error) {
-	n := keys.Len()
-	r, err := g.round(keys, values, most)
-	switch {
-	case err != nil:
-		return nil, err
-	case !r.succeeded && most < n:
-		return g.inRounds(keys, values, min(n, 32*most+1024))
-	case !r.succeeded:
-		return g.bySorting(keys, values)
-	case r.left.keys.Len() == 0:
-		return []groups[K, V]{r.done}, nil
-	}
-	parts, err := g.inRounds(r.left.keys, r.left.values, r.left.keys.Len())
-	return append(parts, r.done), err
-}
-
-// roundResult is what a round has made. It fails if either list needs more room than it was given.
-type roundResult[K comparable, V any] struct {
-	done, left groups[K, V]
-	succeeded  bool
-}
-
-func (g grouper[K, V]) round(keys iter.Range[K], values iter.Range[V], most int) (roundResult[K, V], error) {
+// inRounds groups rows that are expected to have at most so many keys, and makes the result through ex. If they have far more
+// keys it tries again, and in the end sorts.
+func (g grouper[K, V]) inRounds(ex device.Executor, keys iter.Range[K], values iter.Range[V], most int) (groups[K, V], error) {
 	const tables, maxTableKeys = 512, 1 << 13
 	n := keys.Len()
-	doneRoom, leftRoom := min(n, 4*most+n/256), min(n/2, tables*min(most, maxTableKeys)+n/256)
-	room, err := newGroups[K, V](g.scope, doneRoom+leftRoom)
+	left, err := newGroups[K, V](g.scope, min(n/2, tables*min(most, maxTableKeys)+n/256))
 	if err != nil {
-		return roundResult[K, V]{}, err
+		return left, err
 	}
-	done, left := room.slice(0, doneRoom), room.slice(doneRoom, doneRoom+leftRoom)
+	defer left.close()
+	done, err := newGroups[K, V](ex, min(n, 4*most+n/256))
+	if err != nil {
+		return done, err
+	}
 	counts, err := g.submitRound(done, left, keys, values, most)
-	if err != nil || counts[0] > doneRoom || counts[1] > leftRoom || counts == [2]int{} && n > 0 && !queue.Of(g.scope).IsWarming() {
-		return roundResult[K, V]{}, withClosed(withClosed(err, room.keys), room.values)
+	if err != nil {
+		return groups[K, V]{}, done.closedAfter(err)
 	}
-	return roundResult[K, V]{done.slice(0, counts[0]), left.slice(0, counts[1]), true}, nil
+
+	doneRows, leftRows := counts[0], counts[1]
+	hasDeclined := doneRows+leftRows == 0 && n > 0 && !queue.Of(ex).IsWarming()
+	if hasDeclined || doneRows > done.len() || leftRows > left.len() {
+		if err := errors.Join(done.close(), left.close()); err != nil {
+			return groups[K, V]{}, err
+		}
+		if most >= n {
+			return g.bySorting(ex, keys, values)
+		}
+		return g.inRounds(ex, keys, values, min(n, 32*most+1024))
+	}
+	if leftRows == 0 && 2*doneRows >= done.len() && !queue.Of(ex).CompilesAhead() { // This saves a copy.
+		return done.shortened(doneRows)
+	}
+
+	defer done.close()
+	rest := left.slice(0, leftRows)
+	if leftRows > 0 {
+		rest, err = g.inRounds(g.scope, rest.keys, rest.values, min(leftRows, 2*most))
+	}
+	if err != nil {
+		return rest, err
+	}
+	return concatenate(ex, []groups[K, V]{done.slice(0, doneRows), rest})
 }
 
 func (g grouper[K, V]) submitRound(done, left groups[K, V], keys iter.Range[K], values iter.Range[V], most int) ([2]int, error) {
@@ -91,10 +99,10 @@ func (g grouper[K, V]) tryEveryMethod(keys iter.Range[K], values iter.Range[V]) 
 	}
 	const moreThanAnyRange = 1 << 48
 	for _, most := range []int{1, moreThanAnyRange} {
-		if _, err := g.round(keys, values, most); err != nil {
+		if _, err := g.inRounds(g.scope, keys, values, most); err != nil {
 			return err
 		}
-		if _, err := g.round(left.keys, left.values, most); err != nil {
+		if _, err := g.inRounds(g.scope, left.keys, left.values, most); err != nil {
 			return err
 		}
 	}

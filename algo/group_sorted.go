@@ -13,8 +13,17 @@ import (
 
 // This file has GroupBy's method for rows that no table can hold: a radix sort that brings equal keys together, and a ReduceByKey.
 
-// bySorting returns one part if the keys are integers.
-func (g grouper[K, V]) bySorting(keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
+// bySorting makes its result through ex.
+func (g grouper[K, V]) bySorting(ex device.Executor, keys iter.Range[K], values iter.Range[V]) (groups[K, V], error) {
+	parts, err := g.sortedParts(keys, values)
+	if err != nil {
+		return groups[K, V]{}, err
+	}
+	return concatenate(ex, parts)
+}
+
+// sortedParts returns the groups in parts that share no key.
+func (g grouper[K, V]) sortedParts(keys iter.Range[K], values iter.Range[V]) ([]groups[K, V], error) {
 	if !hashtable.IsInteger[K]() {
 		rows, err := Collect(g.scope, iter.Zip(keys, values))
 		if err != nil {

@@ -2,6 +2,7 @@ package algo
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -130,14 +131,11 @@ func (j joiner) tryEveryMethod(m matches) error {
 
 // newPairs returns n pairs that fill has written.
 func (j joiner) newPairs(n int, fill func(rowPairs) error) (rowPairs, error) {
-	pairs, err := newGroups[int, int](j.ex, n)
-	if err != nil {
-		return rowPairs{}, fmt.Errorf("the result has %d pairs: %w", n, err)
+	pairs, err := filledGroups(j.ex, n, fill)
+	if errors.Is(err, device.ErrOutOfMemory) {
+		err = fmt.Errorf("the result has %d pairs: %w", n, err)
 	}
-	if err := fill(pairs); err != nil {
-		return rowPairs{}, withClosed(withClosed(err, pairs.keys), pairs.values)
-	}
-	return pairs, nil
+	return pairs, err
 }
 
 // buckets has right's rows, sorted stably by their matches. Those whose match is m are rows[begins[m]:ends[m]].

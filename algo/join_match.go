@@ -101,6 +101,6 @@ func tableOf[K comparable, V any](
 	if err != nil {
 		return nil, 0, err
 	}
-	distinct, err = table.Insert(hashtable.Calls{Ex: scope, Copy: Copy[int], Count: Count[int]}, rows)
+	distinct, err = table.Insert(hashtable.Calls{Ex: scope, CopySlots: Copy[int], CopyFlags: Copy[bool], Count: Count[bool]}, rows)
 	return table, distinct, err
 }

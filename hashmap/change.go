@@ -16,7 +16,7 @@ import (
 // Insert gives keys[i] the value values[i] for every i, as a loop over a Go map would: of repeated keys, the last wins.
 // The ranges must be equally long. The map grows if the entries outnumber its capacity, to at least twice that.
 //
-// It waits, and takes scratch memory for two copies of the ranges and 8 bytes a key. With an error the entries do not change.
+// It waits, and takes scratch memory for two copies of the ranges and 9 bytes a key. With an error the entries do not change.
 func (m *Map[K, V]) Insert(ex device.Executor, keys iter.Range[K], values iter.Range[V]) error {
 	scope := device.NewScope(ex)
 	defer scope.Close()
@@ -56,7 +56,7 @@ func (m *Map[K, V]) Delete(ex device.Executor, keys iter.Range[K]) error {
 }
 
 func callsOn(ex device.Executor) hashtable.Calls {
-	return hashtable.Calls{Ex: ex, Copy: algo.Copy[int], Count: algo.Count[int]}
+	return hashtable.Calls{Ex: ex, CopySlots: algo.Copy[int], CopyFlags: algo.Copy[bool], Count: algo.Count[bool]}
 }
 
 // collectRows copies keys and values. It waits for that, so that none of a failed range reaches the table.

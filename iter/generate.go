@@ -18,7 +18,12 @@ func Tabulate[T any](n int, f func(int) T) Range[T] {
 
 // Counting returns the read-only range whose element i is start + T(i). It wraps or rounds as that sum does.
 func Counting[T ops.Number](start T, n int) Range[T] {
-	return Tabulate(n, ops.Bind(start, countFrom[T]))
+	numbers := Tabulate(n, ops.Bind(start, countFrom[T]))
+	return ranges.ByBlocks(ranges.Of(numbers), ranges.Count(memory.Whole(n)), func(block []T, positions []int) {
+		for i, position := range positions {
+			block[i] = start + T(position)
+		}
+	})
 }
 
 func countFrom[T ops.Number](start T, i int) T { return start + T(i) }

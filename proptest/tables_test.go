@@ -66,7 +66,7 @@ func reducingByIndex[V any, I int32 | uint16 | int](t *testing.T, op func(a, b V
 
 func addBytes(a, b [3]uint8) [3]uint8 { return [3]uint8{a[0] + b[0], a[1] ^ b[1], max(a[2], b[2])} }
 
-func addWords[T [14]uint32 | [50]uint32](a, b T) T {
+func addWords[T [14]uint32 | [32]uint32 | [50]uint32](a, b T) T {
 	for i := range len(a) {
 		a[i] += b[i]
 	}
@@ -76,15 +76,16 @@ func addWords[T [14]uint32 | [50]uint32](a, b T) T {
 func TestReduceByIndex(t *testing.T) {
 	t.Parallel()
 	parallel(t, "int32", func(t *testing.T) {
-		reducingByIndex[int32, int32](t, ops.Plus, []int{1, 5, 64, 65, 1000, 8192, 8193, 100_000}, upTo(18, 200_000), on(tuned, turing))
+		reducingByIndex[int32, int32](t, ops.Plus, []int{1, 5, 64, 1000, 8193, 30_000, 100_000}, upTo(18, 200_000), on(tuned, turing))
 	})
-	parallel(t, "int64", func(t *testing.T) { reducingByIndex[int64, int](t, ops.Max, []int{7, 3000, 9000}, upTo(12, 50_000)) })
+	parallel(t, "int64", func(t *testing.T) { reducingByIndex[int64, int](t, ops.Max, []int{7, 3000, 40_000}, upTo(12, 50_000)) })
 	parallel(t, "3 bytes", func(t *testing.T) {
-		reducingByIndex[[3]uint8, uint16](t, addBytes, []int{3, 300, 30_000}, upTo(12, 50_000))
+		reducingByIndex[[3]uint8, uint16](t, addBytes, []int{3, 300, 60_000}, upTo(12, 50_000))
 	})
 	parallel(t, "56 bytes", func(t *testing.T) {
-		reducingByIndex[[14]uint32, int32](t, addWords, []int{4, 64, 2000}, upTo(12, 9000))
+		reducingByIndex[[14]uint32, int32](t, addWords, []int{4, 64, 2000, 9000}, upTo(12, 9000))
 	})
+	parallel(t, "128 bytes", func(t *testing.T) { reducingByIndex[[32]uint32, int32](t, addWords, []int{4, 3000}, upTo(6, 9000)) })
 	parallel(t, "200 bytes", func(t *testing.T) { reducingByIndex[[50]uint32, int32](t, addWords, []int{4}, upTo(6, 3000)) })
 }
 
@@ -179,7 +180,7 @@ func countEntries[K, V comparable](m map[K]V) map[iter.Triple[K, V, bool]]int {
 }
 
 func grouping[K comparable](t *testing.T, makeKeys keyMaker[K]) {
-	// From 2^18 rows it takes a sample.
+	// From 2^18 rows a GPU uses several blocks.
 	s := newSuite(t, ops.Plus[int32], []Option{upTo(12, 20_000), around(1 << 18)})
 	check := onTestbed(s, func(b *testbed) error {
 		keyModel := makeKeys(spread(b.Seed, b.Length, someLimit(b.trial)))
@@ -212,8 +213,24 @@ func grouping[K comparable](t *testing.T, makeKeys keyMaker[K]) {
 	})
 }
 
+func groupingValues[V comparable](t *testing.T, op func(a, b V) V) {
+	s := newSuite(t, op, []Option{upTo(8, 20_000), on(tuned, turing)})
+	s.run(t, onTestbed(s, func(b *testbed) error {
+		keyModel := gappedKeys(spread(b.Seed, b.Length, someLimit(b.trial)))
+		values, valueModel := vector[V](b, nil)
+		totals := map[gapped]V{}
+		for i, key := range keyModel {
+			totals[key] = op(totals[key], valueModel[i])
+		}
+		return b.compare(checkEntries(totals)(algo.GroupBy(b.dev, uploadKeys(b, keyModel), values, op)), func() {})
+	}))
+}
+
 func TestGroupBy(t *testing.T) {
 	t.Parallel()
+	parallel(t, "3-byte values", func(t *testing.T) { groupingValues(t, addBytes) })
+	parallel(t, "128-byte values", func(t *testing.T) { groupingValues(t, addWords[[32]uint32]) })
+	parallel(t, "200-byte values", func(t *testing.T) { groupingValues(t, addWords[[50]uint32]) })
 	parallel(t, "int32", func(t *testing.T) { grouping(t, int32Keys) })
 	parallel(t, "high bits", func(t *testing.T) { grouping(t, highBitsKeys) })
 	parallel(t, "padding", func(t *testing.T) { grouping(t, gappedKeys) })

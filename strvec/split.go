@@ -1,55 +1,35 @@
 package strvec
 
 import (
-	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/internal/text"
-	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
 
 // Lines returns a new column of the lines in some bytes, as bufio.ScanLines finds them: each without its "\n" or "\r\n". The
 // last needs neither, and a line may have any length.
 func Lines(ex device.Executor, bytes *device.Vector[byte]) (*Column, error) {
-	ends, err := algo.Filter(ex, positionsIn(bytes), ops.Bind(bytes.Span(), endsLine))
-	if err != nil {
-		return nil, named("Lines", err)
-	}
-	defer ends.Close()
-	c, err := collect(ex, iter.Tabulate(ends.Len(), ops.Bind(lineEnds{bytes.Span(), ends.Span()}, lineAt)))
+	c, err := split(ex, bytes, ops.Bind(bytes.Span(), linesIn))
 	return c, named("Lines", err)
 }
 
-// positionsIn returns the index of each byte, and then the number of bytes.
-func positionsIn(bytes *device.Vector[byte]) iter.Range[int] {
-	if err := ranges.Of[byte](bytes).Err; err != nil {
-		return ranges.Invalid[int](err)
+func linesIn(bytes device.Span[byte], number int) (c chunk) {
+	s := text.Of(bytes)
+	first := number * chunkLength
+	for i := first; i < min(first+chunkLength, len(s)); i++ {
+		bit := uint32(1) << (i - first)
+		switch {
+		case s[i] == '\n':
+			c.ends |= bit
+		case s[i] != '\r' || i+1 < len(s) && s[i+1] != '\n':
+			c.kept |= bit
+		}
 	}
-	return iter.Counting(0, bytes.Len()+1)
-}
-
-func endsLine(bytes device.Span[byte], i int) bool {
-	if i < bytes.Len() {
-		return bytes.At(i) == '\n'
+	if len(s) > 0 && s[len(s)-1] != '\n' {
+		c.ends |= uint32(1) << (len(s) - first)
 	}
-	return i > 0 && bytes.At(i-1) != '\n'
-}
-
-type lineEnds struct {
-	bytes device.Span[byte]
-	ends  device.Span[int]
-}
-
-func lineAt(l lineEnds, i int) string {
-	begin, end := 0, l.ends.At(i)
-	if i > 0 {
-		begin = l.ends.At(i-1) + 1
-	}
-	if begin < end && l.bytes.At(end-1) == '\r' {
-		end--
-	}
-	return text.Of(l.bytes.Slice(begin, end))
+	return c
 }
 
 // Fields returns a new column of the words in some bytes, as bytes.Fields finds them: the stretches between white space, as
@@ -70,12 +50,7 @@ func FieldsFunc(ex device.Executor, bytes *device.Vector[byte], isSeparator func
 }
 
 func fields(ex device.Executor, bytes *device.Vector[byte], isSeparator func(rune) bool) (*Column, error) {
-	edges, err := algo.Filter(ex, positionsIn(bytes), ops.Bind(separatedText{bytes.Span(), isSeparator}, isEdge))
-	if err != nil {
-		return nil, err
-	}
-	defer edges.Close()
-	return collect(ex, substrings(bytes, device.Reinterpret[bounds](edges)))
+	return split(ex, bytes, ops.Bind(separatedText{bytes.Span(), isSeparator}, fieldsIn))
 }
 
 type separatedText struct {
@@ -83,10 +58,16 @@ type separatedText struct {
 	isSeparator func(rune) bool
 }
 
-// isEdge reports whether a field begins or ends at byte i.
-func isEdge(t separatedText, i int) bool {
+func fieldsIn(t separatedText, number int) chunk {
 	s := text.Of(t.bytes)
-	return (i == 0 || t.isSeparator(runeAround(s, i-1))) != (i == len(s) || t.isSeparator(runeAround(s, i)))
+	first := number * chunkLength
+	var kept uint64 // Bit 0 is for the byte before the chunk.
+	for i := max(0, first-1); i < min(first+chunkLength, len(s)); i++ {
+		if !t.isSeparator(runeAround(s, i)) {
+			kept |= 1 << uint8(i+1-first)
+		}
+	}
+	return chunk{kept: uint32(kept >> 1), ends: uint32(kept &^ (kept >> 1))}
 }
 
 const replacement = '\uFFFD'

@@ -90,7 +90,7 @@ func (o outputs) tableCallTable() string {
 		if parts[0] != "Tables" {
 			continue
 		}
-		if len(parts) > 3 && parts[3] != "uniform" {
+		if len(parts) > 3 && parts[3] != "uniform" && slowdown[strings.Join(parts[:3], "/")+"/uniform"] > 0 {
 			uniform := strings.Join(parts[:3], "/") + "/uniform"
 			slowest[uniform] = max(slowest[uniform], elapsed[name])
 			continue
@@ -100,11 +100,11 @@ func (o outputs) tableCallTable() string {
 	rows := [][]string{{"Work", "Call", "ms", "Over its baseline's", "Slowest skewed keys, ms"}}
 	for _, name := range names {
 		parts := strings.Split(name, "/")
-		skewed := ""
+		call, skewed := strings.TrimSuffix(strings.Join(parts[2:], "/"), "/uniform"), ""
 		if slowest[name] > 0 {
 			skewed = threeDigits(slowest[name])
 		}
-		rows = append(rows, []string{parts[1], parts[2], threeDigits(elapsed[name]), twoDecimals(slowdown[name]), skewed})
+		rows = append(rows, []string{parts[1], call, threeDigits(elapsed[name]), twoDecimals(slowdown[name]), skewed})
 	}
 	return markdown(rows)
 }

@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/warpvec/warpvec/device"
@@ -11,57 +12,73 @@ import (
 
 // Calls runs a table's operators. Its functions are those of package algo, which imports this one.
 type Calls struct {
-	Ex    device.Executor
-	Copy  func(ex device.Executor, dst, src iter.Range[int]) error
-	Count func(ex device.Executor, src iter.Range[int], match func(int) bool) (int, error)
+	Ex        device.Executor
+	CopySlots func(ex device.Executor, dst, src iter.Range[int]) error
+	CopyFlags func(ex device.Executor, dst, src iter.Range[bool]) error
+	Count     func(ex device.Executor, src iter.Range[bool], match func(bool) bool) (int, error)
 }
+
+// room is the scratch memory of a batch. It is all taken first, so that running out changes no entry.
+type room struct {
+	Calls
+	slots   *device.Vector[int]
+	changes *device.Vector[bool]
+}
+
+// inRoom calls change with room for so many rows.
+func (on Calls) inRoom(rows int, change func(room) (int, error)) (int, error) {
+	scope := device.NewScope(on.Ex)
+	defer scope.Close()
+	slots, slotsErr := device.NewUninitialized[int](scope, min(rows, maxBatch))
+	changes, changesErr := device.NewUninitialized[bool](scope, rows)
+	if err := cmp.Or(slotsErr, changesErr); err != nil {
+		return 0, err
+	}
+	return change(room{on, slots, changes})
+}
+
+// countChanges reads a range once, in order. The blocks of a Count would work on all regions of the table at once.
+func (r room) countChanges(changes iter.Range[bool]) (int, error) {
+	stored := r.changes.Slice(0, changes.Len())
+	if err := r.CopyFlags(r.Ex, stored, changes); err != nil {
+		return 0, err
+	}
+	return r.Count(r.Ex, stored, isTrue)
+}
+
+func isTrue(b bool) bool { return b }
 
 // Insert gives each row's key that row's value, and returns how many keys were new. Of rows with equal keys the last wins.
 // There must be an empty slot for each new key, and one more. It waits.
 func (t *Table[K, V]) Insert(on Calls, rows *device.Vector[iter.Pair[K, V]]) (added int, _ error) {
-	claimed, err := device.NewUninitialized[int](on.Ex, rows.Len())
-	if err != nil {
-		return 0, err
-	}
-	defer claimed.Close()
-	placed, err := t.placeNewKeys(on, rows, claimed)
-	if err != nil || placed == rows.Len() && placed > 0 && !queue.Of(on.Ex).CompilesAhead() {
-		return placed, err
-	}
-	added, err = t.change(on, rows, claimed, false)
-	return placed + added, err
+	return on.inRoom(rows.Len(), func(r room) (int, error) {
+		placed, err := t.placeNewKeys(r, rows)
+		if err != nil || placed == rows.Len() && placed > 0 && !queue.Of(on.Ex).CompilesAhead() {
+			return placed, err
+		}
+		changed, err := t.change(r, rows, false)
+		return placed + changed, err
+	})
 }
 
 // Delete removes the rows' keys, and returns how many entries that removed. Their slots do not become empty. It waits.
 func (t *Table[K, V]) Delete(on Calls, rows *device.Vector[iter.Pair[K, V]]) (removed int, _ error) {
-	claimed, err := device.NewUninitialized[int](on.Ex, rows.Len())
-	if err != nil {
-		return 0, err
-	}
-	defer claimed.Close()
-	return t.change(on, rows, claimed, true)
+	return on.inRoom(rows.Len(), func(r room) (int, error) { return t.change(r, rows, true) })
 }
 
 // maxBatch keeps a row's number within a claim.
 const maxBatch = 1 << 29
 
-// change inserts or deletes the rows, and returns by how many that changed the number of entries. claimed is room for each
-// row's slot.
-func (t *Table[K, V]) change(
-	on Calls, rows *device.Vector[iter.Pair[K, V]], claimed *device.Vector[int], deletes bool,
-) (changed int, _ error) {
+// change inserts or deletes the rows, and returns by how many that changed the number of entries.
+func (t *Table[K, V]) change(r room, rows *device.Vector[iter.Pair[K, V]], deletes bool) (changed int, _ error) {
 	for first := 0; first < max(1, rows.Len()); first += maxBatch {
 		n := min(rows.Len()-first, maxBatch)
 		b := batch[K, V]{t.View(), rows.Slice(first, first+n).Span(), deletes, rand.Uint64()}
-		slots := claimed.Slice(0, n)
-		if err := on.Copy(on.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
+		slots := r.slots.Slice(0, n)
+		if err := r.CopySlots(r.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
 			return changed, err
 		}
-		// This is no part of the Count, whose blocks would work on all regions of the table at once.
-		if err := on.Copy(on.Ex, slots, iter.Map(iter.Zip(iter.Counting(0, n), slots), ops.Bind(b, commit[K, V]))); err != nil {
-			return changed, err
-		}
-		count, err := on.Count(on.Ex, slots, isSlot)
+		count, err := r.countChanges(iter.Map(iter.Zip(iter.Counting(0, n), slots), ops.Bind(b, commit[K, V])))
 		if err != nil {
 			return changed, err
 		}
@@ -127,15 +144,15 @@ func (t View[K, V]) raiseClaim(i int, mark, claim uint32) {
 }
 
 // commit takes a turn and the slot that was claimed in it. If the row has won, it changes the slot and clears the claim. It
-// returns the slot if that gained or lost an entry, and otherwise -1.
-func commit[K comparable, V any](b batch[K, V], claimed iter.Pair[int, int]) int {
+// reports whether the slot has gained or lost an entry.
+func commit[K comparable, V any](b batch[K, V], claimed iter.Pair[int, int]) bool {
 	t, row, i := b.table, b.rowAt(claimed.First), claimed.Second
 	if i < 0 {
-		return -1
+		return false
 	}
 	mark := device.AtomicLoad(t.marks, i)
 	if mark&claimBits != uint32(row+1) {
-		return -1
+		return false
 	}
 	wasFull := IsFull(Marked[K, V]{First: t.slots.At(i), Second: mark})
 	var slot Slot[K, V]
@@ -144,10 +161,7 @@ func commit[K comparable, V any](b batch[K, V], claimed iter.Pair[int, int]) int
 	}
 	t.slots.Set(i, slot)
 	t.markAfterChange(i, b.deletes)
-	if wasFull != b.deletes {
-		return -1
-	}
-	return i
+	return wasFull == b.deletes
 }
 
 func (t View[K, V]) markAfterChange(i int, deleted bool) {
@@ -163,5 +177,3 @@ func (t View[K, V]) markAfterChange(i int, deleted bool) {
 	}
 	device.AtomicStore(t.marks, i, mark)
 }
-
-func isSlot(i int) bool { return i >= 0 }

@@ -14,63 +14,64 @@ import (
 
 // placeNewKeys inserts some row of each key that the table lacks, and returns how many. It does nothing for other types of
 // key, or on the CPU, where Go would call the store of a slot a race with the atomics on its key.
-func (t *Table[K, V]) placeNewKeys(on Calls, rows *device.Vector[iter.Pair[K, V]], slots *device.Vector[int]) (int, error) {
-	if IsInteger[K]() && on.Ex.Device().Info().GPU {
-		switch reflect.TypeFor[K]().Size() {
-		case 4:
-			return placeAs[uint32](t, on, rows, slots)
-		case 8:
-			return placeAs[uint64](t, on, rows, slots)
-		}
+func (t *Table[K, V]) placeNewKeys(r room, rows *device.Vector[iter.Pair[K, V]]) (int, error) {
+	keySize, slotSize := reflect.TypeFor[K]().Size(), reflect.TypeFor[Slot[K, V]]().Size()
+	switch {
+	case !IsInteger[K]() || !r.Ex.Device().Info().GPU:
+		return 0, nil
+	case keySize == 8 || slotSize == 8:
+		return placeAs[uint64](t, r, rows)
+	case keySize == 4 || slotSize == 4:
+		return placeAs[uint32](t, r, rows)
 	}
 	return 0, nil
 }
 
-func placeAs[W uint32 | uint64, K comparable, V any](
-	t *Table[K, V], on Calls, rows *device.Vector[iter.Pair[K, V]], slots *device.Vector[int],
-) (int, error) {
+func placeAs[W uint32 | uint64, K comparable, V any](t *Table[K, V], r room, rows *device.Vector[iter.Pair[K, V]]) (int, error) {
 	words := device.Reinterpret[W](t.slots)
 	p := placer[W, K, V]{t.View(), words.Span(), words.Len() / t.slots.Len()}
-	if err := on.Copy(on.Ex, slots, iter.Map(rows, ops.Bind(p, place[W, K, V]))); err != nil {
-		return 0, err
-	}
-	return on.Count(on.Ex, slots, isSlot)
+	return r.countChanges(iter.Map(rows, ops.Bind(p, place[W, K, V])))
 }
 
-// placer has a table's slots as words too. The first word of each is its key.
+// placer has a table's slots as words too. The first word of each is its key, or else the whole slot.
 type placer[W uint32 | uint64, K comparable, V any] struct {
 	table     View[K, V]
 	words     device.Span[W]
 	wordsEach int
 }
 
-// place returns the slot that a row has filled, or -1 if its key was there.
-func place[W uint32 | uint64, K comparable, V any](p placer[W, K, V], row iter.Pair[K, V]) int {
+func keyIn[K comparable, W uint32 | uint64](word W) K { return *(*K)(unsafe.Pointer(&word)) }
+
+// place reports whether a row has filled a slot, which it does unless its key is there.
+func place[W uint32 | uint64, K comparable, V any](p placer[W, K, V], row iter.Pair[K, V]) bool {
 	t, key := p.table, row.First
-	word := *(*W)(unsafe.Pointer(&key))
-	if word == 0 {
+	if isZero(key) {
 		return placeZeroKey(t, row)
 	}
 	for i := t.home(Hash(t.hasher, key)); ; i = t.after(i) {
-		held := device.AtomicLoad(p.words, i*p.wordsEach)
-		if held == 0 && !t.isDeleted(i) {
-			held = device.AtomicCompareAndSwap(p.words, i*p.wordsEach, 0, word)
-			if held == 0 {
-				t.slots.Set(i, row)
-				return i
-			}
+		// These loads may come from the first-level cache. Only a vacant slot can have changed since, and the atomic finds that out.
+		held := p.words.At(i * p.wordsEach)
+		for keyIn[K](held) != key && (!isZero(keyIn[K](held)) || t.isDeleted(i)) {
+			i = t.after(i)
+			held = p.words.At(i * p.wordsEach)
 		}
-		if held == word {
-			return -1
+		if held == 0 {
+			held = device.AtomicCompareAndSwap(p.words, i*p.wordsEach, 0, *(*W)(unsafe.Pointer(&row)))
+		}
+		if held == 0 && p.wordsEach > 1 {
+			t.slots.Set(i, row)
+		}
+		if held == 0 || keyIn[K](held) == key {
+			return held == 0
 		}
 	}
 }
 
-func placeZeroKey[K comparable, V any](t View[K, V], row iter.Pair[K, V]) int {
+func placeZeroKey[K comparable, V any](t View[K, V], row iter.Pair[K, V]) bool {
 	i := t.zeroSlot()
-	if device.AtomicLoad(t.marks, i) != 0 || device.AtomicCompareAndSwap(t.marks, i, 0, holdsZeroKey) != 0 {
-		return -1
+	isFirst := device.AtomicLoad(t.marks, i) == 0 && device.AtomicCompareAndSwap(t.marks, i, 0, holdsZeroKey) == 0
+	if isFirst {
+		t.slots.Set(i, row)
 	}
-	t.slots.Set(i, row)
-	return i
+	return isFirst
 }

@@ -24,8 +24,8 @@ type Operator struct {
 	// result. It cannot panic, holds no Span, and has only short loops.
 	Total bool
 
-	HoldsSpans   bool // Whether it makes accesses of its own.
-	Instructions int  // A rough estimate of the machine code that each inlined call adds.
+	Spans        int // How many it holds, through which it makes accesses of its own.
+	Instructions int // A rough estimate of the machine code that each inlined call adds.
 }
 
 // Translate returns the functor for the func f, and appends the functor's bytes to state. Their number is a positive
@@ -40,7 +40,7 @@ func Translate(f any, state []byte) (Operator, []byte, error) {
 	total := !tr.functor.CanFault && !tr.functor.HasLongLoop && len(tr.spans) == 0
 	operator := Operator{
 		Decl: tr.functor.Decl, CanFault: tr.functor.CanFault, Total: total,
-		HoldsSpans: len(tr.spans) > 0, Instructions: tr.functor.Instructions,
+		Spans: len(tr.spans), Instructions: tr.functor.Instructions,
 	}
 	return operator, tr.appendState(state, bases), nil
 }

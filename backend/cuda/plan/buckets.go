@@ -46,15 +46,18 @@ func (l *Launch) buckets(b bucketed, s sharing) {
 	l.leave()
 }
 
-// rowReader adds the member reader. It comes after the kernel's operators, whose length limits the rows that a lane takes.
-func (l *Launch) rowReader(rows *ranges.Node) {
+// rowReader adds the member reader, and returns how many rows a lane takes at once, which is at most so many. It comes after
+// the kernel's operators, whose length limits that number.
+func (l *Launch) rowReader(rows *ranges.Node, most, mostAdjacent int) int {
 	var leaves vectorizedLeaves
 	l.begin("reader", rowReaderTemplate)
 	l.addRange("rows", rows, reading, &leaves)
 	l.leafList(leaves.nodes, 0)
 	l.leafData(leaves.nodes, 0)
-	l.constants(tuneRowReader(l, leaves.nodes, rows))
+	items, rounds := tuneRowReader(l, leaves.nodes, rows, most, mostAdjacent)
+	l.constants(items, rounds)
 	l.end()
+	return items * rounds
 }
 
 // splitter plans the splitting of rows by some bits of their keys' codes.
@@ -85,8 +88,9 @@ func (s splitter) splitOnce(from bucketed, shift, width int) bucketed {
 		keys = keys.Children[0]
 	}
 	shape := countTile(keys.Size())
-	l := s.addPass(countBucketsKernel, "src", keys, shift, width)
-	l.constants(oneIf(keys == from.rows), shape.threads, shape.items)
+	l := s.addPass(countBucketsKernel, shift, width)
+	shape.items = l.rowReader(keys, shape.items, adjacentRows)
+	l.constants(oneIf(keys == from.rows))
 	shares := s.tileShares(n, shape)
 	l.buckets(from, shares)
 	l.faults()
@@ -97,8 +101,9 @@ func (s splitter) splitOnce(from bucketed, shift, width int) bucketed {
 	s.Scan(array(index, to.count, to.starts+indexBytes), array(index, to.count, counts), Flagging{}, Fold{Operator: ops.Plus[int]})
 
 	shape = s.fillTile(from.rows.Size())
-	l = s.addPass(fillBucketsKernel, "rows", from.rows, shift, width)
-	l.constants(shape.threads, shape.items)
+	l = s.addPass(fillBucketsKernel, shift, width)
+	shape.items = l.rowReader(from.rows, shape.items, 1) // Vector loads would need more registers.
+	l.constants(shape.threads)
 	shares = s.tileShares(n, shape)
 	l.buckets(from, shares)
 	l.faults()
@@ -110,10 +115,9 @@ func (s splitter) splitOnce(from bucketed, shift, width int) bucketed {
 	return to
 }
 
-// addPass starts a launch whose first members are a range and a Fan.
-func (s splitter) addPass(kernel kernelTemplate, name string, src *ranges.Node, shift, width int) *Launch {
+// addPass starts a launch whose first member is a Fan.
+func (s splitter) addPass(kernel kernelTemplate, shift, width int) *Launch {
 	l := s.add(kernel)
-	l.input(name, src)
 	l.begin("fan", fanTemplate)
 	if s.hash == nil {
 		l.placeholder("code", indexCodeTemplate)

@@ -24,7 +24,7 @@ func (p *Plan) Group(done, left, rows *ranges.Node, keys int, g Grouping) {
 		l.operator("hash", g.Hash)
 		l.operator("equal", g.Equal)
 		l.operator("f", g.Combine)
-		l.rowReader(b.rows)
+		l.rowReader(b.rows, tableRows(rows.Size()), adjacentRows)
 		l.constants(p.tableBytes())
 		l.faults()
 		l.buckets(b, s)
@@ -50,7 +50,7 @@ func (p *Plan) bucketsToGroup(rows *ranges.Node, keys int, g Grouping) (b bucket
 		b = splitter{p, g.Hash, g.Equal}.split(rows, 32, 32-bucketBits)
 		keys = min(t.groups, 2*keys>>bucketBits+1)
 	}
-	s = p.tableShares(b, keys)
+	s = p.groupShares(b, keys)
 	t = p.tablesFor(t, keys, partLength(b, s), p.tableBlock(rows.Size()).threads)
 	return b, p.withMostGroups(t), s, true
 }

@@ -32,9 +32,9 @@ type Launch struct {
 	scope     int32 // The member within which new ones are named, or topLevel.
 	operators []*translate.Decl
 
-	maxInlined int  // The most instructions in an operator that is inlined.
-	inlined    int  // The instructions in all such operators so far.
-	holdsSpans bool // Whether any of the operators so far does.
+	maxInlined int // The most instructions in an operator that is inlined.
+	inlined    int // The instructions in all such operators so far.
+	spans      int // The Spans in all the operators so far.
 
 	// Calls name the same element type again and again, and looking one up takes 50 ns.
 	lastElement reflect.Type
@@ -66,7 +66,7 @@ func (p *Plan) add(kernel kernelTemplate) *Launch {
 	l.members = l.members[:0]
 	l.scope = topLevel
 	l.operators = l.operators[:0]
-	l.maxInlined, l.inlined, l.holdsSpans = maxInlinedOperator, 0, false
+	l.maxInlined, l.inlined, l.spans = maxInlinedOperator, 0, 0
 	l.reset(p.target.Target)
 
 	hasWait := p.target.Architecture >= 90

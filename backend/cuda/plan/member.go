@@ -130,7 +130,7 @@ func (l *Launch) operator(name string, f any) translate.Operator {
 		l.declared(op.Decl)
 		l.inlined += op.Instructions
 	}
-	l.holdsSpans = l.holdsSpans || op.HoldsSpans
+	l.spans += op.Spans
 	l.record(name, noSubscript, len(parameter)-len(l.Parameter), objectMember)
 	l.Parameter = parameter
 	l.operators = append(l.operators, op.Decl)

@@ -47,7 +47,7 @@ func (p *Plan) addReducer(kernel kernelTemplate, dst, src *ranges.Node, fold Fol
 	l.leafList(leaves.nodes, 0)
 	l.leafData(leaves.nodes, 0)
 	l.fold(fold)
-	shape := p.tuneReduce(leaves.nodes, src.Size(), segmented)
+	shape := p.tuneReduce(leaves.nodes, l.spans, src.Size(), segmented)
 	l.open(reduceShapeTemplate)
 	l.constants(shape.threads, shape.items, shape.rounds)
 	l.close()

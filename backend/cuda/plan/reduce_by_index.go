@@ -69,7 +69,7 @@ func (r indexReducer) inTables(b bucketed, t tables, groups int) {
 	}
 
 	l := r.addAccumulator(reducePartsKernel)
-	l.rowReader(b.rows)
+	l.rowReader(b.rows, tableRows(b.rows.Size()), adjacentRows)
 	l.constants(r.tableBytes())
 	l.buckets(b, s)
 	l.totalsLayout(r.tablesFor(t, groups, partLength(b, s), shape.threads))

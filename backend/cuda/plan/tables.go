@@ -13,7 +13,7 @@ func (t tables) slots() int        { return t.firstHot() + t.hotGroups*hotCopies
 func (t tables) statesAt() int     { return t.slots() * (slotBytes(t.valueSize) - 1) }
 func (t tables) hotNumbersAt() int { return t.statesAt() + t.slots() }
 func (t tables) totalsEnd() int    { return t.hotNumbersAt() + roundUp(t.groups, chunk) }
-func (t tables) keysAt() int       { return t.totalsEnd() + roundUp(2*t.keySize, chunk) }
+func (t tables) keysAt() int       { return t.totalsEnd() + roundUp(t.keySize, chunk) }
 func (t tables) entriesAt() int    { return t.keysAt() + roundUp(t.groups*t.keySize, chunk) }
 func (t tables) bytes() int        { return t.entriesAt() + 2*t.entries }
 

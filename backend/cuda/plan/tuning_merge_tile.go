@@ -55,7 +55,7 @@ func (c comparator) suited(t tileShape) tileShape {
 	if op.Instructions >= minLongComparator {
 		t.resident = min(t.resident, maxResidentThreadsWhenLong/t.threads)
 	}
-	if op.HoldsSpans {
+	if op.Spans > 0 {
 		t.items = min(t.items, maxItemsWhenReading)
 	}
 	return t

@@ -34,7 +34,7 @@ type reduceShape struct{ threads, items, rounds int }
 
 // tuneReduce gives a lane the longest group that leaves few gaps in a warp's loads, since each round ends in shuffles.
 // A forced tile's Resident is the number of rounds.
-func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) reduceShape {
+func (p *Plan) tuneReduce(leaves []*ranges.Node, spans, valueSize int, segmented bool) reduceShape {
 	if forced := p.force.Tile; forced.Threads > 0 {
 		return reduceShape{forced.Threads, forced.Items, forced.Resident}
 	}
@@ -51,6 +51,9 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, valueSize int, segmented bool) 
 		groupBytes *= 2
 	}
 	items := min(laneItems, 1<<bits.Len(uint(groupBytes/widest/2)))
+	if leaves == nil && spans > 2 { // Each Span that a Tabulate reads by its index takes a load for each item.
+		items = min(items, 2)
+	}
 	inFlight := min(laneBytes/all, laneItems*max(1, 4/all))
 	return reduceShape{reduceThreads, items, min(4, max(1, inFlight/items))}
 }

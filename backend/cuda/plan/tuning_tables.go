@@ -2,23 +2,15 @@ package plan
 
 import (
 	"math/bits"
-	"os"
 	"reflect"
 	"sort"
-	"strconv"
 
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
-func knob(name string, v int) int {
-	if x, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return x
-	}
-	return v
-}
-
 const (
 	combineThreads = 256
+	adjacentRows   = 4 // The most that a lane takes in one load.
 
 	// A thread holds a few rows in registers. Wider ones are sorted.
 	maxRowRegisters = 48
@@ -47,7 +39,7 @@ func (p *Plan) tableBlock(rowSize int) block {
 	switch registers := rowRegisters(rowSize); {
 	case registers > 32:
 		b.threads = 256
-	case registers > knob("REGS", 14):
+	case registers > 14:
 		b.threads = 512
 	}
 	return b
@@ -59,7 +51,7 @@ func (p *Plan) largestTables(rowSize, keySize, valueSize int) tables {
 	if rowRegisters(rowSize) > maxRowRegisters {
 		return t
 	}
-	t.hotGroups = min(knob("HOT", 32), p.tableBytes()/10/hotCopies/slotBytes(valueSize))
+	t.hotGroups = min(32, p.tableBytes()/10/hotCopies/slotBytes(valueSize))
 	if keySize > 0 {
 		t.entries = 1 << bits.Len(uint(min(1<<15, p.tableBytes()/6))) / 2
 	}
@@ -110,6 +102,15 @@ func (p *Plan) tableShares(b bucketed, groups int) sharing {
 	return s
 }
 
+// groupShares is tableShares for GroupBy, where one block that ends the work is faster than many that leave another round.
+func (p *Plan) groupShares(b bucketed, keys int) sharing {
+	const maxRowsForOneBlock = 3 << 16
+	if b.count == 1 && b.rows.Len() <= maxRowsForOneBlock {
+		return sharing{share: max(1, b.rows.Len())}
+	}
+	return p.tableShares(b, keys)
+}
+
 // partLength returns about how many rows a part has.
 func partLength(b bucketed, s sharing) int { return min(s.share, b.rows.Len()/b.count) }
 
@@ -125,8 +126,9 @@ func hashBucketBits(n, keys, mostGroups int) int {
 	return max(1, bits.Len(uint(keys/max(1, mostGroups*7/8))), min(bestFanBits, bits.Len(uint(n/minBucketLength))))
 }
 
+// countTile fills a multiprocessor with threads, unless the items are too wide for the few registers that each then has.
 func countTile(size int) tileShape {
-	return tile(512, max(1, 8/rowRegisters(size)), 2048/512/min(4, divideUp(size, 16)))
+	return tile(512, max(1, 8/rowRegisters(size)), max(1, 4/divideUp(size, 16)))
 }
 
 // fillTile returns the longest tile that fits, whose runs are then long enough to fill most sectors. It has no items if none fits.
@@ -146,25 +148,21 @@ func (p *Plan) tileShares(n int, t tileShape) sharing {
 	return sharing{share: max(1, divideUp(n, blocks*t.length())) * t.length()}
 }
 
-// tuneRowReader returns how many adjacent rows a lane takes, and in how many rounds at once.
-func tuneRowReader(l *Launch, leaves []*ranges.Node, rows *ranges.Node) (items, rounds int) {
-	const mostRows, mostBytes, mostInstructions = 8, 96, 4000
-	mayRepeat := func(copies int) bool { return copies*(l.inlined+40*rowRegisters(rows.Size())) <= mostInstructions }
+// tableRows returns how many rows a lane may add to a table at once.
+func tableRows(rowSize int) int { return max(1, min(8, 24/rowRegisters(rowSize))) }
+
+// tuneRowReader returns how many adjacent rows a lane takes, and in how many rounds at once. It takes at most so many in all.
+func tuneRowReader(l *Launch, leaves []*ranges.Node, rows *ranges.Node, most, mostAdjacent int) (items, rounds int) {
+	const mostBytes, mostInstructions = 128, 2000
 	widest, all := 4, 0
 	for _, leaf := range leaves {
 		widest = max(widest, leaf.Size())
 		all += leaf.Size()
 	}
-	items = 1 << bits.Len(uint(chunk/widest/2))
-	if hasPositions(rows) && l.holdsSpans { // Reads of a Span near the row coalesce only if a warp takes adjacent rows.
+	most = max(1, min(most, mostBytes/max(1, all), mostInstructions/max(1, l.inlined)))
+	items = 1 << bits.Len(uint(min(chunk/widest, most, mostAdjacent)/2))
+	if hasPositions(rows) && l.spans > 0 { // Reads of a Span near the row coalesce only if a warp takes adjacent rows.
 		items = 1
 	}
-	for items > 1 && !mayRepeat(items) {
-		items /= 2
-	}
-	rounds = 1
-	for 2*rounds*items <= knob("ROWS", mostRows) && 2*rounds*items*all <= mostBytes && all > 0 && mayRepeat(2*rounds*items) {
-		rounds *= 2
-	}
-	return items, rounds
+	return items, most / items
 }

@@ -29,7 +29,7 @@ func (l *Launch) mayRepeat(copies int) bool { return copies*l.inlined <= maxUnro
 // makesOwnAccesses reports whether the launch's operators are likely to read a Span near their own index. Those reads
 // coalesce only if a warp takes adjacent elements.
 func (l *Launch) makesOwnAccesses(sources []*ranges.Node) bool {
-	return l.holdsSpans && (l.inlined > maxLookupInstructions || slices.ContainsFunc(sources, hasPositions))
+	return l.spans > 0 && (l.inlined > maxLookupInstructions || slices.ContainsFunc(sources, hasPositions))
 }
 
 func hasPositions(n *ranges.Node) bool {

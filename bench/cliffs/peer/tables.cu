@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-constexpr int kThreads = 256, kBlocksEach = 24;
+constexpr int kThreads = 256;
 
 void check(cudaError_t error) {
   if (error == cudaSuccess) return;
@@ -33,9 +33,10 @@ T* random_below(double limit, long n) {
 }
 
 // Each group has `width` sums, of which the last counts its rows.
-template <class T, class Launch>
-void measure(const char* name, int groups, int width, long rows, Launch launch) {
-  int multiprocessors;
+template <class T, class Kernel, class... Arguments>
+void measure(const char* name, int groups, int width, long rows, Kernel kernel, Arguments... arguments) {
+  int multiprocessors, resident;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, kThreads, 0));
   check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
   T* sums = random_below<T>(0, groups * width);
   double times[5];
@@ -43,7 +44,7 @@ void measure(const char* name, int groups, int width, long rows, Launch launch) 
     check(cudaMemset(sums, 0, groups * width * sizeof(T)));
     check(cudaDeviceSynchronize());
     const auto start = std::chrono::steady_clock::now();
-    launch(multiprocessors * kBlocksEach, sums);
+    kernel<<<multiprocessors * resident, kThreads>>>(arguments..., sums);
     check(cudaDeviceSynchronize());
     time = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   }
@@ -64,15 +65,15 @@ struct LineItems {
 };
 
 // A thread keeps the sums of all four groups in registers.
-__global__ void query(LineItems t, int n, int last_date, double* out) {
+__global__ void __launch_bounds__(kThreads, 3) query(LineItems t, int n, int last_date, double* out) {
   double sums[4][6] = {};
-#pragma unroll 2
   for (int i = blockIdx.x * kThreads + threadIdx.x; i < n; i += gridDim.x * kThreads) {
     const double q = t.quantity[i], p = t.price[i], d = t.discount[i], tax = t.tax[i];
     const double row[] = {q, p, p * (1 - d), p * (1 - d) * (1 + tax), d, 1};
     const int own = t.date[i] > last_date ? -1 : t.flag[i] % 2 * 2 + t.status[i] % 2;
 #pragma unroll
-    for (int j = 0; j < 24; ++j) sums[j / 6][j % 6] += own == j / 6 ? row[j % 6] : 0;
+    for (int j = 0; j < 24; ++j)
+      if (own == j / 6) sums[j / 6][j % 6] += row[j % 6];
   }
 #pragma unroll
   for (int j = 0; j < 24; ++j) {
@@ -107,11 +108,9 @@ int main() {
   auto numbers = [] { return random_below<double>(1, rows); };
   auto bytes = [] { return random_below<unsigned char>(256, rows); };
   const LineItems items{numbers(), numbers(), numbers(), numbers(), random_below<int>(2e9, rows), bytes(), bytes()};
-  measure<double>("query/CUDA", 4, 6, rows, [&](int blocks, double* sums) { query<<<blocks, kThreads>>>(items, rows, 2e9, sums); });
+  measure<double>("query/CUDA", 4, 6, rows, query, items, rows, 2e9);
 
   const float* coordinates = random_below<float>(1, 16L * points);
   const int* nearest = random_below<int>(kClusters, points);
-  measure<float>("centroids/CUDA", kClusters, kWidth, points, [&](int blocks, float* sums) {
-    centroids<<<blocks, kThreads>>>((const float4*)coordinates, nearest, points, sums);
-  });
+  measure<float>("centroids/CUDA", kClusters, kWidth, points, centroids, (const float4*)coordinates, nearest, points);
 }

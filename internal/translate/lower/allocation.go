@@ -61,7 +61,7 @@ func (f *function) appendCall(call *ast.CallExpr) value {
 	case call.Ellipsis.IsValid():
 		more := f.snapshot(added[0], pos)
 		result := f.extend(base, f.length(more, "len"), pos)
-		f.emit("%s;", f.copyCall(result, f.length(base, "len").code, more, pos).code)
+		f.emit("%s;", f.copyCall("copy", result, f.length(base, "len").code, more, pos).code)
 		return result
 	}
 	for i, element := range added {

@@ -51,7 +51,10 @@ func (f *function) builtin(name string, call *ast.CallExpr) []value {
 		parts := []value{f.coerce(args[0], t.Elem, pos), f.coerce(args[1], t.Elem, pos)}
 		result = value{code: fmt.Sprintf("%s{%s}", f.typeName(t, pos), joinCode(parts)), typ: t}
 	case "copy":
-		return []value{f.snapshot(f.copyCall(args[0], "0", args[1], pos), pos)}
+		if to, from := f.slicedArray(call.Args[0]), f.slicedArray(call.Args[1]); to != "" && from != "" && to != from {
+			name = "copy_forward" // To compare the addresses would move both arrays out of registers.
+		}
+		return []value{f.snapshot(f.copyCall(name, args[0], "0", args[1], pos), pos)}
 	case "clear":
 		f.write(f.elementOf(args[0], "0", pos), value{}, pos)
 		f.emit("%s;", f.preludeCall("slice", name, nil, f.typed(args[0], pos)).code)
@@ -60,8 +63,19 @@ func (f *function) builtin(name string, call *ast.CallExpr) []value {
 	return []value{f.evaluateInOrder(result, pos)}
 }
 
-// copyCall returns the call, not yet emitted, that copies a slice or a string to the slice to, from an index on.
-func (f *function) copyCall(to value, index string, from value, pos token.Pos) value {
+// slicedArray returns the name of the array variable that an expression is a slice of, or "" if it is none.
+func (f *function) slicedArray(e ast.Expr) string {
+	if slice, ok := e.(*ast.SliceExpr); ok {
+		if array, ok := slice.X.(*ast.Ident); ok && f.typeOf(array).Kind == shape.Array {
+			return array.Name
+		}
+	}
+	return ""
+}
+
+// copyCall returns the call, not yet emitted, of the prelude's function that copies a slice or a string to the slice to, from
+// an index on.
+func (f *function) copyCall(name string, to value, index string, from value, pos token.Pos) value {
 	if from.typ.Kind == shape.String {
 		from = f.bytesIn(from)
 	}
@@ -70,7 +84,7 @@ func (f *function) copyCall(to value, index string, from value, pos token.Pos) v
 	if index != "0" {
 		to.code = fmt.Sprintf("tail(%s, %s)", to.code, index)
 	}
-	return f.preludeCall("slice", "copy", shape.GoInt, to, f.typed(from, pos))
+	return f.preludeCall("slice", name, shape.GoInt, to, f.typed(from, pos))
 }
 
 // lengthRange is the range of every length and capacity.

@@ -47,6 +47,16 @@ DEVICE bool reduce_peers(Cell<T>& value, unsigned group, bool has_value, Op op) 
   return is_first;
 }
 
+// Returns the item that the lowest bit of a mask names, or the last. An index would move the items out of registers.
+template <class Item, int kItems>
+DEVICE Item pick(const Item (&items)[kItems], unsigned mask) {
+  Item picked = items[kItems - 1];
+#pragma unroll
+  for (int i = kItems - 2; i >= 0; --i)
+    if (mask >> i & 1) picked = items[i];
+  return picked;
+}
+
 // Bytes in shared memory, which has atomics only on words.
 struct SharedBytes {
   unsigned char* bytes;
@@ -86,17 +96,32 @@ class SharedTotals {
     __syncthreads();
   }
 
-  // A lane that has no row passes kNoGroup.
-  DEVICE void add(unsigned group, Cell<T> value) {
-    const unsigned ended = run_group_;
-    if (group == ended && ended != kNoGroup) op_(value, run_, value);
-    add_to_slot(ended, run_, group != ended && ended != kNoGroup);
-    run_group_ = group;
-    run_ = value;
+  // Takes some rows from each lane, whose group is kNoGroup if there is no row. The kernels' speed is that at which these
+  // instructions issue, so all that deals with waiting is kept out of the first try.
+  template <int kRows>
+  DEVICE void add(unsigned (&groups)[kRows], Cell<T> (&values)[kRows]) {
+    unsigned slots[kRows], waiting = 0;
+    if (crowded_for_ > 0) {
+      --crowded_for_;
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        extend_run(groups[i], values[i]);
+        slots[i] = groups[i] == kNoGroup ? 0 : own_slot(groups[i]);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) slots[i] = cold_slot(groups[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < kRows; ++i)
+      if (groups[i] != kNoGroup && !try_to_add(slots[i], values[i])) waiting |= 1 << i;
+#pragma unroll 1
+    for (; __any_sync(kAllLanes, waiting); waiting &= waiting - 1)
+      add_patiently(pick(groups, waiting), pick(values, waiting), waiting);
   }
 
   DEVICE void flush() {
-    add_to_slot(run_group_, run_, run_group_ != kNoGroup);
+    add_patiently(run_group_, run_, run_group_ != kNoGroup);
     __syncthreads();
   }
 
@@ -137,9 +162,23 @@ class SharedTotals {
   }
   DEVICE Total<T> at(unsigned slot) const { return {load(slot), states()[slot]}; }
 
+  // Makes a row part of the thread's run. If the row starts a new one, the old run takes its place.
+  DEVICE void extend_run(unsigned& group, Cell<T>& value) {
+    const Cell<T> ended = run_;
+    const bool goes_on = group == run_group_;
+    if (goes_on && group != kNoGroup) op_(value, run_, value);
+    run_ = value;
+    value = ended;
+    const unsigned ended_group = goes_on ? kNoGroup : run_group_;
+    run_group_ = group;
+    group = ended_group;
+  }
+
+  DEVICE unsigned cold_slot(unsigned group) const { return group * (1u << layout_.copy_bits) + own_copy_; }
+
   DEVICE unsigned own_slot(unsigned group) const {
     const unsigned number = hot_numbers()[group];
-    return number > 1 ? first_slot_of_hot(number) + copy_ % kHotCopies : (group << layout_.copy_bits) + own_copy_;
+    return number > 1 ? first_slot_of_hot(number) + copy_ % kHotCopies : cold_slot(group);
   }
 
   DEVICE bool try_to_add(unsigned slot, Cell<T> value) const {
@@ -152,23 +191,20 @@ class SharedTotals {
     return true;
   }
 
-  // Most rows need one try, and a few need two. The instructions of those limit the kernel's speed.
-  DEVICE void add_to_slot(unsigned group, const Cell<T>& value, bool exists) const {
-    bool waits = false;
-    if (exists) {
-      const unsigned slot = own_slot(group);
-      waits = !try_to_add(slot, value) && !try_to_add(slot, value);
-    }
-    if (__builtin_expect(__any_sync(kAllLanes, waits), false)) add_to_busy_slot(group, value, waits);
-  }
-
-  DEVICE void add_to_busy_slot(unsigned group, Cell<T> value, bool waits) const {
-    constexpr int kCrowd = 6, kPatience = 2;
-    if (__popc(__ballot_sync(kAllLanes, waits)) >= kCrowd) waits = reduce_peers(value, group, waits, op_);
+  DEVICE void add_patiently(unsigned group, Cell<T> value, bool waits) {
+    constexpr int kCrowd = 4, kPatience = 2, kCrowdedBatches = 64;
+    waits = waits && !try_to_add(own_slot(group), value);
+    const unsigned waiting = __ballot_sync(kAllLanes, waits);
+    if (!waiting) return;
+    bool is_crowded = __popc(waiting) >= kCrowd;
+    if (is_crowded) waits = reduce_peers(value, group, waits, op_);
 #pragma unroll 1
     for (int tries = 0; waits && !try_to_add(own_slot(group), value); ++tries)
-      if (tries == kPatience) make_hot(group);
-    __syncwarp();
+      if (tries == kPatience) {
+        make_hot(group);
+        is_crowded = true;
+      }
+    if (__any_sync(kAllLanes, is_crowded)) crowded_for_ = kCrowdedBatches;
   }
 
   DEVICE void make_hot(unsigned group) const {
@@ -198,6 +234,7 @@ class SharedTotals {
   // The lanes are rotated, so that the first lanes of all warps, which speak for their peers, do not share a copy.
   const unsigned copy_ = warp_id() * kWarpSize + (threadIdx.x + warp_id()) % kWarpSize;
   const unsigned own_copy_ = copy_ & ~(~0u << layout_.copy_bits);
+  int crowded_for_ = 0;  // For so many more calls of add, the warp looks for runs and for hot groups.
   unsigned run_group_ = kNoGroup;
   Cell<T> run_{};
 };

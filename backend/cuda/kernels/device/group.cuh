@@ -20,18 +20,18 @@ struct RowList {
 
   DEVICE Index take(int rows) const { return atomicAdd(count, Address(rows)); }
 
-  DEVICE void put(Index i, const K& key, const Cell<T>& value) const {
+  DEVICE void put(Index i, const Cell<K>& key, const Cell<T>& value) const {
     if (i >= room) return;
-    keys[i].set(key);
+    keys[i] = key;
     values[i] = value;
   }
 };
 
 template <class Hash, class Equal, class F, class Reader, int shared_bytes>
 struct GroupParts {
-  using K = typename Reader::Key;
-  using T = typename Reader::Value;
-  static constexpr int kSharedBytes = shared_bytes;
+  using K = decltype(Reader::Row::First);
+  using T = decltype(Reader::Row::Second);
+  static constexpr int kSharedBytes = shared_bytes, kRows = Reader::kEach;
   Hash hash;
   Equal equal;
   F f;
@@ -48,18 +48,17 @@ struct GroupParts {
     buckets.each_own_part([&](const Part& part) {
       const Dictionary<K, Equal> dictionary(dictionary_layout, equal);
       SharedTotals<T, Combiner<F>> totals(layout, {f, faults});
-      reader.visit_part(part, faults, [&](const typename Reader::Row& row, bool exists) {
-        go::Fault none;
-        Cell<T> value;
-        value.set(row.Second);
-        const unsigned start = unsigned(hash(none, row.First));
-        unsigned number = exists ? dictionary.number_near(row.First, start) : kNoGroup;
-        if (__builtin_expect(__any_sync(kAllLanes, exists && number == kNoGroup), false)) {
-          if (exists && number == kNoGroup) number = dictionary.number_of(row.First, start);
-          const unsigned lanes = __ballot_sync(kAllLanes, exists && number == kNoGroup);
-          if (lanes && !has_failed) has_failed = !leave(lanes, row.First, value);
-        }
-        totals.add(number, value);
+      reader.each_batch(part, [&](Index begin) {
+        Cell<K> keys[kRows];
+        Cell<T> values[kRows];
+        unsigned numbers[kRows], existing = 0;
+        reader.load(begin, part.end, faults, [&](int i, const typename Reader::Row& row, bool exists) {
+          keys[i].set(row.First);
+          values[i].set(row.Second);
+          existing |= exists << i;
+        });
+        number_keys(numbers, keys, values, existing, dictionary, has_failed);
+        totals.add(numbers, values);
       });
       totals.flush();
       totals.fold(dictionary.size());
@@ -74,8 +73,36 @@ struct GroupParts {
     });
   }
 
+  DEVICE unsigned hash_of(const Cell<K>& key) const {
+    go::Fault none;
+    return unsigned(hash(none, Dense<K>::read(key)));
+  }
+
+  // Most keys are found at once. The others take turns in a loop, which is compiled only once.
+  DEVICE void number_keys(unsigned (&numbers)[kRows], const Cell<K> (&keys)[kRows], const Cell<T> (&values)[kRows],
+                          unsigned existing, const Dictionary<K, Equal>& dictionary, bool& has_failed) const {
+    unsigned missing = 0;
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) {
+      const unsigned number = dictionary.number_near(keys[i], hash_of(keys[i]));
+      numbers[i] = existing >> i & 1 ? number : kNoGroup;
+      if (number == kNoGroup) missing |= 1 << i;
+    }
+    missing &= existing;
+#pragma unroll 1
+    for (; __any_sync(kAllLanes, missing); missing &= missing - 1) {
+      const Cell<K> key = pick(keys, missing);
+      const unsigned number = dictionary.number_of(key, hash_of(key), missing);
+#pragma unroll
+      for (int i = 0; i < kRows; ++i)
+        if (missing & -missing & 1 << i) numbers[i] = number;
+      const unsigned without_room = __ballot_sync(kAllLanes, missing && number == kNoGroup);
+      if (without_room && !has_failed) has_failed = !leave(without_room, key, pick(values, missing));
+    }
+  }
+
   // Leaves the rows of some lanes for the next round, and returns whether there was room.
-  DEVICE bool leave(unsigned lanes, const K& key, const Cell<T>& value) const {
+  DEVICE bool leave(unsigned lanes, const Cell<K>& key, const Cell<T>& value) const {
     const Index first = shuffle(lane_id() == 0 ? left.take(__popc(lanes)) : 0, 0);
     if (lanes >> lane_id() & 1) left.put(first + __popc(lanes & ~(kAllLanes << lane_id())), key, value);
     return first <= left.room;

@@ -43,7 +43,7 @@ struct CutParts {
 
 template <class Dst, class Old, class F, class Reader, int shared_bytes>
 struct ReduceParts : Accumulator<Dst, Old, F> {
-  using T = typename Reader::Value;
+  using T = decltype(Reader::Row::Second);
   static constexpr int kSharedBytes = shared_bytes;
   Reader reader;
   Buckets buckets;
@@ -55,10 +55,14 @@ struct ReduceParts : Accumulator<Dst, Old, F> {
     if (threadIdx.x == 0) cut.opened[blockIdx.x] = -1;
     buckets.each_own_part([&](const Part& part) {
       SharedTotals<T, Combiner<F>> totals(layout, this->op());
-      reader.visit_part(part, this->faults, [&](const typename Reader::Row& row, bool exists) {
-        Cell<T> value;
-        value.set(row.Second);
-        totals.add(exists ? row.First & unsigned(group_mask) : kNoGroup, value);
+      reader.each_batch(part, [&](Index begin) {
+        unsigned groups[Reader::kEach];
+        Cell<T> values[Reader::kEach];
+        reader.load(begin, part.end, this->faults, [&](int i, const typename Reader::Row& row, bool exists) {
+          groups[i] = exists ? row.First & unsigned(group_mask) : kNoGroup;
+          values[i].set(row.Second);
+        });
+        totals.add(groups, values);
       });
       totals.flush();
       totals.fold(layout.groups);

@@ -5,8 +5,7 @@
 //   FillBuckets   sorts each tile by bucket in shared memory, and writes it in runs
 #pragma once
 
-#include "block/shared_totals.cuh"
-#include "block/unordered.cuh"
+#include "block/async_copy.cuh"
 #include "grid/buckets.cuh"
 
 namespace warpvec {
@@ -46,46 +45,50 @@ struct Fan {
   DEVICE unsigned digit(const K& key, Index i) const { return code(key, i) >> shift & unsigned(width) - 1; }
 };
 
-// Src is a range of rows, or of their keys alone.
-template <class Src, class Fan, bool has_values, int threads, int items>
+// The reader may give the rows' keys alone.
+template <class Fan, class Reader, bool has_values>
 struct CountBuckets {
   static constexpr int kSharedBytes = 0;
-  Src src;
   Fan fan;
+  Reader reader;
   Buckets buckets;
   Faults* faults;
   Address* counts;
 
   DEVICE void run() const {
-    using Item = Cell<typename Src::Value>;
-    __shared__ unsigned counters[kMaxFan];
+    __shared__ unsigned counters[kMaxFan + 1];  // The last is for rows that do not exist.
     buckets.each_own_part([&](const Part& part) {
-      for (int digit = threadIdx.x; digit < kMaxFan; digit += threads) counters[digit] = 0;
+      for (int digit = threadIdx.x; digit < kMaxFan; digit += blockDim.x) counters[digit] = 0;
       __syncthreads();
-      visit_in_batches<Item, threads, items>(
-          int(part.end - part.begin), threadIdx.x, [&](Item& item, int i) { load_cell(item, src, part.begin + i, faults); },
-          [&](const Item& item, int i) { atomicAdd(counters + digit_of(item.get(), part.begin + i), 1u); });
+      reader.each_batch(part, [&](Index begin) {
+        unsigned digits[Reader::kEach];
+        reader.load(begin, part.end, faults, [&](int i, const typename Reader::Row& row, bool exists) {
+          digits[i] = exists ? digit_of(row, begin + Reader::position_of(i)) : kMaxFan;
+        });
+#pragma unroll
+        for (unsigned digit : digits) atomicAdd(counters + digit, 1u);
+      });
       __syncthreads();
-      for (int digit = threadIdx.x; digit < kMaxFan; digit += threads)
+      for (int digit = threadIdx.x; digit < kMaxFan; digit += blockDim.x)
         if (counters[digit]) atomicAdd(counts + part.bucket * fan.width + digit, Address(counters[digit]));
     });
   }
 
-  DEVICE unsigned digit_of(const typename Src::Value& item, Index i) const {
+  DEVICE unsigned digit_of(const typename Reader::Row& item, Index i) const {
     if constexpr (has_values) return fan.digit(item.First, i);
     else return fan.digit(item, i);
   }
 };
 
 // It counts the buckets' rows down again, to hand out their places.
-template <class Rows, class Fan, int threads, int items>
+template <class Fan, class Reader, int threads>
 struct FillBuckets {
-  using Row = Cell<typename Rows::Value>;
-  static constexpr int kTileLength = threads * items;
+  using Row = Cell<typename Reader::Row>;
+  static constexpr int kItems = Reader::kEach, kTileLength = threads * kItems;
   static constexpr int kSharedBytes = kTileLength * (sizeof(Row) + sizeof(short));
   static_assert(threads >= kMaxFan, "each digit needs a thread");
-  Rows rows;
   Fan fan;
+  Reader reader;
   Buckets buckets;
   Faults* faults;
   Address* counts;
@@ -96,6 +99,7 @@ struct FillBuckets {
     Index shifts[kMaxFan];  // For each digit, a row's index in the output minus its position in the sorted tile.
     unsigned counters[kMaxFan];
     int warp_totals[kMaxFan / kWarpSize];
+    int length;
   };
 
   DEVICE void run() const {
@@ -105,39 +109,41 @@ struct FillBuckets {
     buckets.each_own_part([&](const Part& part) {
 #pragma unroll 1
       for (Index begin = part.begin; begin < part.end; begin += kTileLength)
-        split_tile(shared, part.bucket * fan.width, begin, int(min(part.end - begin, Index(kTileLength))));
+        split_tile(shared, part, begin);
     });
   }
 
-  DEVICE void split_tile(Shared& shared, Index first_bucket, Index begin, int length) const {
+  DEVICE void split_tile(Shared& shared, const Part& part, Index begin) const {
     Row* const sorted = (Row*)dynamic_shared();
     unsigned short* const sorted_digits = (unsigned short*)(sorted + kTileLength);
-    Row own[items];
-    unsigned digits[(items + 1) / 2] = {};  // Two share a register.
-    auto each_item = [&](auto step) {
+    const Index own_begin = begin + warp_id() * Reader::kBatchLength;
+    Row own[kItems];
+    unsigned existing = 0, digits[(kItems + 1) / 2] = {};  // Two digits share a register.
+    reader.load(own_begin, part.end, faults, [&](int i, const typename Reader::Row& row, bool exists) {
+      own[i].set(row);
+      existing |= unsigned(exists) << i;
+    });
 #pragma unroll
-      for (int i = 0; i < items; ++i)
-        if (const int position = i * threads + threadIdx.x; position < length) step(i, position);
-    };
-
-    each_item([&](int i, int position) { load_cell(own[i], rows, begin + position, faults); });
-    each_item([&](int i, int position) {
-      const unsigned digit = fan.digit(own[i].get().First, begin + position);
+    for (int i = 0; i < kItems; ++i) {
+      const unsigned digit = fan.digit(own[i].get().First, own_begin + Reader::position_of(i));
+      if (existing >> i & 1) atomicAdd(shared.counters + digit, 1u);
       digits[i / 2] |= digit << i % 2 * 16;
-      atomicAdd(shared.counters + digit, 1u);
-    });
+    }
     __syncthreads();
-    const Index shift = place_digit(shared, first_bucket);
-    each_item([&](int i, int) {
-      const unsigned digit = digits[i / 2] >> i % 2 * 16 & 0xffff;
-      const unsigned position = atomicAdd(shared.counters + digit, 1u);
-      sorted[position] = own[i];
-      sorted_digits[position] = digit;
-    });
+    const Index shift = place_digit(shared, part.bucket * fan.width);
+#pragma unroll
+    for (int i = 0; i < kItems; ++i)
+      if (existing >> i & 1) {
+        const unsigned digit = digits[i / 2] >> i % 2 * 16 & 0xffff;
+        const unsigned position = atomicAdd(shared.counters + digit, 1u);
+        sorted[position] = own[i];
+        sorted_digits[position] = digit;
+      }
     if (threadIdx.x < kMaxFan) shared.shifts[threadIdx.x] = shift;
     __syncthreads();
 
     if (threadIdx.x < kMaxFan) shared.counters[threadIdx.x] = 0;
+    const int length = shared.length;
 #pragma unroll 4
     for (int position = threadIdx.x; position < length; position += threads) {
       // A row may have no place if its key has changed since it was counted, as after a fault.
@@ -158,6 +164,7 @@ struct FillBuckets {
     __syncthreads();
     first += sum_of_lanes(has_digit && lane_id() < warp_id() ? shared.warp_totals[lane_id()] : 0);
     if (has_digit) shared.counters[threadIdx.x] = first;
+    if (threadIdx.x == kMaxFan - 1) shared.length = first + count;
     __syncthreads();
     return end - count - first;
   }

@@ -47,62 +47,67 @@ struct Buckets {
   }
 };
 
-// In each round a lane takes `items` adjacent rows, and it has the loads of `rounds` rounds in flight.
+// A warp reads a batch of rows at a time. In each of `rounds` rounds a lane takes `items` adjacent ones.
 template <class Rows, class Inputs, int items, int rounds>
 struct RowReader;
 
 template <class Rows, class... In, int items, int rounds>
 struct RowReader<Rows, LeafList<In...>, items, rounds> {
   using Row = typename Rows::Value;
-  using Key = decltype(Row::First);
-  using Value = decltype(Row::Second);
   using AllGroups = Groups<items, In...>;
-  static constexpr int kAtOnce = rounds * kWarpSize;
+  static constexpr int kEach = items * rounds, kBatchLength = kEach * kWarpSize;
 
   Rows rows;
   const char* leaf_data[sizeof...(In) + 1];  // The first element of each vectorized leaf, and then a null.
 
-  // Whole warps call visit(row, exists). A row that faults does not exist.
+  // Returns how far into its batch a lane's row i lies.
+  static DEVICE int position_of(int i) { return (i / items * kWarpSize + lane_id()) * items + i % items; }
+
+  // Whole warps call visit(begin) for each of their batches.
   template <class Visit>
-  DEVICE void visit_part(const Part& part, Faults* faults, Visit visit) const {
-    const Index whole = Address(part.end - part.begin) / items;
+  DEVICE void each_batch(const Part& part, Visit visit) const {
 #pragma unroll 1
-    for (Index first = warp_id() * kAtOnce; first < whole; first += blockDim.x * rounds)
-      visit_rounds(part.begin + first * items, int(min(whole - first, Index(kAtOnce))), faults, visit);
-    if (const Index at = part.begin + whole * items; items > 1 && warp_id() == 0 && at < part.end)
-      visit_row(at + lane_id(), at + lane_id() < part.end, faults, visit);
+    for (Index begin = part.begin + warp_id() * kBatchLength; begin < part.end; begin += blockDim.x * kEach) visit(begin);
+  }
+
+  // Calls keep(i, row, exists) for each of a lane's rows. Those from `end` on do not exist, and nor do those that fault.
+  template <class Keep>
+  DEVICE void load(Index begin, Index end, Faults* faults, Keep keep) const {
+    go::Fault some_fault;
+    auto load_row = [&](int i, auto at) {
+      go::Fault fault;
+      const auto& row = rows.load(fault, at);
+      keep(i, row, !fault.site);
+      if (fault.site) some_fault = fault;
+    };
+    if (begin + kBatchLength <= end) {
+      load_whole(begin, load_row);
+    } else {
+#pragma unroll
+      for (int i = 0; i < kEach; ++i)
+        if (begin + position_of(i) < end) load_row(i, begin + position_of(i));
+        else keep(i, Row{}, false);
+    }
+    faults->report(some_fault);
   }
 
  private:
-  // The warp takes `count` times `items` rows, from `begin` on.
-  template <class Visit>
-  DEVICE void visit_rounds(Index begin, int count, Faults* faults, Visit visit) const {
+  template <class LoadRow>
+  DEVICE void load_whole(Index begin, LoadRow load_row) const {
     AllGroups held[rounds];
     auto each_round = [&](auto step) {
 #pragma unroll
-      for (int round = 0; round < rounds; ++round) {
-        const int position = round * kWarpSize + lane_id();
-        step(held[round], begin + position * items, position < count);
-      }
+      for (int round = 0; round < rounds; ++round) step(held[round], round * items, begin + position_of(round * items));
     };
-    each_round([&](AllGroups& mine, Index at, bool exists) {
+    each_round([&](AllGroups& mine, int, Index at) {
       (mine.template of<In>().place(leaf_data[In::kNumber] + at * sizeof(typename In::Value)), ...);
-      if (exists) (mine.template of<In>().fetch(), ...);
+      (mine.template of<In>().fetch(), ...);
     });
-    each_round([&](AllGroups& mine, Index at, bool exists) {
+    each_round([&](AllGroups& mine, int first, Index at) {
       (mine.template of<In>().align(), ...);
 #pragma unroll
-      for (int i = 0; i < items; ++i) visit_row(Cursor<AllGroups>{at, i, mine}, exists, faults, visit);
+      for (int i = 0; i < items; ++i) load_row(first + i, Cursor<AllGroups>{at, i, mine});
     });
-  }
-
-  template <class At, class Visit>
-  DEVICE void visit_row(At at, bool exists, Faults* faults, Visit visit) const {
-    Row row{};
-    go::Fault fault;
-    if (exists) row = rows.load(fault, at);
-    faults->report(fault);
-    visit(row, exists && !fault.site);
   }
 };
 

@@ -7,13 +7,16 @@ template <class T> GO_INLINE Slice<T> typed(Slice<void> s) { return {static_cast
 
 template <class T> GO_INLINE Slice<T> tail(Slice<T> s, int64 i) { return {s.at + i, s.len - i, s.cap - i}; }
 
-template <class T> GO_INLINE int64 copy(Slice<T> to, Slice<T> from) {
+template <class T> GO_INLINE int64 copy_forward(Slice<T> to, Slice<T> from) {
   const int64 n = to.len < from.len ? to.len : from.len;
-  if (uint64(to.at) <= uint64(from.at)) {
-    for (int64 i = 0; i < n; i++) to.at[i] = from.at[i];
-  } else {
-    for (int64 i = n; i-- > 0;) to.at[i] = from.at[i];
-  }
+  for (int64 i = 0; i < n; i++) to.at[i] = from.at[i];
+  return n;
+}
+
+template <class T> GO_INLINE int64 copy(Slice<T> to, Slice<T> from) {
+  if (uint64(to.at) <= uint64(from.at)) return copy_forward(to, from);
+  const int64 n = to.len < from.len ? to.len : from.len;
+  for (int64 i = n; i-- > 0;) to.at[i] = from.at[i];
   return n;
 }
 
