@@ -124,30 +124,7 @@ func (g Grouping[K, V]) hashed(buffer *[256]uint64, keys []K, visit func(first i
 
 // add adds rows to their groups.
 func (g Grouping[K, V]) add(t *groupTable[K, V], keys []K, values []V) {
-	entries, mask := t.entries, uint64(len(t.entries)-1)
-	g.hashed(&t.hashes, keys, func(first int, hashes []uint64) {
-	rows:
-		for i, hash := range hashes {
-			key, value, at := keys[first+i], values[first+i], (hash^hash>>32)&mask
-			for ; entries[at] != 0; at = (at + 1) & mask {
-				if group := &t.groups[entries[at]-1]; group.key == key {
-					group.value = g.Combine(group.value, value)
-					continue rows
-				}
-			}
-			t.start(at, row[K, V]{key, value}, g.Left)
-		}
-	})
-}
-
-// start starts a group at a vacant entry, or leaves the row for the next round if the table is full.
-func (t *groupTable[K, V]) start(at uint64, r row[K, V], left *RowList[K, V]) {
-	if len(t.groups) == cap(t.groups) {
-		left.append(r)
-		return
-	}
-	t.groups = append(t.groups, r)
-	t.entries[at] = uint32(len(t.groups))
+	g.hashed(&t.hashes, keys, func(first int, hashes []uint64) { t.add(hashes, keys[first:], values[first:], g.Combine, g.Left) })
 }
 
 type splitRows[K, V any] struct {
@@ -215,29 +192,4 @@ func countsToPlaces(tasks [][]int) []int {
 		starts[bucket+1] = place
 	}
 	return starts
-}
-
-// groupTable is a hash table with linear probing. An entry is 0, or one more than the index of a group.
-type groupTable[K comparable, V any] struct {
-	entries []uint32
-	groups  []row[K, V]
-	hashes  [256]uint64
-}
-
-func takeGroupTables[K comparable, V any](s *Scratch, count, capacity int) ([]groupTable[K, V], error) {
-	entries, err := takeEach[uint32](s, count, func(int) int { return 2 << bits.Len(uint(capacity)) })
-	if err != nil {
-		return nil, err
-	}
-	groups, err := takeEach[row[K, V]](s, count, func(int) int { return capacity })
-	tables := make([]groupTable[K, V], count)
-	for i := range tables {
-		tables[i] = groupTable[K, V]{entries: entries[i], groups: groups[i]}
-	}
-	return tables, err
-}
-
-func (t *groupTable[K, V]) reset() {
-	clear(t.entries)
-	t.groups = t.groups[:0]
 }

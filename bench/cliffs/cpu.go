@@ -13,7 +13,7 @@ import (
 
 // This file has the cells of the CPU backend. The reference of each group is a loop over a Go map.
 
-const cpuRows = 1 << 24
+const cpuRows = 1 << 22
 
 func cpuGroups() (groups []group) {
 	number := func(key int32) int32 { return key * 0x2545f491 }
@@ -21,7 +21,7 @@ func cpuGroups() (groups []group) {
 	for _, count := range []int{4, 1000, 100_000, cpuRows / 2} {
 		groups = append(groups, cpuGrouping(fmt.Sprint(count, "-numbers"), count, number), cpuGrouping(fmt.Sprint(count, "-structs"), count, record))
 	}
-	for _, count := range []int{1000, cpuRows / 16} {
+	for _, count := range []int{1000, cpuRows / 4} {
 		groups = append(groups, cpuJoining(fmt.Sprint(count, "-numbers"), count, number), cpuJoining(fmt.Sprint(count, "-structs"), count, record))
 	}
 	return groups

@@ -1,7 +1,6 @@
 package hashtable
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"math/rand/v2"
 	"reflect"
@@ -43,32 +42,16 @@ func HashAll[K comparable](h Hasher, hashes []uint64, keys []K) {
 		}
 		return
 	}
-	for i := range keys {
-		const wordSize = 8
-		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&keys[i])), unsafe.Sizeof(keys[i]))
-		hash := h.seed
-		for word := range len(bytes) / wordSize {
-			hash = mix(hash + l.canonical(word, binary.LittleEndian.Uint64(bytes[word*wordSize:])))
-		}
-		if len(bytes)%wordSize != 0 {
-			hash = mix(hash + l.canonical(len(bytes)/wordSize, partialWord(bytes[len(bytes)/wordSize*wordSize:])))
-		}
-		if l.hasFloats && !EqualsItself(keys[i]) {
-			hash = rand.Uint64()
-		}
-		hashes[i] = hash
+	size := int(unsafe.Sizeof(keys[0]))
+	l.hashAll(h.seed, hashes[:len(keys)], unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(keys))), size*len(keys)), size)
+	if !l.hasFloats {
+		return
 	}
-}
-
-// partialWord returns a word that has fewer than 8 bytes, and zeros after them.
-func partialWord(bytes []byte) (word uint64) {
-	if len(bytes) == 4 {
-		return uint64(binary.LittleEndian.Uint32(bytes))
+	for i, key := range keys {
+		if !EqualsItself(key) {
+			hashes[i] = rand.Uint64()
+		}
 	}
-	for i, b := range bytes {
-		word |= uint64(b) << (8 * i)
-	}
-	return word
 }
 
 type seeded[K comparable] struct {

@@ -14,6 +14,28 @@ type layout struct {
 
 const maxLayoutWords = 8
 
+// hashAll hashes keys of one size, a word of all of them at a time. It is not generic, so that its calls are inlined.
+func (l *layout) hashAll(seed uint64, hashes []uint64, keys []byte, size int) {
+	for i := range hashes {
+		hashes[i] = seed
+	}
+	for word, at := 0, 0; at < size; word, at = word+1, at+8 {
+		for i, hash := range hashes {
+			hashes[i] = mix(hash + l.canonical(word, firstWord(keys[i*size+at:])))
+		}
+	}
+}
+
+// firstWord may take in bytes of the next key, which canonical drops.
+func firstWord(bytes []byte) uint64 {
+	if len(bytes) >= 8 {
+		return binary.LittleEndian.Uint64(bytes)
+	}
+	var word [8]byte
+	copy(word[:], bytes)
+	return binary.LittleEndian.Uint64(word[:])
+}
+
 // canonical returns word i of a key as all equal keys have it: without padding, and with +0 for -0.
 func (l *layout) canonical(i int, word uint64) uint64 {
 	// Adding a magnitude's mask carries into its sign unless it is zero.
