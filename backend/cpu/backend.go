@@ -85,12 +85,22 @@ func (backend) Trim() error {
 
 func (backend) Capacity() (held, total int64, err error) { return host.Held(), host.Total(), nil }
 
+func (backend) Available() (int64, error) { return host.Room(), nil }
+
 func (backend) Zero(dst memory.Region) error {
 	clear(dst.HostBytes())
 	return nil
 }
 
 func (b backend) Copy(dst, src memory.Region) error { return b.Upload(dst, src.HostBytes()) }
+
+func (backend) Gather(dst memory.Region, src [][]byte) error {
+	rest := dst.HostBytes()
+	for _, part := range src {
+		rest = rest[copy(rest, part):]
+	}
+	return nil
+}
 
 func (backend) Upload(dst memory.Region, src []byte) error {
 	copy(dst.HostBytes(), src)

@@ -117,3 +117,6 @@ func (b *Backend) Capacity() (held, total int64, err error) {
 	held, err = b.gpu.Held()
 	return held, int64(b.gpu.Memory), err
 }
+
+// Available returns the bytes that are free on the GPU or idle in its pool.
+func (b *Backend) Available() (int64, error) { return b.gpu.Available() }

@@ -44,25 +44,35 @@ func (b *Backend) Copy(dst, src memory.Region) error {
 }
 
 // Upload copies from the host, and waits.
-func (b *Backend) Upload(dst memory.Region, src []byte) error {
-	return b.transfer(dst.Address(), src, func(address uint64, piece []byte, s *stagingBuffer) error {
-		if s == nil {
-			return b.Stream.Upload(address, piece)
+func (b *Backend) Upload(dst memory.Region, src []byte) error { return b.Gather(dst, [][]byte{src}) }
+
+// Gather is Upload from several slices, one after the other.
+func (b *Backend) Gather(dst memory.Region, src [][]byte) error {
+	all := memory.Concatenate(src)
+	return b.transfer(dst.Size(), func(lo, hi int, s *stagingBuffer) error {
+		for at, part := range all.Between(lo, hi) {
+			if s != nil {
+				copy(s.Bytes[at-lo:], part)
+			} else if err := b.Stream.Upload(dst.Address()+uint64(at), part); err != nil {
+				return err
+			}
 		}
-		copy(s.Bytes, piece)
-		return b.copyThrough(s, address, s.Address, len(piece))
+		if s == nil {
+			return nil
+		}
+		return b.copyThrough(s, dst.Address()+uint64(lo), s.Address, hi-lo)
 	})
 }
 
 // Download copies to the host, and waits.
 func (b *Backend) Download(dst []byte, src memory.Region) error {
-	return b.transfer(src.Address(), dst, func(address uint64, piece []byte, s *stagingBuffer) error {
+	return b.transfer(len(dst), func(lo, hi int, s *stagingBuffer) error {
 		if s == nil {
-			return b.Stream.Download(piece, address)
+			return b.Stream.Download(dst[lo:hi], src.Address()+uint64(lo))
 		}
-		err := b.copyThrough(s, s.Address, address, len(piece))
+		err := b.copyThrough(s, s.Address, src.Address()+uint64(lo), hi-lo)
 		if err == nil {
-			copy(piece, s.Bytes)
+			copy(dst[lo:hi], s.Bytes)
 		}
 		return err
 	})
@@ -79,27 +89,26 @@ func (b *Backend) copyThrough(s *stagingBuffer, to, from uint64, size int) error
 	return b.gpu.SynchronizeEvent(s.done)
 }
 
-// transfer divides host into pieces, and calls move with each piece, its address on the GPU and a staging buffer. If
-// the buffer is nil, move leaves the staging to the driver.
-func (b *Backend) transfer(address uint64, host []byte, move func(uint64, []byte, *stagingBuffer) error) error {
+// transfer divides so many bytes into pieces, and calls move with the bounds of each and a staging buffer. If the buffer is nil,
+// move leaves the staging to the driver.
+func (b *Backend) transfer(size int, move func(lo, hi int, s *stagingBuffer) error) error {
 	// All streams share the staging buffers, and the driver's too. Holding one behind a long kernel would stall others.
 	if err := b.Synchronize(); err != nil {
 		return err
 	}
-	if len(host) < minStagedTransfer {
-		return move(address, host, nil)
+	if size < minStagedTransfer {
+		return move(0, size, nil)
 	}
 	var taken atomic.Int64
 	var workers errgroup.Group
-	for range min(maxStagingWorkers, runtime.GOMAXPROCS(0), len(host)/stagingSize) {
+	for range min(maxStagingWorkers, runtime.GOMAXPROCS(0), size/stagingSize) {
 		workers.Go(func() error {
 			for {
 				lo := int(taken.Add(stagingSize)) - stagingSize
-				if lo >= len(host) {
+				if lo >= size {
 					return nil
 				}
-				piece := host[lo:min(lo+stagingSize, len(host))]
-				err := b.gpu.withStagingBuffer(func(s *stagingBuffer) error { return move(address+uint64(lo), piece, s) })
+				err := b.gpu.withStagingBuffer(func(s *stagingBuffer) error { return move(lo, min(lo+stagingSize, size), s) })
 				if err != nil {
 					return err
 				}

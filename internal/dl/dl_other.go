@@ -15,6 +15,9 @@ func (Library) Lookup(string) Func { return 0 }
 // DenySignals does nothing.
 func (Library) DenySignals() {}
 
+// KeepSignalHandlers calls f.
+func KeepSignalHandlers(f func()) { f() }
+
 // File returns "".
 func (Func) File() string { return "" }
 

@@ -31,8 +31,26 @@ static void redirect_signal(uintptr_t library) {
 		if (!mprotect((void*)(entry & -page), page, PROT_READ | PROT_WRITE)) *(void**)entry = (void*)leave_handler;
 	}
 }
+
+typedef struct { struct sigaction of[NSIG]; } handlers;
+
+static void save_handlers(handlers* saved) {
+	for (int number = 1; number < NSIG; number++) sigaction(number, NULL, &saved->of[number]);
+}
+
+static void restore_handlers(const handlers* saved) {
+	for (int number = 1; number < NSIG; number++) sigaction(number, &saved->of[number], NULL);
+}
 */
 import "C"
 
 // DenySignals makes the library's calls of C's signal do nothing, so that Go keeps its handlers.
 func (l Library) DenySignals() { C.redirect_signal(C.uintptr_t(l)) }
+
+// KeepSignalHandlers calls f, and then undoes what any library has done to the handlers of signals meanwhile.
+func KeepSignalHandlers(f func()) {
+	saved := new(C.handlers)
+	C.save_handlers(saved)
+	defer C.restore_handlers(saved)
+	f()
+}

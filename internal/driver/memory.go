@@ -82,12 +82,17 @@ func (c *Context) poolAttribute(attribute uintptr) (value int64, err error) {
 // noRoom returns the error for an allocation that the driver refused, with how much is available. purpose is a phrase
 // for the message, and may be empty.
 func (c *Context) noRoom(size int, purpose string) error {
+	available, err := c.Available()
+	return cmp.Or(err, errs.NoRoom(int64(size), available, strings.TrimSpace("on "+c.Name+" "+purpose)))
+}
+
+// Available returns the bytes that are free on the GPU or idle in the pool.
+func (c *Context) Available() (int64, error) {
 	var free, total int64
 	pooled, pooledErr := c.poolAttribute(reservedNow)
 	used, usedErr := c.poolAttribute(usedNow)
 	err := c.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
-	where := strings.TrimSpace("on " + c.Name + " " + purpose)
-	return cmp.Or(pooledErr, usedErr, err, errs.NoRoom(int64(size), free+pooled-used, where))
+	return free + pooled - used, cmp.Or(pooledErr, usedErr, err)
 }
 
 // CheckOwns returns an error unless size bytes at an address lie in one allocation on this GPU.

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/host"
 )
 
 var (
@@ -44,6 +45,7 @@ func (c *Context) Pin(size int) (_ Pinned, unpin func() error, err error) {
 	pages := make([]byte, rounded+page)
 	pages = pages[-uintptr(unsafe.Pointer(&pages[0]))%uintptr(page):][:rounded]
 	address := uintptr(unsafe.Pointer(&pages[0]))
+	host.Populate(pages) // The driver would take ten times as long over it.
 
 	var pinner runtime.Pinner
 	pinner.Pin(&pages[0])

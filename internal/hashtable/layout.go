@@ -45,9 +45,12 @@ func (l *layout) canonical(i int, word uint64) uint64 {
 
 // layoutOf returns nil if a type is too long or holds strings, and on a big-endian processor.
 func layoutOf(t reflect.Type) *layout {
-	var m masks
 	isBigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1
-	if isBigEndian || t.Size() > uintptr(len(m.compared)) || !m.add(t, 0) {
+	if isBigEndian || t.Size() > 8*maxLayoutWords {
+		return nil
+	}
+	m := newMasks(8 * maxLayoutWords)
+	if !m.add(t, 0) {
 		return nil
 	}
 	l := new(layout)
@@ -61,7 +64,19 @@ func layoutOf(t reflect.Type) *layout {
 }
 
 // masks is a layout by bytes.
-type masks struct{ compared, floats, signs [8 * maxLayoutWords]byte }
+type masks struct{ compared, floats, signs []byte }
+
+func newMasks(size int) *masks { return &masks{make([]byte, size), make([]byte, size), make([]byte, size)} }
+
+// SharedBits returns a mask of the bits that equal keys of an element type always have in common.
+func SharedBits(t reflect.Type) []byte {
+	m := newMasks(int(t.Size()))
+	m.add(t, 0)
+	for i, signs := range m.signs {
+		m.compared[i] &^= signs
+	}
+	return m.compared
+}
 
 // add adds a part of a key, and reports whether that is made of numbers and bools.
 func (m *masks) add(t reflect.Type, offset int) bool {
@@ -84,11 +99,11 @@ func (m *masks) add(t reflect.Type, offset int) bool {
 	case reflect.Complex128:
 		return m.add(reflect.TypeFor[[2]float64](), offset)
 	case reflect.Float32:
-		binary.LittleEndian.PutUint32(m.signs[offset:], 1<<31)
+		binary.NativeEndian.PutUint32(m.signs[offset:], 1<<31)
 		setAll(m.floats[offset:][:size])
 		setAll(m.compared[offset:][:size])
 	case reflect.Float64:
-		binary.LittleEndian.PutUint64(m.signs[offset:], 1<<63)
+		binary.NativeEndian.PutUint64(m.signs[offset:], 1<<63)
 		setAll(m.floats[offset:][:size])
 		setAll(m.compared[offset:][:size])
 	default:

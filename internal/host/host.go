@@ -30,6 +30,12 @@ func Held() int64 {
 	return held
 }
 
+// Room returns about how many more bytes fit on the host.
+func Room() int64 {
+	held, free, _ := runtimeMemory()
+	return Total() - held + free
+}
+
 // reserved is the bytes of allocations that have been approved, but that the runtime's statistics may not show yet. It
 // keeps two goroutines from being given the same room.
 var reserved struct {

@@ -19,6 +19,8 @@ type Backend interface {
 	Trim() error
 	// Capacity returns the bytes that the process holds of the device's memory, and how many there are in all.
 	Capacity() (held, total int64, err error)
+	// Available returns about how many more bytes the device has room for, whatever its limit.
+	Available() (int64, error)
 	// Account counts the memory of all the device's streams.
 	Account() *memory.Account
 	// Lost returns the error that made the device unusable, if one has.
@@ -39,6 +41,8 @@ type mover interface {
 	Copy(dst, src memory.Region) error
 	// Upload copies from the host, and waits.
 	Upload(dst memory.Region, src []byte) error
+	// Gather is Upload from several slices, one after the other.
+	Gather(dst memory.Region, src [][]byte) error
 	// Download copies to the host, and waits.
 	Download(dst []byte, src memory.Region) error
 }

@@ -28,12 +28,21 @@ func (q *Queue) Copy(dst, src *ranges.Node, pinned bool) error {
 
 // Upload copies from the host, and waits.
 func (q *Queue) Upload(dst *ranges.Node, src []byte) error {
+	return q.upload(dst, func() error { return q.Backend.Upload(dst.Region, src) })
+}
+
+// Gather is Upload from several slices, which together are as long as dst.
+func (q *Queue) Gather(dst *ranges.Node, src [][]byte) error {
+	return q.upload(dst, func() error { return q.Backend.Gather(dst.Region, src) })
+}
+
+func (q *Queue) upload(dst *ranges.Node, move func() error) error {
 	if q.recording == nil { // Waiting for other streams before the call begins keeps this one free meanwhile.
 		if err := q.device.awaitConflicts(dst.Region.Allocated(), true, q.stream); err != nil {
 			return err
 		}
 	}
-	return q.transfer(dst, nil, callOptions{synchronous: true}, func() error { return q.Backend.Upload(dst.Region, src) })
+	return q.transfer(dst, nil, callOptions{synchronous: true}, move)
 }
 
 // transfer makes a call of move, which is left out if there is nothing to move or the queue is that of Warm.
