@@ -113,7 +113,8 @@ func TestAComparatorMayReadASpan(t *testing.T) {
 	underLimits(t, func(t *testing.T, dev *device.Device) {
 		v := rig.Vector[int64](t, dev, 2, 0, 1)
 		defer v.Close()
-		ranks, s := v.Span(), numbersBelow(3, length/2)
+		var ranks device.Span[int64] = v.Span() //nolint:staticcheck // The translator does not read rig.
+		s := numbersBelow(3, length/2)
 		want := slices.SortedFunc(slices.Values(s), func(a, b int64) int { return cmp.Compare((a+2)%3, (b+2)%3) })
 		require.NoError(t, large.MergeSort(t.Context(), dev, s, func(a, b int64) bool { return ranks.At(int(a)) < ranks.At(int(b)) }))
 		same(t, want, s)

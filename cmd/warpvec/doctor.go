@@ -15,6 +15,8 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/cache"
 	"github.com/warpvec/warpvec/internal/driver"
+	"github.com/warpvec/warpvec/internal/mpi"
+	"github.com/warpvec/warpvec/internal/nccl"
 	"github.com/warpvec/warpvec/internal/nvrtc"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -55,6 +57,11 @@ func doctor(w io.Writer) (healthy bool) {
 	found, err = describeCache()
 	report("cache", found, err) // A machine without a cache is still healthy: programs only start more slowly.
 
+	// Only package distributed uses these two, so their absence is no problem.
+	launcher, _ := mpi.FindLauncher()
+	report("mpi", orAbsence(mpi.Load(launcher)), nil)
+	report("nccl", orAbsence(nccl.Load()), nil)
+
 	names := []string{"cpu"}
 	for ordinal := range gpus {
 		names = append(names, fmt.Sprint("cuda:", ordinal))
@@ -64,6 +71,13 @@ func doctor(w io.Writer) (healthy bool) {
 		healthy = report(name, found, err) && healthy
 	}
 	return healthy
+}
+
+func orAbsence[T fmt.Stringer](library T, err error) string {
+	if err != nil {
+		return "none, which only matters to jobs of several processes: " + err.Error()
+	}
+	return library.String()
 }
 
 func describeCache() (string, error) {

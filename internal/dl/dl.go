@@ -8,13 +8,13 @@ import "errors"
 // help.
 var ErrUnsupported = errors.New("this build has no GPU support")
 
-// Library is a loaded shared library. It is never unloaded.
+// Library is a loaded shared library.
 type Library uintptr
 
 // Func is a C function whose arguments are all integers or pointers, at most [maxArgs] of them.
 type Func uintptr
 
-const maxArgs = 8
+const maxArgs = 9
 
 // Call calls f. Arguments may be Go pointers, converted to uintptr in the call expression itself.
 //

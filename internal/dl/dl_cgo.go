@@ -36,6 +36,8 @@ static word open_library(const char* name, char** failure) {
 	return (word)library;
 }
 
+static void close_library(word library) { dlclose((void*)library); }
+
 static word find_symbol(word library, const char* name) { return (word)dlsym((void*)library, name); }
 
 static const char* file_of(word address) {
@@ -47,18 +49,18 @@ static const char* as_string(word address) { return (const char*)address; }
 
 // Both supported ABIs pass each integer or pointer argument in one word, and a callee ignores extra arguments.
 static word invoke(word first, word arg, word f, word a0, word a1, word a2, word a3, word a4, word a5,
-                   word a6, word a7) {
+                   word a6, word a7, word a8) {
 	int status = first ? ((int (*)(word))first)(arg) : 0;
 	if (status) return status;
-	return ((word (*)(word, word, word, word, word, word, word, word))f)(a0, a1, a2, a3, a4, a5, a6, a7);
+	return ((word (*)(word, word, word, word, word, word, word, word, word))f)(a0, a1, a2, a3, a4, a5, a6, a7, a8);
 }
 
-typedef struct { word f, args[8], result; } call;
+typedef struct { word f, args[9], result; } call;
 
 static void* run_call(void* p) {
 	call* c = p;
 	c->result = invoke(0, 0, c->f, c->args[0], c->args[1], c->args[2], c->args[3], c->args[4], c->args[5], c->args[6],
-	                   c->args[7]);
+	                   c->args[7], c->args[8]);
 	return NULL;
 }
 
@@ -103,6 +105,9 @@ func Open(name string) (Library, error) {
 	return Library(library), nil
 }
 
+// Close unloads a library, which runs the functions that it has left with atexit. Go's own exit would not.
+func (l Library) Close() { C.close_library(C.word(l)) }
+
 // Lookup returns the named function, or 0 if the library lacks it.
 func (l Library) Lookup(name string) Func {
 	cName := C.CString(name)
@@ -121,7 +126,7 @@ func invoke(first Func, arg uintptr, f Func, args []uintptr) uintptr {
 	for i, value := range args {
 		a[i] = C.word(value)
 	}
-	return uintptr(C.invoke(C.word(first), C.word(arg), C.word(f), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]))
+	return uintptr(C.invoke(C.word(first), C.word(arg), C.word(f), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]))
 }
 
 func invokeOnLargeStack(f Func, args []uintptr) (uintptr, error) {

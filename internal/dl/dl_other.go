@@ -9,6 +9,9 @@ func Open(string) (Library, error) {
 	return 0, fmt.Errorf("%w, which needs CGO_ENABLED=1 on linux/amd64 or linux/arm64", ErrUnsupported)
 }
 
+// Close does nothing.
+func (Library) Close() {}
+
 // Lookup returns 0.
 func (Library) Lookup(string) Func { return 0 }
 
