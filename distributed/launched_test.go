@@ -42,7 +42,7 @@ func TestAsRank(t *testing.T) {
 	case *role == "huge":
 		checkHugeParts(t, c)
 	case *role == "die" && isLast:
-		os.Exit(3)
+		os.Exit(3) //nolint:gocritic // It is to die without closing.
 	case !isLast:
 		assert.ErrorIs(t, errorOf(AllGather(c, iter.Counting(0, 1))), device.ErrClosed)
 	}

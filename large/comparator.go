@@ -65,7 +65,7 @@ func (s sorter[K, V]) comparer() comparer[K] {
 }
 
 func (s sorter[K, V]) compareOnDevice(results []bool, a, b []K) error {
-	return step{pipeline: &pipeline{ctx: s.ctx}}.run(s.job, func(st step) error {
+	return s.alone(func(st step) error {
 		both, bothErr := upload(st, a, b)
 		isLess, lessErr := device.NewUninitialized[bool](st.Scope, len(a))
 		if err := cmp.Or(bothErr, lessErr); err != nil {

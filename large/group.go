@@ -57,7 +57,7 @@ func (g grouper[K, V]) group(rows table[K, V], fraction float64) (err error) {
 	g.length = max(g.length, minLength)
 	n := rows.len()
 	if n <= g.length {
-		return process(g.job, slices.Values([][]table[K, V]{{rows}}), func(s step, parts []table[K, V]) error { return g.finish(s, parts) })
+		return g.alone(func(s step) error { return g.finish(s, []table[K, V]{rows}) })
 	}
 
 	memory := spareMemory{directory: g.tempDir}

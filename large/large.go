@@ -19,6 +19,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"math"
 	"reflect"
 	"sync"
 
@@ -50,7 +51,7 @@ type job struct {
 	dev     *device.Device
 	tempDir string
 	onGPU   bool
-	budget  int // The bytes that it may take of the device's memory.
+	allowed int // The bytes that the device's limit leaves it.
 
 	report      func(done, total int64)
 	reporting   sync.Mutex
@@ -87,13 +88,22 @@ func (j *job) start() error {
 	if err := cmp.Or(err, j.ctx.Err()); err != nil {
 		return err
 	}
-	available, err := queue.Of(j.dev).Backend.Available()
-	available -= available / 16 // Kernels and gaps between allocations take some.
+	j.onGPU, j.allowed = j.dev.Info().GPU, math.MaxInt
 	if stats.Limit > 0 {
-		available = min(available, stats.Limit-stats.InUse)
+		j.allowed = int(stats.Limit - stats.InUse)
 	}
-	j.onGPU, j.budget = j.dev.Info().GPU, int(available)
-	return err
+	return nil
+}
+
+// budget returns the bytes that the job may take of the device's memory, if each element could use so many.
+func (j *job) budget(bytesEach int) int {
+	const little = 256 << 20 // A short call would notice the time that it takes to ask the driver.
+	if int(j.total)*bytesEach <= little {
+		return j.allowed
+	}
+	// If the device cannot say, the first call on it will fail too. Kernels and the gaps between allocations take a part.
+	available, _ := queue.Of(j.dev).Backend.Available()
+	return min(j.allowed, int(available-available/16))
 }
 
 // advance notes that a further fraction of the work is done. Only run reports the end.

@@ -29,12 +29,13 @@ func (j *job) workers() int {
 // chunkLength returns the length of a chunk whose elements each take so many bytes of the device's memory. A chunk takes at most
 // `most` bytes, since the first upload and the last download overlap nothing.
 func (j *job) chunkLength(bytesEach, most int) int {
-	return max(1, min(j.budget/j.workers(), most)/max(1, bytesEach))
+	return max(1, min(j.budget(bytesEach)/j.workers(), most)/max(1, bytesEach))
 }
 
 // pipeline is what the workers share.
 type pipeline struct {
 	uploading, downloading sync.Mutex
+	isShared               bool
 	ctx                    context.Context // It ends when any task fails.
 }
 
@@ -49,7 +50,7 @@ type step struct {
 func process[T any](j *job, tasks stditer.Seq[T], work func(step, T) error) error {
 	workers, ctx := errgroup.WithContext(j.ctx)
 	workers.SetLimit(j.workers())
-	p, turn := &pipeline{ctx: ctx}, make(chan struct{})
+	p, turn := &pipeline{isShared: true, ctx: ctx}, make(chan struct{})
 	close(turn)
 	var cancelled error
 	for task := range tasks {
@@ -64,8 +65,15 @@ func process[T any](j *job, tasks stditer.Seq[T], work func(step, T) error) erro
 	return cmp.Or(workers.Wait(), cancelled)
 }
 
+// alone does a task that overlaps no other, on this goroutine.
+func (j *job) alone(work func(step) error) error {
+	turn := make(chan struct{})
+	close(turn)
+	return step{pipeline: &pipeline{ctx: j.ctx}, turn: turn, nextTurn: make(chan struct{})}.run(j, work)
+}
+
 func (s step) run(j *job, work func(step) error) (err error) {
-	stream, err := j.dev.NewStream()
+	stream, err := takeStream(j.dev)
 	if err != nil {
 		return err
 	}
@@ -74,7 +82,8 @@ func (s step) run(j *job, work func(step) error) (err error) {
 		if problem := recover(); problem != nil { // On this goroutine it would end the program.
 			err = fmt.Errorf("%w: %v", errs.Panic, problem)
 		}
-		err = cmp.Or(err, s.Close(), stream.Close())
+		err = cmp.Or(err, s.Close(), stream.Sync())
+		putStream(stream)
 	}()
 	if err := s.ctx.Err(); err != nil {
 		return err
@@ -113,8 +122,10 @@ func upload[T any](s step, slices ...[]T) (*device.Vector[T], error) {
 }
 
 func download[T any](s step, dst []T, src *device.Vector[T]) error {
-	if err := s.Sync(); err != nil { // The bus is for others while the kernels run.
-		return err
+	if s.isShared { // The bus is for others while the kernels run.
+		if err := s.Sync(); err != nil {
+			return err
+		}
 	}
 	s.downloading.Lock()
 	defer s.downloading.Unlock()
@@ -126,10 +137,9 @@ type bounds struct{ lo, hi int }
 
 func (b bounds) len() int { return b.hi - b.lo }
 
-// chunksOf divides n elements. If there are none it yields one empty chunk, so that a call still checks its arguments.
 func chunksOf(n, length int) stditer.Seq[bounds] {
 	return func(yield func(bounds) bool) {
-		for lo := 0; lo < max(1, n) && yield(bounds{lo, min(lo+length, n)}); lo += length {
+		for lo := 0; lo < n && yield(bounds{lo, min(lo+length, n)}); lo += length {
 			continue
 		}
 	}

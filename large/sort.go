@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
@@ -71,16 +70,18 @@ func (s sorter[K, V]) bytesEach() int {
 
 func (s sorter[K, V]) sort(j *job) (err error) {
 	s.job = j
-	if err := s.sortWhole(s.data.slice(0, 0)); err != nil { // This checks the arguments before any memory is taken.
-		return err
-	}
-	n := s.data.len()
-	needed := n * s.bytesEach()
+	n, inPlace := s.data.len(), s.bytesEach()
 	if !j.onGPU {
-		needed -= n * s.data.rowSize()
+		inPlace -= s.data.rowSize()
+	}
+	fits := n*inPlace <= j.budget(inPlace)
+	if !fits || !j.onGPU { // This checks the arguments, before any memory is taken or any comparator is called on the host.
+		if err := s.sortWhole(s.data.slice(0, 0)); err != nil {
+			return err
+		}
 	}
 	// The sizes are estimates, and others may take memory meanwhile. So if that runs out, the sort goes on in shorter chunks.
-	if needed <= j.budget {
+	if fits {
 		if err := s.sortWhole(s.data); !errors.Is(err, device.ErrOutOfMemory) {
 			return err
 		}
@@ -92,7 +93,7 @@ func (s sorter[K, V]) sort(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	const minChunks, minChunkBytes = 32, 128 << 20
+	const minChunks, minChunkBytes = 64, 128 << 20
 	for length := j.chunkLength(s.bytesEach(), max(n/minChunks*s.bytesEach(), minChunkBytes)); ; length /= 2 {
 		if err := s.sortInChunks(spare, length); !errors.Is(err, device.ErrOutOfMemory) || length < 2 {
 			return err
@@ -101,7 +102,7 @@ func (s sorter[K, V]) sort(j *job) (err error) {
 }
 
 func (s sorter[K, V]) sortWhole(t table[K, V]) error {
-	return process(s.job, slices.Values([]table[K, V]{t}), func(st step, t table[K, V]) error {
+	return s.alone(func(st step) error {
 		switch {
 		case s.onGPU:
 			return s.sortParts(st, t, t)

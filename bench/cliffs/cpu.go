@@ -43,11 +43,15 @@ func onHost[T any](w *work.Space, v *device.Vector[T]) (s []T) {
 	return s
 }
 
+func cpuCell(name string, prepare func(w *work.Space) job) *cell {
+	return &cell{name: "CPUTables/" + name, bytes: tableRows, prepare: prepare}
+}
+
 // withCores returns the reference, and cells that make a call on ever more cores.
 func withCores(name string, inGo, prepare func(w *work.Space) job) group {
-	g := group{tableCell(name+"/Go-map", inGo)}
+	g := group{cpuCell(name+"/Go-map", inGo)}
 	for cores := 1; cores <= runtime.NumCPU(); cores *= 4 {
-		g = append(g, tableCell(fmt.Sprintf("%s/%d-cores", name, cores), func(w *work.Space) job {
+		g = append(g, cpuCell(fmt.Sprintf("%s/%d-cores", name, cores), func(w *work.Space) job {
 			call := prepare(w).call
 			return job{call: func() error {
 				runtime.GOMAXPROCS(cores)

@@ -58,7 +58,8 @@ func (o outputs) cliffTable() string {
 		group, _, _ := strings.Cut(name, "/")
 		groups[group] = append(groups[group], name)
 	}
-	delete(groups, "Tables") // They have a table of their own.
+	delete(groups, "Tables") // These two have tables of their own.
+	delete(groups, "CPUTables")
 	rows := [][]string{{"Cells", "Number", "Over 3 times slower", "Worst slowdown", "Which", "Longest first use, s"}}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		names := groups[group]
@@ -81,13 +82,13 @@ func (o outputs) cliffTable() string {
 }
 
 // tableCallTable lists the calls on tables. Of a call's cells with skewed keys it shows only the slowest.
-func (o outputs) tableCallTable() string {
+func (o outputs) tableCallTable(family string) string {
 	elapsed, slowdown := o.benchmarks("ms"), o.benchmarks("slowdown")
 	slowest := map[string]float64{}
 	var names []string
-	for _, name := range slices.Sorted(maps.Keys(slowdown)) {
+	for _, name := range o.inOrder(slowdown) {
 		parts := strings.Split(name, "/")
-		if parts[0] != "Tables" {
+		if parts[0] != family {
 			continue
 		}
 		if len(parts) > 3 && parts[3] != "uniform" && slowdown[strings.Join(parts[:3], "/")+"/uniform"] > 0 {
@@ -107,4 +108,10 @@ func (o outputs) tableCallTable() string {
 		rows = append(rows, []string{parts[1], call, threeDigits(elapsed[name]), twoDecimals(slowdown[name]), skewed})
 	}
 	return markdown(rows)
+}
+
+// inOrder returns the names of some benchmarks in the order in which they ran.
+func (o outputs) inOrder(benchmarks map[string]float64) []string {
+	position := func(name string) int { return strings.Index(string(o), "Benchmark"+name+" ") }
+	return slices.SortedFunc(maps.Keys(benchmarks), func(a, b string) int { return position(a) - position(b) })
 }

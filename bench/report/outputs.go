@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -14,8 +15,11 @@ import (
 	"time"
 )
 
-// outputFiles are in docs/results. Each holds what the command of its name in scripts/gpu-run printed.
-var outputFiles = []string{"cliffs.txt", "cuda.txt", "examples.txt", "host.txt", "sweep.txt", "tables.txt"}
+// outputFiles are in docs/results. Each holds what one command printed, which the page that shows its figures names.
+var outputFiles = []string{
+	"cliffs.txt", "cuda.txt", "examples.txt", "host.txt", "queries.txt", "ranks.txt", "scale.txt", "sweep.txt", "tables.txt",
+	"tables-cpu.txt", "terasort.txt",
+}
 
 // outputs is the text of those files, one after another.
 type outputs string
@@ -42,6 +46,7 @@ func (o outputs) figures() template.FuncMap {
 		"time":    func(name string) (string, error) { return o.format(name, "ns/op", withTimeUnit) },
 		"speed":   func(name string) (string, error) { return o.format(name, "MB/s", inGigabytes) },
 		"speedup": o.speedup,
+		"ratio":   o.ratioOf,
 
 		"roundTrips": o.roundTripTable,
 		"programs":   o.programTable,
@@ -105,6 +110,13 @@ func (o outputs) metric(name, unit string) (float64, error) {
 func (o outputs) format(name, unit string, text func(float64) string) (string, error) {
 	value, err := o.metric(name, unit)
 	return text(value), err
+}
+
+// ratioOf returns what one benchmark reported in a unit, over what another did.
+func (o outputs) ratioOf(name, other, unit string) (string, error) {
+	a, errA := o.metric(name, unit)
+	b, errB := o.metric(other, unit)
+	return twoDecimals(a / b), cmp.Or(errA, errB)
 }
 
 // speedup returns the time of one benchmark over that of another.

@@ -36,7 +36,7 @@ func TestOutputsGiveFigures(t *testing.T) {
 		`printedTime "took ([^,]*),"`: "22.2 ms",
 		`programs`:                    "| heat/For | 0.200 | 0.400 | 0.50 |\n",
 		`cliffs`:                      "| Scan | 3 | 1 | 7.00 | `[3]uint8` | 0.90 |\n",
-		`tableCalls`:                  "|\n| 4-groups | GroupBy | 2.00 | 3.00 | 5.00 |\n",
+		`tableCalls "Tables"`:         "|\n| 4-groups | GroupBy | 2.00 | 3.00 | 5.00 |\n",
 	} {
 		got, err := evaluate(call, sampleOutputs.figures())
 		require.NoError(t, err, call)

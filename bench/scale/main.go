@@ -103,8 +103,14 @@ func measureBus(dev *device.Device, src, dst []uint64) {
 	pinnedDown := func(int) error { return device.Download(downs, to, out) }
 	measure("staged/upload", len(src), 3, nil, moving(up))
 	measure("staged/round-trip", len(src), 3, nil, moving(up, down))
+	measure("staged/two-round-trips", len(src), 3, nil, twice(moving(up, down)))
 	measure("pinned/upload", len(src), 3, nil, moving(pinnedUp))
 	measure("pinned/round-trip", len(src), 3, nil, moving(pinnedUp, pinnedDown))
+	measure("pinned/two-round-trips", len(src), 1, nil, twice(moving(pinnedUp, pinnedDown)))
+}
+
+func twice(call func() error) func() error {
+	return func() error { return errors.Join(call(), call()) }
 }
 
 func scramble(dev *device.Device, s []uint64) {

@@ -119,10 +119,10 @@ func (j job) sortShare(share []record) error {
 
 	progress(0, 3)
 	part, err := device.FromSlice(dev, share)
-	defer part.Close()
 	if err := j.together(err); err != nil {
-		return err
+		return errors.Join(err, part.Close())
 	}
+	defer part.Close()
 	progress(1, 3)
 	if err := distributed.MergeSort(j.comm, part, byKey); err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/iter"
-	"github.com/warpvec/warpvec/ops"
 )
 
 // Calls runs a table's operators. Its functions are those of package algo, which imports this one.
@@ -75,10 +74,10 @@ func (t *Table[K, V]) change(r room, rows *device.Vector[iter.Pair[K, V]], delet
 		n := min(rows.Len()-first, maxBatch)
 		b := batch[K, V]{t.View(), rows.Slice(first, first+n).Span(), deletes, rand.Uint64()}
 		slots := r.slots.Slice(0, n)
-		if err := r.CopySlots(r.Ex, slots, iter.Tabulate(n, ops.Bind(b, claim[K, V]))); err != nil {
+		if err := r.CopySlots(r.Ex, slots, b.claims()); err != nil {
 			return changed, err
 		}
-		count, err := r.countChanges(iter.Map(iter.Zip(iter.Counting(0, n), slots), ops.Bind(b, commit[K, V])))
+		count, err := r.countChanges(b.commits(slots))
 		if err != nil {
 			return changed, err
 		}

@@ -20,7 +20,7 @@ type mixed struct {
 // Each bit in turn is flipped, in a key whose floats are zero and in one whose floats are not.
 func TestAHashChangesJustIfTheKeyDoes(t *testing.T) {
 	h := NewHasher[mixed]()
-	for _, key := range []mixed{{}, {ratio: 2, points: [2]complex64{complex(2, -4), complex(8, math.SmallestNonzeroFloat32)}}} {
+	for _, key := range []mixed{{}, {flag: true, tail: [3]uint8{1, 2, 3}, ratio: 2, points: [2]complex64{complex(2, -4), complex(8, math.SmallestNonzeroFloat32)}}} {
 		for bit := 8; bit < 8*len(memory.Bytes([]mixed{key})); bit++ { // The flag has only two valid values.
 			other := []mixed{key}
 			memory.Bytes(other)[bit/8] ^= 1 << (bit % 8)

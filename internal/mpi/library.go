@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -24,11 +25,12 @@ var (
 
 // Launcher is what a program that starts ranks has left in the environment.
 type Launcher struct {
-	name  string
-	ranks int // It is 0 if the launcher has not said.
+	name    string
+	ranks   int    // It is 0 if the launcher has not said.
+	foreign string // The implementation that is known not to work with it, if there is one.
 }
 
-const openMPILauncher, pmiLauncher = "Open MPI's launcher", "a PMI launcher such as MPICH's"
+const openMPI, mpich = "Open MPI", "MPICH"
 
 // FindLauncher reports whether this process was started as a rank.
 func FindLauncher() (Launcher, bool) {
@@ -38,11 +40,11 @@ func FindLauncher() (Launcher, bool) {
 	}
 	switch {
 	case number("OMPI_COMM_WORLD_SIZE") > 0:
-		return Launcher{openMPILauncher, number("OMPI_COMM_WORLD_SIZE")}, true
+		return Launcher{"Open MPI's launcher", number("OMPI_COMM_WORLD_SIZE"), mpich}, true
 	case number("SLURM_STEP_NUM_TASKS") > 1 && os.Getenv("MPI_LOCALNRANKS") == "": // MPICH's launcher may itself use srun.
-		return Launcher{"srun", number("SLURM_STEP_NUM_TASKS")}, true
+		return Launcher{"srun", number("SLURM_STEP_NUM_TASKS"), ""}, true
 	case number("PMI_SIZE") > 0:
-		return Launcher{pmiLauncher, number("PMI_SIZE")}, true
+		return Launcher{"a PMI launcher such as MPICH's", number("PMI_SIZE"), openMPI}, true
 	}
 	return Launcher{name: "a PMIx launcher"}, os.Getenv("PMIX_RANK") != ""
 }
@@ -53,10 +55,10 @@ func (l Launcher) candidates() (paths []string) {
 		return []string{chosen}
 	}
 	var names []string
-	if l.name != pmiLauncher {
+	if l.foreign != openMPI {
 		names = append(names, openMPINames...)
 	}
-	if l.name != openMPILauncher {
+	if l.foreign != mpich {
 		names = append(names, mpichNames...)
 	}
 	names = append(names, standardNames...)
@@ -128,9 +130,14 @@ func abiOf(library dl.Library) abi {
 
 // String names the implementation and its ABI.
 func (l *Library) String() string {
+	return fmt.Sprintf("%s with %s ABI, from %s", l.version(), l.name, l.Path)
+}
+
+// version returns the first phrase of the library's description of itself.
+func (l *Library) version() string {
 	var text [8192]byte
 	var length int32
 	l.library.Lookup("MPI_Get_library_version").Call(uintptr(unsafe.Pointer(&text)), uintptr(unsafe.Pointer(&length)))
-	version := strings.FieldsFunc(string(text[:]), func(r rune) bool { return r == '\n' || r == ',' || r == 0 })
-	return fmt.Sprintf("%s with %s ABI, from %s", strings.Join(strings.Fields(append(version, "MPI")[0]), " "), l.name, l.Path)
+	end := bytes.IndexAny(text[:], "\n,\x00")
+	return strings.Join(strings.Fields(string(text[:end])), " ")
 }

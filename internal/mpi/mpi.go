@@ -8,6 +8,7 @@ package mpi
 import (
 	"fmt"
 	"os"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -36,7 +37,7 @@ func Init(launcher Launcher) (*World, error) {
 	}
 	mismatch := fmt.Errorf("%w: this program was started by %s, which is the wrong launcher for %v: use that library's own, or "+
 		"set WARPVEC_MPI", errs.Unavailable, launcher.name, library)
-	if launcher.name == pmiLauncher && library.name == openMPIABI {
+	if launcher.foreign != "" && strings.Contains(library.version(), launcher.foreign) { // It would crash as it starts.
 		return nil, mismatch
 	}
 	if hasStarted.Swap(true) {

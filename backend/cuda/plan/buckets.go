@@ -4,9 +4,7 @@ import (
 	"math/bits"
 	"reflect"
 
-	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
-	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/ops"
 )
 
@@ -56,50 +54,10 @@ func (l *Launch) rowReader(rows *ranges.Node, most, mostAdjacent int) int {
 	l.addRange("rows", rows, reading, &leaves)
 	l.leafList(leaves.nodes, 0)
 	l.leafData(leaves.nodes, 0)
-	columns := l.spanColumns(rows)
 	items, rounds := tuneRowReader(l, leaves.nodes, rows, most, mostAdjacent)
-	l.constants(items, rounds, columns)
+	l.constants(items, rounds)
 	l.end()
 	return items * rounds
-}
-
-// spanColumns adds the member columns, and returns how many of them are used. Their number does not depend on the Spans'
-// lengths, so that the kernel does not either.
-func (l *Launch) spanColumns(rows *ranges.Node) int {
-	spans := appendTabulated(nil, rows)
-	for i, span := range append(spans, memory.Region{}) {
-		address, size := uint64(0), 0
-		if span.Buffer != nil && span.Len >= rows.Len() && span.Len/2 < rows.Len() {
-			address, size = span.Address(), span.Buffer.ElementSize
-		}
-		l.enterAt("columns", i)
-		l.pointer("data", address)
-		l.index("size", size)
-		l.leave()
-	}
-	return len(spans)
-}
-
-// appendTabulated appends the Spans of each Tabulate that is read in order when a range is.
-func appendTabulated(spans []memory.Region, n *ranges.Node) []memory.Region {
-	if n.Kind == ranges.Permuted {
-		return appendTabulated(spans, n.Children[1])
-	}
-	if n.Kind == ranges.Mapped && n.Children[0].Kind == ranges.Positions && n.Children[0].Region.Step == 1 {
-		first := n.Children[0].Region.First
-		for _, span := range translate.Spans(n.Read) {
-			var fromFirst memory.Region
-			if span.Region != nil && span.Elements().Len > first {
-				fromFirst = span.Elements()
-				fromFirst.Window = fromFirst.Narrow(memory.Window{First: first, Step: 1, Len: fromFirst.Len - first})
-			}
-			spans = append(spans, fromFirst)
-		}
-	}
-	for _, child := range n.Children {
-		spans = appendTabulated(spans, child)
-	}
-	return spans
 }
 
 // splitter plans the splitting of rows by some bits of their keys' codes.

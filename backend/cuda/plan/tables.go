@@ -8,7 +8,7 @@ type tables struct {
 
 // Each of these methods returns an offset in shared memory, or a number of slots.
 
-func (t tables) firstHot() int     { return roundUp(t.groups<<t.copyBits, chunk) }
+func (t tables) firstHot() int     { return roundUp(t.groups<<t.copyBits, warpSize) }
 func (t tables) slots() int        { return t.firstHot() + t.hotGroups*hotCopies }
 func (t tables) statesAt() int     { return t.slots() * (slotBytes(t.valueSize) - 1) }
 func (t tables) hotNumbersAt() int { return t.statesAt() + t.slots() }
@@ -24,7 +24,6 @@ func (l *Launch) totalsLayout(t tables) {
 	l.index("copy_bits", t.copyBits)
 	l.index("hot_groups", t.hotGroups)
 	l.index("first_hot", t.firstHot())
-	l.index("slots", t.slots())
 	l.index("states", t.statesAt())
 	l.index("hot_numbers", t.hotNumbersAt())
 	l.index("end", t.totalsEnd())

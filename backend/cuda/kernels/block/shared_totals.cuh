@@ -80,14 +80,15 @@ constexpr int kHotCopyBits = 7, kHotCopies = 1 << kHotCopyBits;
 struct TotalsLayout {
   Index groups, copy_bits;
   Index hot_groups;        // The most that can become hot.
-  Index first_hot, slots;  // These are multiples of kChunk.
-  Index states, hot_numbers, end;  // Offsets in shared memory. The totals come first, with each word in an array of its own.
+  Index first_hot;         // The first slot of the hot groups. It is a multiple of 32.
+  Index states, hot_numbers, end;  // Offsets in shared memory. The totals come first.
 };
 
 // The whole block calls the constructor, then whole warps call add, and then the whole block calls flush and fold.
 template <class T, class Op>
 class SharedTotals {
   using Parts = Words<Cell<T>>;
+  static constexpr bool kKeepsRuns = Parts::kCount <= 4;  // A wider run would cost every row too many registers and moves.
 
  public:
   DEVICE SharedTotals(const TotalsLayout& layout, Op op) : layout_(layout), op_(op) {
@@ -105,7 +106,7 @@ class SharedTotals {
       --crowded_for_;
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
-        extend_run(groups[i], values[i]);
+        if constexpr (kKeepsRuns) extend_run(groups[i], values[i]);
         slots[i] = groups[i] == kNoGroup ? 0 : own_slot(groups[i]);
       }
     } else {
@@ -121,7 +122,7 @@ class SharedTotals {
   }
 
   DEVICE void flush() {
-    add_patiently(run_group_, run_, run_group_ != kNoGroup);
+    if constexpr (kKeepsRuns) add_patiently(run_group_, run_, run_group_ != kNoGroup);
     __syncthreads();
   }
 
@@ -143,8 +144,9 @@ class SharedTotals {
   DEVICE SharedBytes states() const { return {(unsigned char*)(dynamic_shared() + unsigned(layout_.states))}; }
   // A group's byte is 1 once a thread has set about making it hot, and then 3, 5 and so on for the first hot groups.
   DEVICE SharedBytes hot_numbers() const { return {(unsigned char*)(dynamic_shared() + unsigned(layout_.hot_numbers))}; }
-  DEVICE volatile unsigned& word(int i, unsigned slot) const {
-    return ((unsigned*)dynamic_shared())[i * unsigned(layout_.slots) + slot];
+  // Returns a slot's first word. The words of 32 slots are interleaved, so that adjacent slots lie in adjacent banks.
+  static DEVICE volatile unsigned* words_of(unsigned slot) {
+    return (unsigned*)dynamic_shared() + slot + (slot & -kWarpSize) * (Parts::kCount - 1);
   }
   static DEVICE unsigned& hot_count() {
     __shared__ unsigned count;
@@ -154,11 +156,11 @@ class SharedTotals {
 
   DEVICE Cell<T> load(unsigned slot) const {
     Cell<T> sum{};
-    Parts::each([&](int i) { Parts::set(sum, i, word(i, slot)); });
+    Parts::each([&](int i) { Parts::set(sum, i, words_of(slot)[i * kWarpSize]); });
     return sum;
   }
   DEVICE void store(unsigned slot, const Cell<T>& sum) const {
-    Parts::each([&](int i) { word(i, slot) = Parts::get(sum, i); });
+    Parts::each([&](int i) { words_of(slot)[i * kWarpSize] = Parts::get(sum, i); });
   }
   DEVICE Total<T> at(unsigned slot) const { return {load(slot), states()[slot]}; }
 

@@ -2,7 +2,6 @@
 // keys have the same leading bits, of an index or of a hash. A part is the rows of one bucket that lie in one block's share.
 #pragma once
 
-#include "block/async_copy.cuh"
 #include "range/vectorized.cuh"
 #include "warp/lanes.cuh"
 
@@ -48,25 +47,18 @@ struct Buckets {
   }
 };
 
-// A Span that an operator probably reads at each row's index.
-struct SpanColumn {
-  const char* data;
-  Index size;  // Of an element. It is 0 if the Span has turned out not to be as long as the rows.
-};
-
 // A warp reads a batch of rows at a time. In each of `rounds` rounds a lane takes `items` adjacent ones.
-template <class Rows, class Inputs, int items, int rounds, int column_count>
+template <class Rows, class Inputs, int items, int rounds>
 struct RowReader;
 
-template <class Rows, class... In, int items, int rounds, int column_count>
-struct RowReader<Rows, LeafList<In...>, items, rounds, column_count> {
+template <class Rows, class... In, int items, int rounds>
+struct RowReader<Rows, LeafList<In...>, items, rounds> {
   using Row = typename Rows::Value;
   using AllGroups = Groups<items, In...>;
   static constexpr int kEach = items * rounds, kBatchLength = kEach * kWarpSize;
 
   Rows rows;
   const char* leaf_data[sizeof...(In) + 1];  // The first element of each vectorized leaf, and then a null.
-  SpanColumn columns[column_count + 1];          // The last is not used.
 
   // Returns how far into its batch a lane's row i lies.
   static DEVICE int position_of(int i) { return (i / items * kWarpSize + lane_id()) * items + i % items; }
@@ -75,10 +67,7 @@ struct RowReader<Rows, LeafList<In...>, items, rounds, column_count> {
   template <class Visit>
   DEVICE void each_batch(const Part& part, Visit visit) const {
 #pragma unroll 1
-    for (Index begin = part.begin + warp_id() * kBatchLength; begin < part.end; begin += blockDim.x * kEach) {
-      if constexpr (column_count > 0) prefetch_column(begin - warp_id() * kBatchLength, part.end);
-      visit(begin);
-    }
+    for (Index begin = part.begin + warp_id() * kBatchLength; begin < part.end; begin += blockDim.x * kEach) visit(begin);
   }
 
   // Calls keep(i, row, exists) for each of a lane's rows. Those from `end` on do not exist, and nor do those that fault.
@@ -103,16 +92,6 @@ struct RowReader<Rows, LeafList<In...>, items, rounds, column_count> {
   }
 
  private:
-  // An operator's loads wait for each other, and a block has too few warps to hide that. So each of the first warps has the L2
-  // cache fetch one column for the whole block, a few batches ahead.
-  DEVICE void prefetch_column(Index block_begin, Index end) const {
-    constexpr int kAhead = 3;
-    const int length = blockDim.x * kEach;
-    if (warp_id() >= column_count || lane_id() > 0 || block_begin + (kAhead + 1) * length > end) return;
-    const SpanColumn column = columns[warp_id()];
-    prefetch(column.data + (block_begin + kAhead * length) * column.size, length * int(column.size));
-  }
-
   template <class LoadRow>
   DEVICE void load_whole(Index begin, LoadRow load_row) const {
     AllGroups held[rounds];

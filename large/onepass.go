@@ -22,11 +22,14 @@ func (j *job) eachChunk(bytesEach int, work func(step, bounds) error) error {
 	if j.onGPU { // Even a short slice gains from a few chunks, whose transfers overlap.
 		length = min(length, max(n/8, maxChunkBytes/4/max(1, bytesEach)))
 	}
+	if n <= length {
+		return j.alone(func(s step) error { return work(s, bounds{0, n}) })
+	}
 	return process(j, chunksOf(n, length), func(s step, chunk bounds) error {
 		if err := work(s, chunk); err != nil {
 			return err
 		}
-		j.advance(float64(chunk.len()) / float64(max(1, n)))
+		j.advance(float64(chunk.len()) / float64(n))
 		return nil
 	})
 }
