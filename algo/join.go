@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/queue"
@@ -18,7 +19,7 @@ import (
 // Keys may be strings, or hold them. It waits. See the package's notes on calls that allocate.
 //
 // It builds a hash table of right, so pass the shorter side there. That takes scratch memory for three copies of those keys
-// and about 60 bytes each, and left takes up to 16 bytes a row. It counts the pairs before it makes any, so a result that
+// and about 50 bytes each, and left takes up to 16 bytes a row. It counts the pairs before it makes any, so a result that
 // cannot fit is quickly refused with device.ErrOutOfMemory.
 func Join[K comparable](ex device.Executor, left, right iter.Range[K]) (l, r *device.Vector[int], err error) {
 	pairs, err := join(ex, left, right, false)
@@ -70,7 +71,17 @@ func join[K comparable](ex device.Executor, left, right iter.Range[K], keepsUnma
 func isMatched(match int) bool                    { return match >= 0 }
 func isMatchedPair(rows iter.Pair[int, int]) bool { return rows.Second >= 0 }
 
-// noteMiss sets a flag if a row has no match, which spares the usual join a count of its matches.
+// notingMisses sets a flag if a row has no match, which spares the usual join a count of its matches.
+func notingMisses(matches iter.Range[int], missed device.Span[int32]) iter.Range[int] {
+	noted := iter.Map(matches, ops.Bind(missed, noteMiss))
+	return ranges.ByBlocks(ranges.Of(noted), ranges.Of(matches), func(noted, matches []int) {
+		copy(noted, matches)
+		if slices.Contains(matches, -1) {
+			noteMiss(missed, -1)
+		}
+	})
+}
+
 func noteMiss(missed device.Span[int32], match int) int {
 	if match < 0 && device.AtomicLoad(missed, 0) == 0 {
 		device.AtomicStore(missed, 0, 1)
@@ -85,7 +96,7 @@ func (j joiner) toOne(leftMatches iter.Range[int]) (rowPairs, error) {
 	if err != nil {
 		return rowPairs{}, err
 	}
-	partners, err := Collect(j.ex, iter.Map(leftMatches, ops.Bind(missed.Span(), noteMiss)))
+	partners, err := Collect(j.ex, notingMisses(leftMatches, missed.Span()))
 	if err != nil {
 		return rowPairs{}, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/hashtable"
+	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -31,7 +32,15 @@ func matchInTable[K comparable, Row uint32 | int](scope *device.Scope, left, rig
 	if err != nil {
 		return matches{}, err
 	}
-	return matches{iter.Map(lastRows.Lookup(left), matchOf[Row]), iter.Map(lastRows.Lookup(right), matchOf[Row]), distinct == n}, nil
+	return matches{matchesOf(lastRows.Lookup(left)), matchesOf(lastRows.Lookup(right)), distinct == n}, nil
+}
+
+func matchesOf[Row uint32 | int](found iter.Range[iter.Pair[Row, bool]]) iter.Range[int] {
+	return ranges.ByBlocks(ranges.Of(iter.Map(found, matchOf[Row])), ranges.Of(found), func(matches []int, found []iter.Pair[Row, bool]) {
+		for i := range found {
+			matches[i] = matchOf(found[i])
+		}
+	})
 }
 
 func matchOf[Row uint32 | int](found iter.Pair[Row, bool]) int {

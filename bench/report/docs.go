@@ -15,7 +15,7 @@ import (
 const resultsDirectory = "docs/results"
 
 var (
-	pagesWithFigures = []string{"README.md", "docs/generate.md", "docs/performance.md"}
+	pagesWithFigures = []string{"README.md", "docs/generate.md", "docs/performance.md", "docs/scale.md"}
 	chartedInDocs    = []string{"MergeSort", "Transform"}
 )
 

@@ -42,11 +42,11 @@ func (o outputs) figures() template.FuncMap {
 		"printed":     o.printed,
 		"printedTime": o.printedTime,
 
-		"metric":  func(name, unit string) (string, error) { return o.format(name, unit, threeDigits) },
-		"time":    func(name string) (string, error) { return o.format(name, "ns/op", withTimeUnit) },
-		"speed":   func(name string) (string, error) { return o.format(name, "MB/s", inGigabytes) },
-		"speedup": o.speedup,
-		"ratio":   o.ratioOf,
+		"metric":   func(name, unit string) (string, error) { return o.format(name, unit, threeDigits) },
+		"time":     func(name string) (string, error) { return o.format(name, "ns/op", withTimeUnit) },
+		"speed":    func(name string) (string, error) { return o.format(name, "MB/s", inGigabytes) },
+		"speedup":  o.speedup,
+		"quotient": o.quotient,
 
 		"roundTrips": o.roundTripTable,
 		"programs":   o.programTable,
@@ -112,8 +112,8 @@ func (o outputs) format(name, unit string, text func(float64) string) (string, e
 	return text(value), err
 }
 
-// ratioOf returns what one benchmark reported in a unit, over what another did.
-func (o outputs) ratioOf(name, other, unit string) (string, error) {
+// quotient returns what one benchmark reported in a unit, over what another did.
+func (o outputs) quotient(name, other, unit string) (string, error) {
 	a, errA := o.metric(name, unit)
 	b, errB := o.metric(other, unit)
 	return twoDecimals(a / b), cmp.Or(errA, errB)
