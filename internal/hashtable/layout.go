@@ -66,7 +66,9 @@ func layoutOf(t reflect.Type) *layout {
 // masks is a layout by bytes.
 type masks struct{ compared, floats, signs []byte }
 
-func newMasks(size int) *masks { return &masks{make([]byte, size), make([]byte, size), make([]byte, size)} }
+func newMasks(size int) *masks {
+	return &masks{make([]byte, size), make([]byte, size), make([]byte, size)}
+}
 
 // SharedBits returns a mask of the bits that equal keys of an element type always have in common.
 func SharedBits(t reflect.Type) []byte {
