@@ -107,6 +107,9 @@ func Load(launcher Launcher) (_ *Library, failures error) {
 		if err == nil {
 			return &Library{library.Lookup("MPI_Init_thread").File(), abiOf(library), library}, nil
 		}
+		if errors.Is(err, dl.ErrUnsupported) { // Installing one would not help.
+			return nil, fmt.Errorf("%w: MPI cannot be loaded: %w", errs.Unavailable, err)
+		}
 		failures = cmp.Or(failures, err)
 	}
 	return nil, fmt.Errorf("%w: no MPI library loads (%w): install MPICH or Open MPI, or set WARPVEC_MPI to its path",
