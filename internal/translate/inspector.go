@@ -66,7 +66,7 @@ func (ins *inspector) translate(read func() heldValue) (tr *translation) {
 		ins.refuse("keep large tables in a vector, and use a device.Span",
 			"the operator holds %d bytes, where the limit is %d", operator.typ.Size, maxStateSize)
 	}
-	tr = &translation{moves: operator.moves, err: ins.err, library: ins.library}
+	tr = &translation{operator: operator.typ, moves: operator.moves, err: ins.err, library: ins.library}
 	if tr.err == nil {
 		tr.functor, tr.err = lower.Compile(operator.typ, maxStateSize-operator.typ.Size, ins.pos)
 	}
@@ -122,7 +122,7 @@ func (ins *inspector) function(base int, signature *shape.Type) heldValue {
 		return ins.bound(location{base, int(offset)}, signature)
 	}
 	if ins.library == nil {
-		ins.metCaptures = ins.metCaptures || !isStatic(ins.bases[base]) && !source.WrapsFunction(code)
+		ins.metCaptures = ins.metCaptures || !isStatic(ins.bases[base]) && source.WrappedFunction(code) == ""
 		return unknown(signature)
 	}
 	return ins.fromSource(base, source.SymbolAt(code), signature)

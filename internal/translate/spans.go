@@ -11,7 +11,7 @@ import (
 // where it can. It needs none for a func that captures nothing, nor for ops.Bind of such a func and of values without
 // Spans. It does need the source of a closure that captures anything, once, because a running program has no record of
 // the types of captures. In generic code every closure captures a dictionary of type arguments, which cannot be told
-// from a variable, so there only those that [source.WrapsFunction] recognises are spared.
+// from a variable, so there only those that [source.WrappedFunction] recognises are spared.
 func Spans(f any) []memory.SpanUse {
 	if closure := closureOf(f); closure == nil || isStatic(closure) {
 		return nil

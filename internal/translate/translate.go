@@ -32,6 +32,9 @@ type Operator struct {
 // multiple of 8. If it has met f's code before, it only copies the values that f holds. An error wraps
 // errs.Untranslatable.
 func Translate(f any, state []byte) (Operator, []byte, error) {
+	if word, ok := f.(*wordOperator); ok {
+		return word.Operator, append(state, word.state...), nil
+	}
 	var room [maxInlineBases]pointer
 	tr, bases := find(f, needFunctor, room[:0])
 	if tr.err != nil {

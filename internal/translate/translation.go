@@ -6,6 +6,7 @@ import (
 
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/translate/lower"
+	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
@@ -29,6 +30,9 @@ type translation struct {
 	functor lower.Functor
 	moves   []move // They fill in the functor's state.
 	spans   []heldSpan
+
+	operator *shape.Type // The func's type, which says what it calls.
+	orders   keyOrders   // If it is a comparator, its keys.
 
 	// untranslated means that the source has not been read. All that is known is that the func holds no Span.
 	untranslated bool

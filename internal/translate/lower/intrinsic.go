@@ -18,7 +18,7 @@ func (f *function) intrinsic(fn *source.Function, args []value, pos token.Pos) (
 	switch {
 	case fn.Standard() && fn.Name == "refuse": // With this, an overlay marks what it cannot do.
 		f.refuse(pos, constant.StringVal(args[1].constant), "%s", constant.StringVal(args[0].constant))
-	case fn.Standard() && fn.Body == nil, slices.Contains(inPrelude[fn.Path()], fn.Name):
+	case IsInPrelude(fn):
 		return []value{f.evaluateInOrder(f.standardCall(fn, args), pos)}, true
 	case fn.Path() == shape.DevicePackage && slices.Contains(spanFunctions, fn.Name) && args[0].typ.Kind == shape.Span:
 		return f.spanCall(fn.Name, args[0], args[1:], pos), true

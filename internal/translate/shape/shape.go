@@ -97,7 +97,7 @@ type Type struct {
 	complete  func() *Type // Set in a type that holds a stand-in: see Pending.
 }
 
-// Callee identifies a function. Only package lower looks into one.
+// Callee identifies a function. Package lower makes and describes them.
 type Callee interface{ Key() string }
 
 // Method is a method of an interface.

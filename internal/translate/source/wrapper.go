@@ -7,12 +7,17 @@ import (
 	"sync"
 )
 
-// WrapsFunction reports whether code is known to be the wrapper that the compiler makes when generic code uses a
-// generic function as a value. Its closure holds nothing but a dictionary of type arguments, unlike that of a literal
-// or of a method value. A wrapper is recognised only if instructions of the function were inlined into it.
-func WrapsFunction(code uintptr) bool { return looksLikeWrapper(code) && literalsLookDifferent() }
+// WrappedFunction returns the symbol of a generic function if code is known to be the wrapper that the compiler makes when generic
+// code uses that as a value, and otherwise "". Its closure holds nothing but a dictionary of type arguments, unlike that of a
+// literal or of a method value. A wrapper is recognised only if instructions of the function were inlined into it.
+func WrappedFunction(code uintptr) string {
+	if !literalsLookDifferent() {
+		return ""
+	}
+	return seemsToWrap(code)
+}
 
-func looksLikeWrapper(code uintptr) bool {
+func seemsToWrap(code uintptr) string {
 	for pc := code; ; pc++ {
 		// Unless an address is the last one, CallersFrames lists all the calls inlined there, but leaves out wrappers.
 		frames := runtime.CallersFrames([]uintptr{pc + 1, 0})
@@ -21,18 +26,21 @@ func looksLikeWrapper(code uintptr) bool {
 			outermost, more = frames.Next()
 		}
 		if outermost.Entry != code {
-			return false
+			return ""
 		}
 		if outermost.Func == nil { // The frame is inlined, so the function around it was left out.
 			_, name := splitSymbol(outermost.Function)
-			return strings.HasSuffix(outermost.Function, "[...]") && !strings.Contains(name, ".")
+			if !strings.HasSuffix(outermost.Function, "[...]") || strings.Contains(name, ".") {
+				return ""
+			}
+			return outermost.Function
 		}
 	}
 }
 
 // literalsLookDifferent tests the running program's runtime, which does not promise to list frames in that way.
 var literalsLookDifferent = sync.OnceValue(func() bool {
-	return !looksLikeWrapper(reflect.ValueOf(timesLiteral(3)).Pointer())
+	return seemsToWrap(reflect.ValueOf(timesLiteral(3)).Pointer()) == ""
 })
 
 //go:noinline
