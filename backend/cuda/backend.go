@@ -1,8 +1,8 @@
 // Package cuda is the runtime for NVIDIA GPUs: streams, memory, transfers and graphs. It takes the launches that package
 // plan makes of a call, compiles each kernel once in a process, and queues the launches on a CUDA stream.
 //
-// A kernel that finds a fault, such as a division by zero in an operator, writes it to its call's fault slot: eight
-// bytes of GPU memory, which the host reads when it next synchronizes the stream.
+// A kernel that finds a fault, such as a division by zero in an operator, writes it to its call's fault slot in GPU
+// memory. The first to do so also writes a copy in pinned memory, which the host reads when it next synchronizes the stream.
 //
 // It is not for direct use: see packages device and algo.
 package cuda
@@ -28,7 +28,7 @@ type Backend struct {
 	account    *memory.Account
 	resources  *streamResources
 	faults     uint64 // The address of the first fault slot.
-	ownScratch uint64 // It follows the slots, in the same allocation.
+	ownScratch uint64 // It lies in the same allocation as the slots.
 
 	// These serve one call after another, so that a warm call allocates nothing.
 	plan           loadedPlan
@@ -66,8 +66,8 @@ func (b *Backend) sibling(open func() (*driver.Stream, error)) (*Backend, error)
 		return nil, errors.Join(err, stream.Close())
 	}
 	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account, resources: resources}
-	s.plan.Plan = plan.New(resources.answer.Address, s.allocateScratch)
-	if err := s.allocateFaultSlots(); err != nil {
+	s.plan.Plan = plan.New(resources.answer.Address, plan.Allocator{Allocate: s.allocateScratch, Undo: s.freeScratch})
+	if err := s.allocateOwnMemory(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -143,8 +143,12 @@ func (b *Backend) Run(slot int, build func(*plan.Plan)) (effect queue.Effect, er
 		return nil
 	})
 	if err != nil {
+		if effect == queue.Written { // It is not known which trees are clean.
+			p.Trees = nil
+		}
 		return effect, err
 	}
+	p.Launched()
 	if p.CanFault() && effect == queue.Written {
 		return queue.MayFault, nil
 	}

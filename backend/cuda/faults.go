@@ -2,24 +2,31 @@ package cuda
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/translate"
 )
 
-// faultSlot is where one call's kernels report. It mirrors the kernels' Faults.
-type faultSlot struct {
+// faultReport is the kernels' Report: what has gone wrong in one call.
+type faultReport struct {
 	site     uint32 // Which check failed first, or 0. The translator numbers those in operators.
 	disorder uint32 // Not 0 if a merge found its input out of order.
-	_        uint32 // The kernels count blocks here.
+}
+
+// faultSlot is the kernels' Faults, where one call's report lies on the GPU.
+type faultSlot struct {
+	faultReport
+	_      uint32 // The kernels count blocks here.
+	mirror uint64 // The address of a copy of the report in pinned memory, or 0.
 }
 
 const (
-	slotSize      = 12
-	firstDataSite = 1 << 31
+	reportSize, slotSize = 8, 24
+	slotStateSize        = 16 // The part of a slot before its mirror.
+	firstDataSite        = 1 << 31
 )
 
 // dataFaults lists the sites of the kernels' own checks, which they number from kBadIndexSite on.
@@ -28,7 +35,7 @@ var dataFaults = [...]error{
 	errs.BadOffsets, errs.BadPiece, errs.NegativeCount, errs.CountOverflow, errs.BadEdges,
 }
 
-func (s faultSlot) err() error {
+func (s faultReport) err() error {
 	switch {
 	case s.site >= firstDataSite:
 		return dataFaults[s.site-firstDataSite]
@@ -41,32 +48,36 @@ func (s faultSlot) err() error {
 	return nil
 }
 
-func (b *Backend) allocateFaultSlots() error {
-	const size = queue.FaultSlots * slotSize
-	address, err := b.Stream.Allocate(size + ownScratchSize)
+// allocateOwnMemory gives the stream its fault slots, its look-back trees and its scratch.
+func (b *Backend) allocateOwnMemory() error {
+	const slotsSize = queue.FaultSlots * slotSize
+	address, err := b.Stream.Allocate(slotsSize + 2*plan.TreeRoom + ownScratchSize)
 	if err != nil {
 		return err
 	}
-	b.faults, b.ownScratch = address, address+size
-	return b.Stream.Zero(address, size)
+	b.faults, b.ownScratch = address, address+slotsSize+2*plan.TreeRoom
+	if !b.Stream.IsForeign() { // Its owner might capture a call in a graph, and run that many times.
+		b.plan.Trees = &plan.Trees{Clean: address + slotsSize, Stale: address + slotsSize + plan.TreeRoom}
+	}
+	clear(b.resources.reports.Bytes)
+	if err := b.Stream.Copy(address, b.resources.emptySlots.Address, slotsSize); err != nil {
+		return err
+	}
+	return b.Stream.Zero(address+slotsSize, 2*plan.TreeRoom)
 }
 
-// Faults waits for the stream's work, and returns what lies in some slots of this stream or another.
-//
-// Slots in host memory would spare the copy, but on an H100 a Transform whose 2^28 elements all fault then takes 4.8 s.
-func (b *Backend) Faults(of queue.Backend, slots []int) (map[int]error, error) {
-	first, end := slices.Min(slots), slices.Max(slots)+1
-	hostCopy := b.resources.faults
-	if err := b.Stream.Copy(hostCopy.Address, of.(*Backend).slotAddress(first), (end-first)*slotSize); err != nil {
-		return nil, err
-	}
+func (b *Backend) reports() []faultReport { return memory.As[faultReport](b.resources.reports.Bytes) }
+
+// Faults waits for the stream's work, and returns what has been reported in some slots of this stream or another.
+func (b *Backend) Faults(of queue.Backend, slots []int) (faults map[int]error, _ error) {
 	if err := b.Synchronize(); err != nil {
 		return nil, err
 	}
-	copied := memory.As[faultSlot](hostCopy.Bytes)
-	faults := map[int]error{}
 	for _, i := range slots {
-		if err := copied[i-first].err(); err != nil {
+		if err := of.(*Backend).reports()[i].err(); err != nil {
+			if faults == nil {
+				faults = map[int]error{}
+			}
 			faults[i] = err
 		}
 	}
@@ -74,6 +85,9 @@ func (b *Backend) Faults(of queue.Backend, slots []int) (map[int]error, error) {
 }
 
 // ClearFault empties a slot, ahead of later work.
-func (b *Backend) ClearFault(slot int) error { return b.Stream.Zero(b.slotAddress(slot), slotSize) }
+func (b *Backend) ClearFault(slot int) error {
+	b.reports()[slot] = faultReport{}
+	return b.Stream.Zero(b.slotAddress(slot), slotStateSize)
+}
 
 func (b *Backend) slotAddress(slot int) uint64 { return b.faults + uint64(slot*slotSize) }

@@ -19,10 +19,11 @@ import (
 func TestTheHostAndTheKernelsAgreeOnFaultSlots(t *testing.T) {
 	source := fmt.Sprintf(`#include "base/faults.cuh"
 		using namespace warpvec;
-		static_assert(sizeof(Faults) == %d && sizeof(Faults) == %d);
-		constexpr Faults kInOrder{1, 2};
-		static_assert(kInOrder.site == 1 + %d / 4 && kInOrder.disorder == 1 + %d / 4);
-		`, slotSize, unsafe.Sizeof(faultSlot{}), unsafe.Offsetof(faultSlot{}.site), unsafe.Offsetof(faultSlot{}.disorder))
+		static_assert(sizeof(Faults) == %d && sizeof(Faults) == %d && sizeof(Report) == %d);
+		static_assert(__INTADDR__(&((Faults*)0)->mirror) == %d && __INTADDR__(&((Faults*)0)->mirror) == %d);
+		static_assert(__INTADDR__(&((Faults*)0)->site) == %d && __INTADDR__(&((Faults*)0)->disorder) == %d);
+		`, slotSize, unsafe.Sizeof(faultSlot{}), reportSize, slotStateSize, unsafe.Offsetof(faultSlot{}.mirror),
+		unsafe.Offsetof(faultSlot{}.site), unsafe.Offsetof(faultSlot{}.disorder))
 	sites := map[string]error{
 		"kBadIndexSite":      dataFaults[0],
 		"kBadOffsetsSite":    errs.BadOffsets,

@@ -94,6 +94,8 @@ func findGPU(ordinal int) (*gpu, error) {
 			Multiprocessors: device.Multiprocessors,
 			ResidentThreads: device.ResidentThreads,
 			SharedLimit:     device.SharedMemoryLimit,
+
+			HasLongParameters: version >= 12010 && compiler.AtLeast(12, 1),
 		},
 	}
 	g.kernels.Store(&map[string]kernel{})

@@ -112,8 +112,7 @@ func (g *gpu) loadOnce(l *plan.Launch, target nvrtc.Target) (kernel, error) {
 
 func (g *gpu) loadAnew(l *plan.Launch, target nvrtc.Target) (k kernel, err error) {
 	const oldMaxParameterSize = 4096
-	isOld := g.version < 12010 || !g.compiler.AtLeast(12, 1)
-	if isOld && len(l.Parameter) > oldMaxParameterSize {
+	if !g.native.HasLongParameters && len(l.Parameter) > oldMaxParameterSize {
 		return k, fmt.Errorf("%w unless the driver and NVRTC are for CUDA 12.1 or later",
 			l.ParameterError(oldMaxParameterSize))
 	}

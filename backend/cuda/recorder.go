@@ -43,7 +43,8 @@ type step struct {
 type scratchBlock struct {
 	address uint64
 	size    int
-	taken   bool
+	taken   bool // By the current call.
+	isNew   bool // Whether that call has allocated it.
 }
 
 // dependentGraphs is the first driver that keeps programmatic dependent launch in a graph: CUDA 12.3 brought the
@@ -54,7 +55,7 @@ const dependentGraphs = 12030
 func (b *Backend) NewRecorder(keep bool) (queue.Recorder, error) {
 	r := &Recorder{gpu: b.gpu, force: b.Force, account: b.account}
 	if !keep {
-		r.plan.Plan = plan.New(0, func(int) (uint64, error) { return queue.PlaceholderAddress, nil })
+		r.plan.Plan = plan.New(0, plan.Allocator{Allocate: func(int) (uint64, error) { return queue.PlaceholderAddress, nil }})
 		return r, nil
 	}
 	stream, err := b.gpu.NewStream()
@@ -62,11 +63,14 @@ func (b *Backend) NewRecorder(keep bool) (queue.Recorder, error) {
 		return nil, err
 	}
 	faults, err := stream.Allocate(slotSize)
+	if err == nil {
+		err = stream.Zero(faults, slotSize) // Even a graph that cannot fault may count arrivals there.
+	}
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
 	r.stream, r.faults = stream, faults
-	r.plan.Plan = plan.New(0, r.allocateScratch)
+	r.plan.Plan = plan.New(0, plan.Allocator{Allocate: r.allocateScratch, Undo: r.undoScratch})
 	return r, nil
 }
 
@@ -81,15 +85,29 @@ func (r *Recorder) allocateScratch(size int) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	r.scratch = append(r.scratch, scratchBlock{address, size, true})
+	r.scratch = append(r.scratch, scratchBlock{address, size, true, true})
 	slices.SortFunc(r.scratch, func(a, b scratchBlock) int { return cmp.Compare(a.size, b.size) })
 	return address, nil
+}
+
+// undoScratch lets go of the current call's blocks, and frees those that no earlier call uses.
+func (r *Recorder) undoScratch() (first error) {
+	for i, b := range r.scratch {
+		r.scratch[i].taken = false
+		if b.isNew {
+			err := r.stream.Free(b.address)
+			first = cmp.Or(first, err)
+			r.account.Refund(b.size)
+		}
+	}
+	r.scratch = slices.DeleteFunc(r.scratch, func(b scratchBlock) bool { return b.isNew })
+	return first
 }
 
 // Add adds the launches that build plans.
 func (r *Recorder) Add(build func(*plan.Plan)) error {
 	for i := range r.scratch {
-		r.scratch[i].taken = false
+		r.scratch[i].taken, r.scratch[i].isNew = false, false
 	}
 	if err := r.gpu.prepare(&r.plan, &r.force, r.faults, build); err != nil {
 		return err
@@ -168,8 +186,8 @@ func (s step) enqueue(stream *driver.Stream) error {
 	return stream.Launch(s.kernel, s.grid, s.parameter)
 }
 
-// replay launches the graph. Its kernels hold the address of the graph's own fault slot, so that is then copied to the
-// slot of this call.
+// replay launches the graph. Its kernels hold the address of the graph's own fault slot, so the report there is then copied
+// to where this call's is read.
 func (r *Recorder) replay(on queue.Backend, slot int) (queue.Effect, error) {
 	b := on.(*Backend)
 	if err := r.gpu.WithStack(r.stack, func() error { return b.Stream.Replay(r.graph) }); err != nil {
@@ -178,7 +196,7 @@ func (r *Recorder) replay(on queue.Backend, slot int) (queue.Effect, error) {
 	if !r.mayFault {
 		return queue.Written, nil
 	}
-	return queue.MayFault, b.Stream.Copy(b.slotAddress(slot), r.faults, slotSize)
+	return queue.MayFault, b.Stream.Copy(b.resources.reports.Address+uint64(slot*reportSize), r.faults, reportSize)
 }
 
 // Close frees the graph and its scratch, which no replay may be using. It takes every step even if one fails, and

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/warpvec/warpvec/internal/driver"
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/queue"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
@@ -11,20 +12,27 @@ import (
 // streamResources is the pinned memory and the events of a stream. They are slow to make and to free, so a closed
 // stream leaves them to the next new one.
 type streamResources struct {
-	answer driver.Pinned // Kernels write here what a call returns: at most one element.
-	faults driver.Pinned // The fault slots are copied here to be read.
-	events [queue.Events]driver.Event
+	answer     driver.Pinned // Kernels write here what a call returns: at most one element.
+	reports    driver.Pinned // They write here a copy of each fault slot's report.
+	emptySlots driver.Pinned // What the slots hold at first.
+	events     [queue.Events]driver.Event
 }
 
 func (g *gpu) newStreamResources() (*streamResources, error) {
 	const answerSize = ranges.MaxElementSize
-	pinned, err := g.AllocatePinned(answerSize + queue.FaultSlots*slotSize)
+	rest, err := g.AllocatePinned(answerSize + queue.FaultSlots*(reportSize+slotSize))
 	if err != nil {
 		return nil, err
 	}
-	r := &streamResources{
-		answer: driver.Pinned{Bytes: pinned.Bytes[:answerSize], Address: pinned.Address},
-		faults: driver.Pinned{Bytes: pinned.Bytes[answerSize:], Address: pinned.Address + answerSize},
+	next := func(size int) driver.Pinned {
+		part := driver.Pinned{Bytes: rest.Bytes[:size], Address: rest.Address}
+		rest.Bytes, rest.Address = rest.Bytes[size:], rest.Address+uint64(size)
+		return part
+	}
+	r := &streamResources{answer: next(answerSize), reports: next(queue.FaultSlots * reportSize), emptySlots: next(queue.FaultSlots * slotSize)}
+	slots := memory.As[faultSlot](r.emptySlots.Bytes)
+	for i := range slots {
+		slots[i] = faultSlot{mirror: r.reports.Address + uint64(i*reportSize)}
 	}
 	for i := range r.events {
 		r.events[i], err = g.NewEvent()

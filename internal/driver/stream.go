@@ -45,6 +45,9 @@ func (c *Context) WrapStream(handle uintptr) (*Stream, error) {
 	return &Stream{Context: c, handle: handle, foreign: true}, nil
 }
 
+// IsForeign reports whether another library owns the stream.
+func (s *Stream) IsForeign() bool { return s.foreign }
+
 // Lend calls use with the stream's CUstream handle, on a thread where its context is current.
 func (s *Stream) Lend(use func(handle uintptr) error) error {
 	runtime.LockOSThread()

@@ -18,6 +18,7 @@ type Paths struct {
 	Sorting, Merging Tile   // The tiles of a merge sort's first kernel, and of its merge passes.
 	Multiway         bool   // Use the multiway merge however short the range is.
 	VirtualTiles     Switch // Off applies only to tiles that fit in shared memory.
+	SortByKeys       Switch // Whether MergeSort sorts by the keys that its comparator compares. On applies only if it has any.
 	SortByIndex      Switch // On applies only to ranges that are plain memory.
 }
 

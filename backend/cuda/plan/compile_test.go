@@ -29,23 +29,23 @@ var source embed.FS
 func init() { ops.Register(source) }
 
 var targets = []Target{
-	{nvrtc.Target{Architecture: 75}, 40, 1024, 64 << 10},
-	{nvrtc.Target{Architecture: 80}, 108, 2048, 163 << 10},
-	{nvrtc.Target{Architecture: 90}, 132, 2048, 227 << 10},
-	{nvrtc.Target{Architecture: 86}, 82, 1536, 99 << 10},
-	{nvrtc.Target{Architecture: 89}, 128, 1536, 99 << 10},
-	{nvrtc.Target{Architecture: 100}, 148, 2048, 227 << 10},
-	{nvrtc.Target{Architecture: 120}, 170, 1536, 99 << 10},
+	{nvrtc.Target{Architecture: 75}, 40, 1024, 64 << 10, false},
+	{nvrtc.Target{Architecture: 80}, 108, 2048, 163 << 10, false},
+	{nvrtc.Target{Architecture: 90}, 132, 2048, 227 << 10, false},
+	{nvrtc.Target{Architecture: 86}, 82, 1536, 99 << 10, false},
+	{nvrtc.Target{Architecture: 89}, 128, 1536, 99 << 10, false},
+	{nvrtc.Target{Architecture: 100}, 148, 2048, 227 << 10, false},
+	{nvrtc.Target{Architecture: 120}, 170, 1536, 99 << 10, false},
 }
 
 // planned returns a plan for a GPU that need not exist, and the bytes of scratch that it takes.
 func planned(t *testing.T, on Target, forced force.Paths, build func(*Plan)) (*Plan, int) {
 	t.Helper()
 	scratch := 0
-	p := New(1<<31, func(size int) (uint64, error) {
+	p := New(1<<31, Allocator{Allocate: func(size int) (uint64, error) {
 		scratch += size
 		return 1 << 40, nil
-	})
+	}})
 	require.NoError(t, p.Build(on, &forced, 1<<30, build))
 	return p, scratch
 }
@@ -61,7 +61,7 @@ func transforming[T, U any](dst iter.Range[U], src iter.Range[T], f func(T) U) f
 }
 
 func sorting[T any](keys iter.Range[T], form ranges.Form, comparator any) func(*Plan) {
-	return func(p *Plan) { p.MergeSort(node(keys), node(keys), ranges.Comparator{Func: comparator, Form: form}) }
+	return func(p *Plan) { p.mergeSort(node(keys), node(keys), ranges.Comparator{Func: comparator, Form: form}) }
 }
 
 type (
@@ -137,6 +137,7 @@ func transformAndSortCases() []compileCase {
 var families = map[string]func() []compileCase{
 	"Copy":             copyCases,
 	"Histogram":        histogramCases,
+	"KeySort":          keySortCases,
 	"Merge":            mergeCases,
 	"Pass":             passCases,
 	"RadixSort":        radixSortCases,

@@ -104,7 +104,11 @@ func wordFor(size int) reflect.Type {
 // uploaded plans copying data to scratch memory, and returns its address there.
 func (p *Plan) uploaded(data []byte) uint64 {
 	address := p.reserve(len(data))
-	for at := 0; at < len(data); at += uploadBytes {
+	for at, uploadBytes := 0, 0; at < len(data); at += uploadBytes {
+		uploadBytes = shortUploadBytes
+		if p.target.HasLongParameters && len(data)-at > shortUploadBytes {
+			uploadBytes = longUploadBytes
+		}
 		part := data[at:min(len(data), at+uploadBytes)]
 		words := divideUp(len(part), 4)
 		l := p.add(uploadKernel)

@@ -91,10 +91,11 @@ func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 		table[2*n+i] = uint64(dst.Size()) / size
 		words += int(table[2*n+i])
 	}
-	address := p.uploaded(memory.Bytes(table))
 	if p.supposed != nil {
 		n = p.supposed.lengths[0]
+		table = make([]uint64, 3*max(1, min(n, longUploadBytes)))
 	}
+	address := p.uploaded(memory.Bytes(table))
 	var columns [3]*ranges.Node
 	for i := range columns {
 		columns[i] = array(reflect.TypeFor[uint64](), n, address+uint64(8*n*i))

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -13,6 +14,11 @@ type Fold struct {
 	Operator any
 
 	InitOnlyIfEmpty bool // For Reduce: whether Init is only the result for no elements.
+}
+
+// Single returns the range whose one element is f(0). It takes far less time to make than a range that the CPU can read too.
+func Single(element reflect.Type, f any) *ranges.Node {
+	return mapped(element, f, countingUp(reflect.TypeFor[int](), 1))
 }
 
 // fold adds the members init and f.

@@ -72,6 +72,9 @@ func (p *Plan) add(kernel kernelTemplate) *Launch {
 	hasWait := p.target.Architecture >= 90
 	l.Grid = driver.Grid{Dependent: hasWait && p.force.DependentLaunch.Or(dependentLaunch)}
 	l.open(launchTemplate)
+	if p.guard.flag != 0 {
+		l.open(guardedTemplate)
+	}
 	l.open(kernel.template)
 	return l
 }
@@ -91,6 +94,9 @@ func (p *Plan) nextLaunch() *Launch {
 func (l *Launch) finish(blocks int, b block) {
 	p := l.plan
 	l.close()
+	if p.guard.flag != 0 {
+		l.endGuarded(p.guard)
+	}
 	l.constants(b.threads, b.resident, oneIf(p.force.EarlyRelease.Or(b.releasesEarly)))
 	l.close()
 	l.Grid.Blocks, l.Grid.Threads, l.Grid.SharedBytes = blocks, b.threads, b.sharedBytes

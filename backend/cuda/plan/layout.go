@@ -25,6 +25,10 @@ const (
 
 	digitValues     = 256                    // kRadix.
 	radixStateBytes = 8*digitValues*8 + line // sizeof(RadixState), rounded up to a cache line.
+
+	selectBits       = 11                      // kSelectBits.
+	selectThreads    = 1024                    // kSelectThreads.
+	digitCountsBytes = 2*chunk + 4<<selectBits // sizeof(DigitCounts).
 )
 
 // counted is Counted: what a histogram's block counts in shared memory.
@@ -59,6 +63,9 @@ func (t tileShape) bytes(size int) int {
 	}
 	return elements
 }
+
+// interleaves is DigitSplit::kInterleaves.
+func interleaves(keySize, valueSize int) bool { return keySize == 4 && valueSize == 4 }
 
 // stageBytes is Stage::kBytes.
 func stageBytes(tileLength, size int) int { return roundUp((tileLength+1)*size+2*line+2*chunk, line) }

@@ -42,6 +42,12 @@ func (a *assertions) constants() {
 	a.equal(maxSharers, "kMaxSharers")
 	a.equal(digitValues, "kRadix")
 	a.equal(radixStateBytes, "round_up(sizeof(RadixState), kLine)")
+	a.equal(selectBits, "kSelectBits")
+	a.equal(selectThreads, "kSelectThreads")
+	a.equal(digitCountsBytes, "sizeof(DigitCounts)")
+	for _, sizes := range [][2]int{{4, 4}, {4, 8}, {8, 4}, {4, 0}} {
+		a.equal(oneIf(interleaves(sizes[0], sizes[1])), "DigitSplit<RadixOrder<%d, false>, %d, 256, 4>::kInterleaves", sizes[0], sizes[1])
+	}
 	a.equal(int(everyBin), "kEveryBin")
 	a.equal(int(frequentBins), "kFrequentBins")
 	a.equal(int(byteValues), "kByteValues")

@@ -50,12 +50,8 @@ func AtEveryLength(target Target, forced *force.Paths, call *ranges.Call, build 
 	found := map[string]bool{}
 	var launches []*Launch
 
-	// kernelsAt plans the call, keeps the launches that are new, and returns what identifies its kernels.
-	kernelsAt := func(lengths [2]int) string {
-		p.supposed.lengths = lengths
-		if p.Build(target, forced, placeholderAddress, build) != nil {
-			return "" // A real call of these lengths is refused too.
-		}
+	// keepNew keeps those of the plan's launches that are new, and returns what identifies all their kernels.
+	keepNew := func() string {
 		var keys []byte
 		for i, l := range p.launches {
 			keys = append(keys, l.Key()...)
@@ -66,6 +62,19 @@ func AtEveryLength(target Target, forced *force.Paths, call *ranges.Call, build 
 			}
 		}
 		return string(keys)
+	}
+	// kernelsAt does that for the call's plan at some lengths, and for the one that it falls back on if memory is short.
+	kernelsAt := func(lengths [2]int) string {
+		p.supposed.lengths = lengths
+		if p.Build(target, forced, placeholderAddress, build) != nil {
+			return "" // A real call of these lengths is refused too.
+		}
+		keys := keepNew()
+		if p.tookOptionalScratch {
+			p.rebuild(true, build)
+			keys += keepNew()
+		}
+		return keys
 	}
 
 	hasTwoLengths := call.NoAlias[0] != nil && call.Dst[0] != nil

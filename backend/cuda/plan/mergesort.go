@@ -20,6 +20,15 @@ func (p *Plan) MergeSort(dst, src *ranges.Node, less ranges.Comparator) {
 	if !p.admitToSort(dst.Len()) {
 		return
 	}
+	if keys, t := p.tuneKeySort(dst, less); keys != nil {
+		p.sortByKeys(dst, src, less, keys, t)
+	} else {
+		p.mergeSort(dst, src, less)
+	}
+}
+
+// mergeSort is MergeSort that merges, whatever the comparator is.
+func (p *Plan) mergeSort(dst, src *ranges.Node, less ranges.Comparator) {
 	direct := comparator{Comparator: less}
 	if p.sortsByIndex(dst, src) {
 		p.sortByIndex(dst, src, direct, p.sort)

@@ -64,6 +64,14 @@ func zipped(pair reflect.Type, first, second *ranges.Node) *ranges.Node {
 	}
 }
 
+// mapped returns f of each element of a range.
+func mapped(result reflect.Type, f any, r *ranges.Node) *ranges.Node {
+	return &ranges.Node{
+		Kind: ranges.Mapped, Element: result, Region: memory.Region{Window: memory.Whole(r.Len())},
+		Read: f, Children: []*ranges.Node{r}, Depth: r.Depth + 1,
+	}
+}
+
 // permuted returns the values at some indices.
 func permuted(values, indices *ranges.Node) *ranges.Node {
 	return &ranges.Node{

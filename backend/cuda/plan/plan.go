@@ -15,8 +15,10 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 
+	"github.com/warpvec/warpvec/internal/errs"
 	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/internal/nvrtc"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -25,36 +27,58 @@ import (
 // Plan is the launches that make up one call. Building it touches no GPU, except to allocate scratch. It keeps the
 // first error, so the code that builds it need not check for one at each step.
 type Plan struct {
-	target   Target
-	force    force.Paths
-	faults   uint64 // The address of the call's fault slot.
-	answer   uint64 // The address of the host memory for the call's answer.
-	allocate func(size int) (uint64, error)
-	supposed *supposition // Nil, except in AtEveryLength.
+	Trees *Trees // Those of the stream that the plan is launched on, or nil.
 
-	launches []*Launch
-	canFault bool
-	err      error
-	leaves   vectorizedLeaves // Those of the Transform that is being built. It is kept here so that it is allocated once.
+	target              Target
+	force               force.Paths
+	faults              uint64 // The address of the call's fault slot.
+	answer              uint64 // The address of the host memory for the call's answer.
+	scratch             Allocator
+	frugal              bool // Whether it takes no scratch that only makes a call faster.
+	tookOptionalScratch bool
+	shared              *sharedScratch // Nil, except inside sharing.
+	guard               guard
+	supposed            *supposition // Nil, except in AtEveryLength.
+
+	launches  []*Launch
+	treeBytes int // How much of the Trees it uses.
+	canFault  bool
+	err       error
+	leaves    vectorizedLeaves // Those of the Transform that is being built. It is kept here so that it is allocated once.
 }
 
-// New returns an empty plan, which can be built any number of times. Kernels write a call's answer at the given
-// address, and allocate provides scratch.
-func New(answer uint64, allocate func(size int) (uint64, error)) *Plan {
-	return &Plan{answer: answer, allocate: allocate}
+// Allocator provides scratch.
+type Allocator struct {
+	Allocate func(size int) (uint64, error)
+	Undo     func() error // Takes back all that the current call has allocated. It may be nil if Allocate never fails.
 }
 
-// Build replaces the plan by what build adds to it, for a call that reports its faults at the given address.
+// New returns an empty plan, which can be built any number of times. Kernels write a call's answer at the given address.
+func New(answer uint64, scratch Allocator) *Plan { return &Plan{answer: answer, scratch: scratch} }
+
+// Build replaces the plan by what build adds to it, for a call that reports its faults at the given address. If the fastest
+// plan lacks memory, it makes a frugal one.
 func (p *Plan) Build(target Target, forced *force.Paths, faults uint64, build func(*Plan)) error {
 	p.target = target
 	p.force = *forced
 	p.faults = faults
+	p.rebuild(false, build)
+	if p.tookOptionalScratch && errors.Is(p.err, errs.OutOfMemory) {
+		if err := p.scratch.Undo(); err != nil {
+			return err
+		}
+		p.rebuild(true, build)
+	}
+	return p.err
+}
+
+func (p *Plan) rebuild(frugal bool, build func(*Plan)) {
 	p.launches = p.launches[:0]
-	p.canFault = false
+	p.frugal, p.tookOptionalScratch, p.canFault = frugal, false, false
+	p.treeBytes = 0
 	p.err = nil
 	build(p)
 	clear(p.leaves.nodes[:cap(p.leaves.nodes)]) // They would keep unreachable vectors from being collected.
-	return p.err
 }
 
 // Check returns the error that build would meet on a typical GPU, an H100.
@@ -67,7 +91,7 @@ func Check(build func(*Plan)) error {
 const placeholderAddress = 1 << 20
 
 func withoutMemory() *Plan {
-	return New(placeholderAddress, func(int) (uint64, error) { return placeholderAddress, nil })
+	return New(placeholderAddress, Allocator{Allocate: func(int) (uint64, error) { return placeholderAddress, nil }})
 }
 
 // Launches returns the plan's launches, in order. They are valid until the next Build.

@@ -101,7 +101,7 @@ func TestPTXForLaterGPUsHasNoBulkCopy(t *testing.T) {
 func warmTransform() func() error {
 	v := vector[float32](1 << 20)
 	build := transforming(v, v, ops.Negate[float32])
-	p := New(1<<31, nil)
+	p := New(1<<31, Allocator{})
 	return func() error { return p.Build(hopper, &force.Paths{}, 1<<30, build) }
 }
 

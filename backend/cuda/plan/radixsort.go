@@ -126,7 +126,7 @@ func (p *Plan) sortDigits(keys, values *ranges.Node, order radix.Order) {
 		s.valueSize = values.Size()
 		s.buffers[0].values = values.Region.Address()
 	}
-	t := p.tuneRadixSort(s.n, order.Size, s.valueSize)
+	t := p.tuneRadixSort(s.n, order, s.valueSize)
 	switch {
 	case t.oneTile:
 		s.sortOneTile(t.tileShape)
@@ -159,9 +159,13 @@ func (s *digitSorter) writeRuns() {
 }
 
 func (s *digitSorter) sortInPasses(keys, values *ranges.Node, t radixTuning) {
-	s.buffers[1].keys = s.spareFor(keys)
-	if values != nil {
-		s.buffers[1].values = s.spareFor(values)
+	switch {
+	case interleaves(s.order.Size, s.valueSize):
+		s.buffers[1].keys = s.reserve(s.n * (s.order.Size + s.valueSize))
+	case values != nil:
+		s.buffers[1].keys, s.buffers[1].values = s.spareFor(keys), s.spareFor(values)
+	default:
+		s.buffers[1].keys = s.spareFor(keys)
 	}
 	chainRows := t.window + divideUp(s.n, t.length()) // The table of a DigitChain follows the state.
 	s.state = s.zeroed(radixStateBytes + chainRows*digitValues*t.offsetBytes)

@@ -16,6 +16,7 @@ func radixSortCases() []compileCase {
 		{"keys", short, radixSorting(node(vector[int32](1<<28)), nil), "CountDigits SweepDigits", ""},
 		{"shortcut", short, radixSorting(node(vector[float64](1<<30)), node(vector[rgb](1<<30))),
 			"CountDigits SortTies SweepDigits", ""},
+		{"interleaved", short, radixSorting(node(vector[int32](1<<28)), node(vector[float32](1<<28))), "CountDigits SweepDigits", ""},
 		{"bytes", force.Paths{}, radixSorting(node(vector[uint8](1<<20)), nil), "CountDigits WriteRuns", ""},
 		{"one tile", force.Paths{}, radixSorting(node(vector[int8](99)), node(vector[int64](99))), "SortOneTile", ""},
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
@@ -14,12 +15,51 @@ func (p *Plan) reserve(size int) uint64 {
 	if p.err != nil || size == 0 {
 		return 0
 	}
-	address, err := p.allocate(size)
+	if address := p.shared.take(size); address != 0 {
+		return address
+	}
+	address, err := p.scratch.Allocate(size)
 	if err != nil {
 		p.fail(err)
 		return 0
 	}
+	if p.shared != nil {
+		*p.shared = append(*p.shared, scratchBlock{address, size, true})
+	}
 	return address
+}
+
+// sharedScratch is memory that serves several steps of a call in turn.
+type sharedScratch []scratchBlock
+
+type scratchBlock struct {
+	address uint64
+	size    int
+	taken   bool
+}
+
+// sharing calls step, which may reserve again what earlier steps have from the same scratch.
+func (p *Plan) sharing(scratch *sharedScratch, step func()) {
+	slices.SortFunc(*scratch, func(a, b scratchBlock) int { return a.size - b.size })
+	for i := range *scratch {
+		(*scratch)[i].taken = false
+	}
+	p.shared = scratch
+	step()
+	p.shared = nil
+}
+
+// take returns a free block that fits without wasting most of it, or 0.
+func (s *sharedScratch) take(size int) uint64 {
+	if s == nil {
+		return 0
+	}
+	i := slices.IndexFunc(*s, func(b scratchBlock) bool { return !b.taken && b.size >= size && b.size/4 <= size })
+	if i < 0 {
+		return 0
+	}
+	(*s)[i].taken = true
+	return (*s)[i].address
 }
 
 // zeroed is reserve for memory that starts at zero.

@@ -19,7 +19,8 @@ var (
 
 // reduceWholeSegments adds a ReduceWholeSegments whose blocks each take up to perBlock segments.
 func (p *Plan) reduceWholeSegments(dst, src, offsets *ranges.Node, fold Fold, perBlock int) {
-	l, threads := p.addReducer(wholeSegmentsKernel, dst, src, fold, true)
+	l := p.add(wholeSegmentsKernel)
+	threads := l.reducer(dst, src, fold, true)
 	l.segments(offsets, src.Len())
 	perBlock = min(perBlock, threads/warpSize)
 	l.index("segments_per_block", perBlock)

@@ -75,7 +75,9 @@ func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
 		// second then finds every count ready.
 		parts = slices.Repeat(parts, len(tests)+1)
 		sizes = p.reserve(3 * indexBytes)
+		shape.releasesEarly = tiles <= p.target.Multiprocessors
 		add(false, 0, sizes)
+		shape.releasesEarly = false
 	}
 	add(true, sizes, p.answer)
 }

@@ -21,7 +21,7 @@ func (p *Plan) SetOperation(dst, a, b *ranges.Node, less ranges.Comparator, keep
 	shape, sharedBytes := p.tuneSet(dst.Size(), n, t.less)
 	length := shape.length() - 1 // A tile may take one more, to complete a pair.
 	tiles := max(1, divideUp(n, length))
-	back := p.lookBack(tiles, 1, 0)
+	back := p.placeTrees(tiles, 1, 0, nil)
 	partitions := t.findPartitions(partitionSetsKernel, tiles, length)
 
 	l := t.addTiles(setOperationKernel, shape, 0)

@@ -8,6 +8,8 @@ type Target struct {
 	Multiprocessors int
 	ResidentThreads int // The most on one multiprocessor.
 	SharedLimit     int // The most bytes of shared memory for one block.
+
+	HasLongParameters bool // Whether a kernel's parameter may exceed 4 KiB, as from CUDA 12.1.
 }
 
 // resident returns how many of the wanted blocks a multiprocessor has threads for.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
+	"github.com/warpvec/warpvec/internal/translate"
 )
 
 var (
@@ -21,17 +22,34 @@ func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.
 		p.MergeSort(dst, resized(src, 0), less)
 		return
 	}
+	keys := selectableKeys(less)
 	candidates := src
-	if t := p.tuneTopK(src.Len(), k, src.Size()); t.groupLength > 0 {
+	if t := p.tuneTopK(src.Len(), k, src.Size(), keys); t.groupLength > 0 {
 		candidates = p.gatherGroups(src, p.bestGroups(src, k, less, pair, t), t.groupLength)
 	}
+	if p.selectsByKeys(candidates.Len(), k, keys) {
+		candidates = p.Snapshot(candidates, !sameColumns(candidates, candidates)) // They are read several times.
+		candidates = p.selectLeast(candidates, candidates, k, keys)
+	}
 	candidates = p.shortlist(candidates, k, comparator{Comparator: less})
+	if candidates.Len() == k && sameColumns(dst, dst) {
+		p.MergeSort(dst, candidates, less)
+		return
+	}
 	sorted := candidates
 	if candidates == src {
 		sorted = p.plainScratch(src.Element, src.Len())
 	}
 	p.MergeSort(sorted, candidates, less)
 	p.Transform(dst, nil, resized(sorted, k))
+}
+
+// selectableKeys returns the comparator's keys if they suit a radix select, which has no merge sort to fall back on, or else nil.
+func selectableKeys(less ranges.Comparator) *translate.Keys {
+	if keys := translate.KeysOf(less.Func); keys != nil && len(keys.Words) == 1 && !keys.MayBeIrregular() {
+		return keys
+	}
+	return nil
 }
 
 // SegmentedTopK plans sorting the segments of a copy of src, and copying a piece of each to dst. pieces has the last three
@@ -77,6 +95,9 @@ func (p *Plan) bestGroups(src *ranges.Node, k int, less ranges.Comparator, pair 
 	l.pointer("numbers", numbers.Region.Address())
 	l.finish(divideUp(groups*t.team, groupThreads), block{threads: groupThreads})
 
+	if keys := selectableKeys(less); p.selectsByKeys(groups, k, keys) {
+		return p.selectLeast(numbers, minima, k, keys)
+	}
 	byFirst := ranges.Comparator{Func: less.Func, Form: ranges.LessOnFirst}
 	pairs := p.shortlist(zipped(pair, minima, numbers), k, comparator{Comparator: byFirst})
 	p.MergeSort(pairs, pairs, byFirst)

@@ -30,7 +30,7 @@ func (p *Plan) Transform(dst *ranges.Node, f any, sources ...*ranges.Node) {
 		l.operator("f", f)
 		l.end()
 		l.input("src", sources[0])
-		p.finishTransform(l, n, p.tuneFor(l, n, sources[0].Size()))
+		p.finishTransform(l, n, p.tuneForEach(l, n, sources[0].Size()))
 		return
 	}
 	l.addRange("dst", dst, writing, leaves)

@@ -69,14 +69,16 @@ var sortTable = []struct {
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, twoWay, tile(512, 17, 2), tile(256, 9, 4)},
 		{1 << 21, twoWay, tile(512, 17, 2), tile(256, 17, 4)},
-		{anyLength, multiway, tile(256, 23, 4), tile(256, 23, 4)},
+		{1 << 25, multiway, tile(256, 23, 4), tile(256, 23, 4)},
+		{anyLength, multiway, tile(256, 33, 3), tile(256, 33, 3)},
 	}},
 	{16, []sortTuning{
 		{1 << 16, twoWay, tile(256, 5, 4), tile(256, 3, 4)},
 		{1 << 18, twoWay, tile(256, 9, 4), tile(256, 5, 4)},
 		{1 << 19, twoWay, tile(512, 9, 2), tile(256, 5, 4)},
 		{1 << 20, twoWay, tile(512, 17, 1), tile(256, 9, 4)},
-		{anyLength, multiway, tile(256, 11, 4), tile(256, 11, 4)},
+		{1 << 25, multiway, tile(256, 11, 4), tile(256, 11, 4)},
+		{anyLength, multiway, tile(256, 17, 3), tile(256, 17, 3)},
 	}},
 	{32, []sortTuning{
 		{1 << 19, twoWay, tile(256, 5, 3), tile(256, 5, 3)},

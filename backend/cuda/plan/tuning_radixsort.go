@@ -3,6 +3,7 @@ package plan
 import (
 	"math/bits"
 
+	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -29,10 +30,10 @@ type radixTuning struct {
 	copies      int  // How many copies each of CountDigits' counters has.
 }
 
-func (p *Plan) tuneRadixSort(n, keySize, valueSize int) radixTuning {
-	length := max(n, p.force.TuneAsForLength)
+func (p *Plan) tuneRadixSort(n int, order radix.Order, valueSize int) radixTuning {
+	length, keySize := max(n, p.force.TuneAsForLength), order.Size
 	t := radixTuning{
-		tileShape: p.digitTile(length, keySize, valueSize), shortcut: keySize == 8,
+		tileShape: p.digitTile(length, order, valueSize), shortcut: keySize == 8,
 		offsetBytes: 4, window: 8, grain: sector / max(4, keySize), copies: 1,
 	}
 	t.oneTile = length <= t.length()
@@ -53,9 +54,15 @@ func (p *Plan) tuneRadixSort(n, keySize, valueSize int) radixTuning {
 	return t
 }
 
+// longestTiles holds, by the sizes of a key and a value, the tiles that leave no register spare. Floats need more registers to
+// find their digits, and so do offsets of 8 bytes.
+var longestTiles = map[[2]int]tileShape{{4, 0}: tile(512, 80, 1), {8, 0}: tile(512, 40, 1), {4, 4}: tile(384, 52, 1)}
+
 // digitTile aims at a tile for each multiprocessor, up to the longest that the registers hold. The longer a tile,
 // the longer its runs of each digit, and the fewer sectors it writes in part: one block with 128 KB beats two with 64.
-func (p *Plan) digitTile(length, keySize, valueSize int) tileShape {
+func (p *Plan) digitTile(length int, order radix.Order, valueSize int) tileShape {
+	keySize := order.Size
+	longest, hasLongest := longestTiles[[2]int{keySize, valueSize}]
 	registers := divideUp(keySize, 4) + divideUp(registerBytes(valueSize), 4)
 	most := 64 / registers
 	var t tileShape
@@ -68,6 +75,8 @@ func (p *Plan) digitTile(length, keySize, valueSize int) tileShape {
 		t = tile(512, min(16, most), 1)
 	case length <= 1<<18:
 		t = tile(256, 8, 2)
+	case hasLongest && length > 1<<25 && length < 1<<30 && order.Infinity == 0:
+		t = longest
 	default:
 		t = tile(512, min(1<<bits.Len(uint((length-1)/(512*p.target.Multiprocessors))), most), 1)
 	}

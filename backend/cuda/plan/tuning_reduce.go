@@ -67,6 +67,9 @@ func (p *Plan) reduceShare(src *ranges.Node) int {
 	return least * max(1, divideUp(divideUp(n, least), cmp.Or(p.force.Method, shares)))
 }
 
+// reducesInOneLaunch reports whether the last block to end should sum the shares. That saves a launch, but slows every block.
+func reducesInOneLaunch(src *ranges.Node) bool { return src.Len() <= 16<<20/src.Size() }
+
 const (
 	foldThreads, foldThreadsPerMultiprocessor = 64, 256
 	// A short share ends sooner, and a long one leaves less for the level above. Floats lose accuracy along a share.

@@ -66,6 +66,8 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 	switch {
 	case p.force.Tile.Threads > 0:
 		s.threads, s.items, s.resident = p.force.Tile.Threads, p.force.Tile.Items, p.force.Tile.Resident
+	case len(staged) == 1 && sumBytes == 8 && !lists && n > 1<<25 && p.target.Architecture == 90:
+		s.items, s.resident = 27, 4 // A long scan of plain 8-byte elements gains more from a fourth tile than from longer ones.
 	default:
 		items := tileBytes / (passThreads * bytesEach)
 		switch {

@@ -58,7 +58,11 @@ func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int)
 		rounds *= 2
 	}
 
-	direct := transformShape{loadMethod: force.Loads, threads: loadThreads, items: items, groups: rounds * loadThreads}
+	threads := loadThreads
+	if p.guard.flag != 0 { // If the launch turns out to be idle, its time is that of starting its blocks.
+		threads *= 4
+	}
+	direct := transformShape{loadMethod: force.Loads, threads: threads, items: items, groups: rounds * threads}
 	staged := transformShape{loadMethod: p.inputLoadMethod(l, leaves, widest), items: items}
 	staged.stagesOutputs = widest <= maxStagedIfRead && slices.ContainsFunc(leaves.nodes[:leaves.outputs], func(leaf *ranges.Node) bool {
 		return needsStaging(items * leaf.Size())
@@ -110,4 +114,13 @@ func (p *Plan) tuneFor(l *Launch, n, size int) transformShape {
 	}
 	t = t.unlessForced(p.force.Tile)
 	return transformShape{loadMethod: force.Loads, threads: t.threads, items: 1, groups: t.length()}
+}
+
+// tuneForEach gives a block twice as many short elements, which it would otherwise read faster than the next block can start.
+func (p *Plan) tuneForEach(l *Launch, n, size int) transformShape {
+	shape := p.tuneFor(l, n, size)
+	if size <= 4 && shape.groups > shape.threads && l.mayRepeat(4) {
+		shape.threads, shape.groups = 256, 4*256
+	}
+	return shape
 }

@@ -16,18 +16,26 @@ enum : unsigned {
   kBadEdgesSite,
 };
 
-// One call's fault slot, in global memory. It starts at zero, and backend/cuda/faults.go reads it.
-struct Faults {
+// What has gone wrong in a call.
+struct Report {
   unsigned site;      // The first check that failed, or 0.
   unsigned disorder;  // Set when a comparator that is no strict weak order loses an element.
+};
+
+// One call's fault slot, in global memory. All but `mirror` starts at zero.
+struct Faults : Report {
   unsigned arrivals;  // No fault, but a count that needs no launch to clear it, as each use leaves it at zero.
+  // A copy in the host's memory, which backend/cuda/faults.go reads, or null. Only the first reports go there, since
+  // that is slow to write.
+  volatile Report* mirror;
 
   DEVICE void report(unsigned at) {
-    if (at && !*(volatile unsigned*)&site) atomicCAS(&site, 0, at);
+    if (at && !*(volatile unsigned*)&site && !atomicCAS(&site, 0, at) && mirror) mirror->site = at;
   }
   DEVICE void report(const go::Fault& fault) { report(fault.site); }
-  // This uses a plain store because, unlike an atomic, that needs no branch around it.
-  DEVICE void report_disorder() { *(volatile unsigned*)&disorder = 1; }
+  DEVICE void report_disorder() {
+    if (!atomicExch(&disorder, 1) && mirror) mirror->disorder = 1;
+  }
 
   // Each of so many blocks calls this, with all its threads. The last to do so sees what thread 0 of the others wrote.
   DEVICE bool is_last_to_arrive(unsigned blocks) {

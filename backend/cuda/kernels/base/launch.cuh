@@ -25,6 +25,18 @@ struct Launch {
   }
 };
 
+// A kernel that runs only if an earlier one has set a flag, or only if none has.
+template <class Kernel>
+struct Guarded : Kernel {
+  const unsigned* guard_flag;
+  Index runs_if_set;
+
+  DEVICE void run() const {
+    // The kernel itself may set the flag, and a block must not leave some of its threads at a barrier.
+    if (bool(__syncthreads_or(*guard_flag)) == runs_if_set) Kernel::run();
+  }
+};
+
 // The kinds of member that the host tells apart. kObject is any class or array, such as an operator.
 enum MemberKind { kObject, kPointer, kIndex, kWord, kDouble };
 

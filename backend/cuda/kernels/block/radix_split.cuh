@@ -61,6 +61,34 @@ struct Entries {
   Value* values;
 
   DEVICE Entries operator+(Index i) const { return {keys + i, values + i}; }
+  template <class Int>
+  DEVICE void load(Int i, Key& key, Value& value) const {
+    key = keys[i];
+    if constexpr (kHasValues) value = values[i];
+  }
+  template <class Int>
+  DEVICE void store(Int i, Key key, const Value& value) const {
+    keys[i] = key;
+    if constexpr (kHasValues) values[i] = value;
+  }
+  DEVICE unsigned misalignment() const { return Address(keys) / sizeof(Key); }  // In entries, modulo any power of two.
+};
+
+// Entries of two words, each key beside its value. A digit's entries then fill twice as long a run of memory.
+struct Interleaved {
+  using Value = Entries<unsigned, 4>::Value;
+  uint2* pairs;
+
+  DEVICE Interleaved operator+(Index i) const { return {pairs + i}; }
+  template <class Int>
+  DEVICE void load(Int i, unsigned& key, Value& value) const {
+    uint2 pair = pairs[i];
+    key = pair.x;
+    value.word[0] = pair.y;
+  }
+  template <class Int>
+  DEVICE void store(Int i, unsigned key, const Value& value) const { pairs[i] = uint2{key, value.word[0]}; }
+  DEVICE unsigned misalignment() const { return Address(pairs) / sizeof(uint2); }
 };
 
 // Returns the lanes whose digit agrees with this lane's in one bit. These instructions limit the speed of ranking, and
@@ -114,13 +142,17 @@ class DigitSplit {
 
   DEVICE DigitSplit(const Order& order, int place) : order_(order), place_(place) {}
 
-  static DEVICE Tile sorted() {
-    return {(Key*)dynamic_shared(), (typename Tile::Value*)(dynamic_shared() + kTileLength * sizeof(Key))};
+  static constexpr bool kInterleaves = sizeof(Key) == 4 && value_bytes == 4;
+
+  static DEVICE auto sorted() {
+    if constexpr (kInterleaves) return Interleaved{(uint2*)dynamic_shared()};
+    else return Tile{(Key*)dynamic_shared(), (typename Tile::Value*)(dynamic_shared() + kTileLength * sizeof(Key))};
   }
   static DEVICE bool has_digit() { return threads == kRadix || threadIdx.x < kRadix; }
   DEVICE unsigned own_digit() const { return order_.nth_digit(threadIdx.x, place_); }
 
-  DEVICE void load(Tile from, int length) {
+  template <class From>
+  DEVICE void load(From from, int length) {
 #pragma unroll
     for (int item = 0; item < items; ++item) load_item(item, from + first_position(), length - first_position());
   }
@@ -163,7 +195,8 @@ class DigitSplit {
 
   // This also loads the next tile, which may be empty, into the registers as they come free. Those loads are then
   // spread over the time that ranking takes, and have mostly arrived when it ends.
-  DEVICE void scatter(Tile next, int next_length) {
+  template <class From>
+  DEVICE void scatter(From next, int next_length) {
     unsigned* counters = shared().counters[warp_id()];
     unsigned earlier_lanes = (1u << lane_id()) - 1;
 #pragma unroll
@@ -174,8 +207,7 @@ class DigitSplit {
       __syncwarp();
       if ((peers & ~earlier_lanes << 1) == 0) counters[digit] = position + 1;  // Only the last peer writes.
       __syncwarp();
-      sorted().keys[position] = keys_[item];
-      if constexpr (Tile::kHasValues) sorted().values[position] = values_[item];
+      sorted().store(position, keys_[item], values_[item]);
       load_item(item, next + first_position(), next_length - first_position());
     }
   }
@@ -201,16 +233,16 @@ class DigitSplit {
   }
 
   // `from` and `length` count from this thread's first position.
-  DEVICE void load_item(int item, Tile from, int length) {
-    if (item * kWarpSize >= length) return;
-    keys_[item] = from.keys[item * kWarpSize];
-    if constexpr (Tile::kHasValues) values_[item] = from.values[item * kWarpSize];
+  template <class From>
+  DEVICE void load_item(int item, From from, int length) {
+    if (item * kWarpSize < length) from.load(item * kWarpSize, keys_[item], values_[item]);
   }
 
   const Order& order_;
   int place_;
-  Key keys_[items];
-  typename Tile::Value values_[items];
+  // Loads are conditional, so without a first value these would keep their registers for the whole kernel.
+  Key keys_[items] = {};
+  typename Tile::Value values_[items] = {};
 };
 
 }  // namespace warpvec

@@ -43,6 +43,43 @@ struct RadixState {
   }
 };
 
+DEVICE Address in_any_lane(Address bits) {
+#pragma unroll
+  for (int half = 1; half < kWarpSize; half *= 2) bits |= shuffle_xor(bits, half);
+  return bits;
+}
+
+// How n keys spread over one place's digits.
+struct Spread {
+  bool varies;
+  // The squared deviations from an even spread, over n. It is about 1 for random digits, and about m if each
+  // comes m times over. Two keys share the digit with a chance of 1 / kRadix + clumping / n.
+  float clumping;
+};
+
+// The digits that get passes, with a bit for the place of each.
+struct Places {
+  unsigned varying, first_sweep;
+  DEVICE bool takes_shortcut() const { return first_sweep != varying; }
+};
+
+// Takes the shortcut if the leading digits are likely to leave few ties, and that saves at least two passes.
+template <class Order>
+DEVICE Places places_for(const Spread* spreads, Address beyond_sign, float n, bool may_take_shortcut) {
+  constexpr float kMaxTies = 1.5f, kMaxClumping = 4;
+  unsigned varying = 0, leading = 0;
+  float ties = n;  // How many keys each one is expected to tie with, if the digits are independent.
+  Address significant = beyond_sign | Order::kSign;
+  for (int place = Order::kDigits - 1; place >= 0; --place) {
+    if (!spreads[place].varies || (significant >> kDigitBits * place) % kRadix == 0) continue;
+    varying |= 1 << place;
+    ties *= 1.f / kRadix + spreads[place].clumping / n;
+    if (!leading && ties <= kMaxTies && spreads[place].clumping <= kMaxClumping) leading = varying;
+  }
+  bool pays = may_take_shortcut && leading && __popc(varying) - __popc(leading) >= 2;
+  return {varying, pays ? leading : varying};
+}
+
 // Each block counts the digits of its share of the keys. The last block to end sums the counts and chooses the passes.
 template <class Order, int threads, int copies, bool shortcut>
 struct CountDigits {
@@ -90,20 +127,6 @@ struct CountDigits {
     if (threadIdx.x == 0) choose_passes(spreads);
   }
 
-  static DEVICE Address in_any_lane(Address bits) {
-#pragma unroll
-    for (int half = 1; half < kWarpSize; half *= 2) bits |= shuffle_xor(bits, half);
-    return bits;
-  }
-
-  // How the keys spread over one place's digits.
-  struct Spread {
-    bool varies;
-    // The squared deviations from an even spread, over n. It is about 1 for random digits, and about m if each
-    // comes m times over. Two keys share the digit with a chance of 1 / kRadix + clumping / n.
-    float clumping;
-  };
-
   // A warp turns one place's counts into starts.
   DEVICE Spread sum_counts(volatile Address* counts) const {
     constexpr int kOwn = kRadix / kWarpSize;
@@ -134,22 +157,10 @@ struct CountDigits {
     return {!__any_sync(kAllLanes, constant), squares / float(shares.n)};
   }
 
-  // Takes the shortcut if the leading digits are likely to leave few ties, and that saves at least two passes.
   DEVICE void choose_passes(const Spread* spreads) const {
-    constexpr float kMaxTies = 1.5f, kMaxClumping = 4;
-    unsigned varying = 0, leading = 0;
-    float n = float(shares.n);
-    float ties = n;  // How many keys each one is expected to tie with, if the digits are independent.
-    Address significant = *(volatile Address*)&state->beyond_sign | Order::kSign;
-    for (int place = Order::kDigits - 1; place >= 0; --place) {
-      if (!spreads[place].varies || (significant >> kDigitBits * place) % kRadix == 0) continue;
-      varying |= 1 << place;
-      ties *= 1.f / kRadix + spreads[place].clumping / n;
-      if (!leading && ties <= kMaxTies && spreads[place].clumping <= kMaxClumping) leading = varying;
-    }
-    bool pays = shortcut && leading && __popc(varying) - __popc(leading) >= 2;
-    state->varying = varying;
-    state->schedule(0, pays ? leading : varying, !pays);
+    Places places = places_for<Order>(spreads, *(volatile Address*)&state->beyond_sign, float(shares.n), shortcut);
+    state->varying = places.varying;
+    state->schedule(0, places.first_sweep, !places.takes_shortcut());
   }
 };
 
@@ -271,12 +282,20 @@ struct SweepDigits {
     for (unsigned pass = 0; pass < passes; ++pass, places &= places - 1) {
       Tile from = buffers[pass % 2], to = buffers[1 - pass % 2];
       if (!places) return copy_tiles(tickets, to, from);
+      auto split = [&](auto to, auto from) {
+        return split_tiles(tickets, to, from, lowest_bit(places), Chain(chain_table, earlier_passes + pass));
+      };
       unsigned finished = 0;
-      if (tickets.in_pass())
-        finished = split_tiles(tickets, to, from, lowest_bit(places), Chain(chain_table, earlier_passes + pass));
+      if (tickets.in_pass()) {
+        if constexpr (Split::kInterleaves) finished = pass % 2 ? split(buffers[0], spare_pairs()) : split(spare_pairs(), buffers[0]);
+        else finished = split(to, from);
+      }
       if (pass + 1 < passes) tickets.end_pass(finished);
     }
   }
+
+  // Entries that can be interleaved are so in the spare buffer, whose keys then have room for the values too.
+  DEVICE Interleaved spare_pairs() const { return {(uint2*)buffers[1].keys}; }
 
   static DEVICE Index begin_of(int tile) { return Index(tile) * kTileLength; }
   DEVICE int length_of(int tile) const { return int(max(Index(0), min(Index(kTileLength), n - begin_of(tile)))); }
@@ -285,8 +304,18 @@ struct SweepDigits {
     for (; tickets.in_pass(); tickets.share()) {
       Index begin = begin_of(tickets.tile());
       tickets.draw();
-      copy_alike(to.keys + begin, from.keys + begin, length_of(tickets.tile()));
-      if constexpr (Tile::kHasValues) copy_alike(to.values + begin, from.values + begin, length_of(tickets.tile()));
+      int length = length_of(tickets.tile());
+      if constexpr (Split::kInterleaves) {
+        visit_in_batches<uint2, kThreads, 16>(
+            length, threadIdx.x, [&](uint2& pair, int i) { pair = spare_pairs().pairs[begin + i]; },
+            [&](uint2 pair, int i) {
+              to.keys[begin + i] = pair.x;
+              to.values[begin + i].word[0] = pair.y;
+            });
+      } else {
+        copy_alike(to.keys + begin, from.keys + begin, length);
+        if constexpr (Tile::kHasValues) copy_alike(to.values + begin, from.values + begin, length);
+      }
       __syncthreads();
     }
   }
@@ -312,7 +341,8 @@ struct SweepDigits {
   // Makes the block's part of one pass, and returns how many tiles it took. A sorted tile waits in shared memory while
   // the next is loaded and counted. By then the tiles before it have posted their counts, however slow their loads
   // were.
-  DEVICE unsigned split_tiles(TileTickets& tickets, Tile to, Tile from, int place, Chain chain) const {
+  template <class To, class From>
+  DEVICE unsigned split_tiles(TileTickets& tickets, To to, From from, int place, Chain chain) const {
     constexpr bool kFetchesEarly = !Tile::kHasValues;  // It saves 3% on keys alone, and costs as much with values.
     Split split(order, place);
     DigitSpan span, waiting_span;
@@ -358,29 +388,28 @@ struct SweepDigits {
 
   // Writes that fill only part of a 32-byte sector slow the cache most. So the warps' steps overlap, and each aligned
   // group of `grain` keys is written whole, in the step where it starts.
-  static DEVICE void store_sorted(Tile to, int length, int place) {
-    constexpr int kStep = kWarpSize - (grain - 1);
+  template <class To>
+  static DEVICE void store_sorted(To to, int length, int place) {
+    constexpr int kGrain = sizeof(To) < sizeof(Tile) ? grain / 2 : grain;  // An Interleaved has one pointer, to wider entries.
+    constexpr int kStep = kWarpSize - (kGrain - 1);
     constexpr int kStride = kThreads / kWarpSize * kStep;
     constexpr int kBatch = kSharedBytes / kTileLength <= 4 ? 8 : 4;
-    const unsigned misalignment = Address(to.keys) / sizeof(*to.keys);
+    const unsigned misalignment = to.misalignment();
 #pragma unroll 1
-    for (int step = threadIdx.x / kWarpSize * kStep - (grain - 1); step < length; step += kBatch * kStride) {
+    for (int step = threadIdx.x / kWarpSize * kStep - (kGrain - 1); step < length; step += kBatch * kStride) {
       typename Split::Key keys[kBatch];
       typename Tile::Value values[kBatch];
       Offset offsets[kBatch];
 #pragma unroll
       for (int i = 0, position = step + lane_id(); i < kBatch; ++i, position += kStride) {
         unsigned within = min(unsigned(position), kTileLength - 1u);
-        keys[i] = Split::sorted().keys[within];
-        if constexpr (Tile::kHasValues) values[i] = Split::sorted().values[within];
+        Split::sorted().load(within, keys[i], values[i]);
         offsets[i] = shifts()[Order::digit(keys[i], place)] + position;
       }
 #pragma unroll
       for (int i = 0, position = step + lane_id(); i < kBatch; ++i, position += kStride)
-        if (unsigned(position) < length && lane_id() - (misalignment + unsigned(offsets[i])) % grain < kStep) {
-          to.keys[offsets[i]] = keys[i];
-          if constexpr (Tile::kHasValues) to.values[offsets[i]] = values[i];
-        }
+        if (unsigned(position) < length && lane_id() - (misalignment + unsigned(offsets[i])) % kGrain < kStep)
+          to.store(offsets[i], keys[i], values[i]);
     }
   }
 };
@@ -521,7 +550,9 @@ struct SortOneTile {
 #pragma unroll 1
     for (int place = 0; place < Order::kDigits; ++place) {
       Split split(order, place);
-      split.load(place == 0 ? entries : Split::sorted(), int(n));
+      if constexpr (!Split::kInterleaves) split.load(place == 0 ? entries : Split::sorted(), int(n));
+      else if (place == 0) split.load(entries, int(n));
+      else split.load(Split::sorted(), int(n));
       split.count(int(n));
       __syncthreads();
       DigitSpan span;
@@ -533,8 +564,10 @@ struct SortOneTile {
       __syncthreads();
     }
     for (int i = threadIdx.x; i < n; i += Split::kThreads) {
-      entries.keys[i] = Split::sorted().keys[i];
-      if constexpr (Split::Tile::kHasValues) entries.values[i] = Split::sorted().values[i];
+      typename Split::Key key;
+      typename Split::Tile::Value value;
+      Split::sorted().load(i, key, value);
+      entries.store(i, key, value);
     }
   }
 };

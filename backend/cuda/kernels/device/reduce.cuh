@@ -145,15 +145,28 @@ struct Reducer<Dst, Src, LeafList<In...>, Init, F, Shape> {
   }
 };
 
-// Block i writes the sum of share i of the n elements. The last share may be short.
+// A block writes the sum of share i of the n elements. The last share may be short.
 template <class Dst, class Src, class Inputs, class Init, class F, class Shape>
-struct Reduce : Reducer<Dst, Src, Inputs, Init, F, Shape> {
+struct ShareReducer : Reducer<Dst, Src, Inputs, Init, F, Shape> {
   Index share, n;
 
+  DEVICE void reduce(Index i) const {
+    this->reduce_by_block({i * share, min(n, (i + 1) * share)},
+                          [&](const auto* sums, int count) { this->finish(i, sums, count); });
+  }
+};
+
+// Each block reduces a share. If there are several, the last to end reduces their sums. Both stages are ShareReducers.
+template <class Shares, class Sums>
+struct Reduce {
+  static constexpr int kSharedBytes = 0;
+  Shares shares;
+  Sums sums;
+
   DEVICE void run() const {
-    const Index begin = blockIdx.x * share;
-    this->reduce_by_block({begin, min(n, begin + share)},
-                          [&](const auto* sums, int count) { this->finish(blockIdx.x, sums, count); });
+    shares.reduce(blockIdx.x);
+    if constexpr (kPresent<Sums>)
+      if (shares.faults->is_last_to_arrive(gridDim.x)) sums.reduce(0);
   }
 };
 

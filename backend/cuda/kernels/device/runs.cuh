@@ -113,6 +113,7 @@ struct Runs {
     ValueTile values(dynamic_shared() + KeyTile::kBytes, measure, count, faults);
     PositionList<Shape> list(dynamic_shared() + KeyTile::kBytes + ValueTile::kBytes);
     pass.fetch_ahead(Shape::begin(), count);
+    pass.clear_stale();
     await_stages(key_tile, values);
 
     // Find the heads, count them over the grid, and measure their runs.

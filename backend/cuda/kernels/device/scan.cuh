@@ -97,6 +97,7 @@ struct Scan {
     Values values(dynamic_shared(), src, Shape::begin(), count, false, faults);
     auto key_tile = keys.template stage<Shape>(dynamic_shared() + Values::kBytes, count, faults);
     pass.fetch_ahead(Shape::begin(), count);
+    pass.clear_stale();
     await_stages(values, key_tile);
 
     // Scan it in place.

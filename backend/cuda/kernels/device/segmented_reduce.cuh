@@ -64,6 +64,7 @@ struct SegmentKernel {
   // Returns false if the sequence ended before this tile. It does so for all later tiles too, so none waits for this one.
   DEVICE bool find_tile(SegmentTile& tile) const {
     Coordinate from = coordinates[blockIdx.x], to = coordinates[blockIdx.x + 1];
+    pass.clear_stale();
     if (from.element == to.element && from.segment == to.segment) return false;
     if (to.element < from.element || to.segment < from.segment) {
       pass.faults->report(kBadOffsetsSite);

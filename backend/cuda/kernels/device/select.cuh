@@ -29,6 +29,7 @@ struct Select {
     ValueTile value_tile(dynamic_shared() + KeyTile::kBytes, values, Shape::begin(), count, false, faults);
     PositionList<Shape> list(dynamic_shared() + KeyTile::kBytes + ValueTile::kBytes);
     pass.fetch_ahead(Shape::begin(), count);
+    pass.clear_stale();
     await_stages(key_tile, value_tile);
 
     // List the flagged elements, and count them over the grid.
@@ -80,6 +81,7 @@ struct Split {
 #pragma unroll
     for (int part = 0; part < kRules; ++part) starts[part + 1] = known_sizes ? starts[part] + known_sizes[part] : 0;
     pass.fetch_ahead(Shape::begin(), count);
+    pass.clear_stale();
     await_stages(tile);
 
     // Flag the elements of each part.

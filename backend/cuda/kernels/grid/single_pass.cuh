@@ -17,11 +17,20 @@ struct SinglePass {
   Index n;
   CountTree count_tree;
   SumTree sum_tree;
+  uint4* stale;  // The trees of an earlier call, which this one clears: see Trees in plan/single_pass.go.
+  Index stale_chunks;
   Index distance;  // How many elements ahead of its tile a block prefetches.
   struct {
     const char* memory;
     Index element_size, length;
   } leaf[leaves > 0 ? leaves : 1];
+
+  // The whole block calls this, on every path.
+  DEVICE void clear_stale() const {
+    if (blockIdx.x > 0) return;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < stale_chunks; i += blockDim.x) stale[i] = uint4{0, 0, 0, 0};
+  }
 
   DEVICE void fetch_ahead(Index begin, int count) const {
     if (threadIdx.x != blockDim.x - kWarpSize) return;
