@@ -103,8 +103,8 @@ func pairUp[T any](dsts, srcs []*device.Vector[T]) (tos, froms []*memory.Region,
 	var idle []*memory.Region // Of pairs with nothing to copy. They count as read, so that they are checked too.
 	for i := range n {
 		dst, src := ranges.Of[T](dsts[i]), ranges.Of[T](srcs[i])
-		if err := cmp.Or(dst.Err, src.Err, ranges.SameLength(&dst.Node, &src.Node)); err != nil {
-			return nil, nil, nil, fmt.Errorf("pair %d: %w", i, err)
+		if dst.Err != nil || src.Err != nil || dst.Len() != src.Len() {
+			return nil, nil, nil, fmt.Errorf("pair %d: %w", i, cmp.Or(dst.Err, src.Err, ranges.SameLength(&dst.Node, &src.Node)))
 		}
 		if dst.Len() == 0 || dst.Region == src.Region {
 			idle = append(idle, &dst.Region, &src.Region)

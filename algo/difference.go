@@ -15,7 +15,8 @@ import (
 func AdjacentDifference[T any](ex device.Executor, dst, src iter.Range[T], op func(current, previous T) T) error {
 	out, in := ranges.Of(dst), ranges.Of(src)
 	call := ranges.Call{Dst: ranges.Nodes{&out.Node}, Src: ranges.Nodes{&in.Node}, Operators: [2]any{op}}
+	inPlace := call.InPlace()
 	return run("AdjacentDifference", ex, call,
-		func(p *plan.Plan) { p.AdjacentDifference(&out.Node, &in.Node, op, call.InPlace()) },
-		func(*cpu.Scratch) error { return cpu.AdjacentDifference(out, in, op) })
+		func(p *plan.Plan) { p.AdjacentDifference(&out.Node, &in.Node, op, inPlace) },
+		func(*cpu.Scratch) error { return cpu.AdjacentDifference(out, in, op, inPlace) })
 }

@@ -17,6 +17,11 @@ import (
 // It makes O(n log n) comparisons. Its scratch memory is one copy of the keys and, on a GPU, up to 5% more.
 // It takes a second copy on a GPU if the keys are written through an operator, and on the CPU if they are not
 // contiguous.
+//
+// If the source of less shows that it only compares numbers that it computes from each key, as a.Age < b.Age does, a long range
+// may be sorted by the digits of those numbers instead. The result is the same, and so is any panic. That can take a further copy
+// of the keys, and 24 bytes for each. Where so much is not free, it merges. docs/fast-operators.md says which comparators are
+// read in this way.
 func MergeSort[T any](ex device.Executor, keys iter.Range[T], less func(a, b T) bool) error {
 	v := ranges.Of(keys)
 	return mergeSort("MergeSort", ex, v, v, byLess(less))
@@ -48,5 +53,5 @@ func mergeSort[T any](name string, ex device.Executor, dst, src *ranges.View[T],
 	call := ranges.Call{Dst: ranges.Nodes{&dst.Node}, Src: ranges.Nodes{&src.Node}, Operators: [2]any{order.Func}}
 	return run(name, ex, call,
 		func(p *plan.Plan) { p.MergeSort(&dst.Node, &src.Node, order.Comparator) },
-		func(s *cpu.Scratch) error { return cpu.MergeSort(s, dst, src, order.less) })
+		func(s *cpu.Scratch) error { return cpu.MergeSortReading(s, dst, src, order.less, order.Func) })
 }

@@ -58,7 +58,12 @@ func partition[T any](
 		func(p *plan.Plan) {
 			p.Partition(call.Dst.All(), p.Snapshot(&in.Node, inPlace), call.Operators[:len(tests)])
 		},
-		func(s *cpu.Scratch) ([3]int, error) { return cpu.Partition(s, outs, in, tests, inPlace) })
+		func(s *cpu.Scratch) ([3]int, error) {
+			if len(outs) == 1 {
+				return cpu.Partition(s, outs[0], in, tests, inPlace)
+			}
+			return cpu.Split(outs, in, tests)
+		})
 	if err != nil {
 		return sizes, err
 	}

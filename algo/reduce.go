@@ -40,24 +40,24 @@ func CountInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T]
 // ArgMin returns the index of the first of the least elements by less, a strict weak order, or -1 if src is empty.
 // With ops.Less a NaN is least. It reads src once, and waits.
 func ArgMin[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bool) (int, error) {
-	best, err := choosing(src, less, lesser[T]).value("ArgMin", ex)
+	best, err := choosing(src, less, false).value("ArgMin", ex)
 	return best.Second, err
 }
 
 // ArgMax is [ArgMin] for the first of the greatest elements.
 func ArgMax[T any](ex device.Executor, src iter.Range[T], less func(a, b T) bool) (int, error) {
-	best, err := choosing(src, less, greater[T]).value("ArgMax", ex)
+	best, err := choosing(src, less, true).value("ArgMax", ex)
 	return best.Second, err
 }
 
 // ArgMinInto is [ArgMin] that writes its result as [ReduceInto] does.
 func ArgMinInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T], less func(a, b T) bool) error {
-	return choosing(src, less, lesser[T]).into("ArgMinInto", ex, indexInto[T](dst))
+	return choosing(src, less, false).into("ArgMinInto", ex, indexInto[T](dst))
 }
 
 // ArgMaxInto is [ArgMax] that writes its result as [ReduceInto] does.
 func ArgMaxInto[T any](ex device.Executor, dst iter.Range[int], src iter.Range[T], less func(a, b T) bool) error {
-	return choosing(src, less, greater[T]).into("ArgMaxInto", ex, indexInto[T](dst))
+	return choosing(src, less, true).into("ArgMaxInto", ex, indexInto[T](dst))
 }
 
 // SegmentedReduce sets dst[i] to the [Reduce] of segment i of src, so there is one more offset than dst has
@@ -82,7 +82,8 @@ type reduction[T any] struct {
 	init *T
 	op   func(a, b T) T
 
-	initOnlyIfEmpty bool // Whether init is only the result for no elements.
+	initOnlyIfEmpty bool              // Whether init is only the result for no elements.
+	shortcut        func() (T, error) // If it is set, the CPU finds the result by this, with fewer calls for each element.
 }
 
 func (r reduction[T]) onGPU(p *plan.Plan, dst *ranges.Node) {
@@ -91,12 +92,11 @@ func (r reduction[T]) onGPU(p *plan.Plan, dst *ranges.Node) {
 	p.Reduce(dst, &r.src.Node, fold)
 }
 
-// initOnCPU returns the first operand, or nil if that is src's first element.
-func (r reduction[T]) initOnCPU() *T {
-	if r.initOnlyIfEmpty && r.src.Len() > 0 {
-		return nil
+func (r reduction[T]) onCPU(*cpu.Scratch) (T, error) {
+	if r.shortcut != nil {
+		return r.shortcut()
 	}
-	return r.init
+	return cpu.Reduce(r.src, r.init, r.op)
 }
 
 // value runs the reduction, waits, and returns its result.
@@ -104,7 +104,7 @@ func (r reduction[T]) value(name string, ex device.Executor) (T, error) {
 	call := ranges.Call{NoAlias: ranges.Nodes{&r.src.Node}, Operators: [2]any{r.op}, Refusal: r.src.Unstorable}
 	return ask(name, ex, call,
 		func(p *plan.Plan) { r.onGPU(p, p.Answer(r.src.Element)) },
-		func(*cpu.Scratch) (T, error) { return cpu.Reduce(r.src, r.initOnCPU(), r.op) })
+		r.onCPU)
 }
 
 // into runs the reduction, which writes its result to the one element of dst.
@@ -116,12 +116,21 @@ func (r reduction[T]) into(name string, ex device.Executor, dst iter.Range[T]) e
 	}
 	return run(name, ex, call,
 		func(p *plan.Plan) { r.onGPU(p, &out.Node) },
-		func(*cpu.Scratch) error { return cpu.ReduceInto(out, r.src, r.initOnCPU(), r.op) })
+		func(s *cpu.Scratch) error {
+			result, err := r.onCPU(s)
+			if err != nil {
+				return err
+			}
+			return cpu.Fill(out, result)
+		})
 }
 
 // counting returns the reduction that adds 1 for each element that matches.
 func counting[T any](src iter.Range[T], match func(T) bool) reduction[int] {
-	return reduction[int]{src: ranges.Of(iter.Map(iter.Map(src, match), oneIf)), init: new(int), op: ops.Plus[int]}
+	return reduction[int]{
+		src: ranges.Of(iter.Map(iter.Map(src, match), oneIf)), init: new(int), op: ops.Plus[int],
+		shortcut: func() (int, error) { return cpu.Count(ranges.Of(src), match) },
+	}
 }
 
 func oneIf(condition bool) int {
@@ -132,16 +141,23 @@ func oneIf(condition bool) int {
 }
 
 // choosing returns the reduction behind ArgMin and ArgMax. It pairs each element with its index, and combines two pairs
-// by keeping the one that choose returns. An empty src gives the index -1.
-func choosing[T any](
-	src iter.Range[T], less func(a, b T) bool,
-	choose func(less func(a, b T) bool, a, b iter.Pair[T, int]) iter.Pair[T, int],
-) reduction[iter.Pair[T, int]] {
+// by keeping the better. An empty src gives the index -1.
+func choosing[T any](src iter.Range[T], less func(a, b T) bool, greatest bool) reduction[iter.Pair[T, int]] {
+	choose := lesser[T]
+	if greatest {
+		choose = greater[T]
+	}
 	in := ranges.Of(src)
 	indexed := ranges.Of(iter.Zip(in, ranges.Count(memory.Whole(in.Len()))))
 	indexed.Refuse(ranges.CheckOperator(less))
 	none := &iter.Pair[T, int]{Second: -1}
-	return reduction[iter.Pair[T, int]]{src: indexed, init: none, op: ops.Bind2(less, choose), initOnlyIfEmpty: true}
+	return reduction[iter.Pair[T, int]]{
+		src: indexed, init: none, op: ops.Bind2(less, choose), initOnlyIfEmpty: true,
+		shortcut: func() (best iter.Pair[T, int], err error) {
+			best.Second, err = cpu.ArgBest(in, less, greatest)
+			return best, err
+		},
+	}
 }
 
 // lesser returns a on a tie, as greater does, so that the first of equal elements wins.

@@ -1,11 +1,14 @@
 package algo
 
 import (
+	"reflect"
+
 	"github.com/warpvec/warpvec/backend/cpu"
 	"github.com/warpvec/warpvec/backend/cuda/plan"
 	"github.com/warpvec/warpvec/device"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/iter"
+	"github.com/warpvec/warpvec/ops"
 )
 
 // InclusiveScan sets dst[i] to src[0] to src[i] combined by op, which must be associative: with ops.Plus, the
@@ -69,7 +72,9 @@ func scanByKey[K, V any](
 func foldOf[T any](init *T, op func(a, b T) T) plan.Fold {
 	fold := plan.Fold{Operator: op}
 	if init != nil {
-		fold.Init = &ranges.Of(iter.Constant(*init, 1)).Node
+		fold.Init = plan.Single(reflect.TypeFor[T](), ops.Bind(*init, constant[T]))
 	}
 	return fold
 }
+
+func constant[T any](value T, _ int) T { return value }

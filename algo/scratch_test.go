@@ -40,7 +40,7 @@ func TestTheCPUCountsScratchAndTakesItBeforeWriting(t *testing.T) {
 	less, equal := ops.Less[int], ops.Equal[int]
 	for name, call := range map[string]func() error{
 		"MergeSort":      func() error { return algo.MergeSort(dev, iter.Reverse(a), less) },
-		"MergeSortCopy":  func() error { return algo.MergeSortCopy(dev, a, b, less) },
+		"MergeSortCopy":  func() error { return algo.MergeSortCopy(dev, a, b, func(x, y int) bool { return x/2 < y/2 }) },
 		"RadixSortByKey": func() error { return algo.RadixSortByKey(dev, a, iter.Reverse(b)) },
 		"SegmentedSort":  func() error { return algo.SegmentedSort(dev, a, iter.Stride(all, 2), less) },
 		"TopK":           func() error { return algo.TopK(dev, a.Slice(0, n/16), b, less) },
@@ -49,7 +49,7 @@ func TestTheCPUCountsScratchAndTakesItBeforeWriting(t *testing.T) {
 		"CopyRanges":     func() error { return algo.CopyRanges(dev, a, ones, all, all, ones) },
 		"Decode":         func() error { return failureOf(algo.RunLengthDecode(dev, a, all, ones)) },
 		"Encode":         func() error { return failureOf(algo.RunLengthEncode(dev, a, b, a)) },
-		"Select":         func() error { return failureOf(algo.Select(dev, a, a, isPositive)) },
+		"Unique":         func() error { return failureOf(algo.Unique(dev, a, a, equal)) },
 		"Partition":      func() error { return failureOf(algo.Partition(dev, a, a, isPositive)) },
 		"ReduceByKey":    func() error { return failureOf(algo.ReduceByKey(dev, a, b, a, b, equal, ops.Plus)) },
 		"ScanByKey":      func() error { return algo.ExclusiveScanByKey(dev, a, b, a, 0, equal, ops.Plus) },

@@ -11,8 +11,8 @@ import (
 // Select copies the elements for which keep is true to the start of dst, in order, and returns their number.
 // See the package's notes on output of unknown length.
 //
-// A GPU makes one pass over memory, and the CPU takes a byte of scratch for each element. dst may be src itself, or a
-// shorter or longer slice from the same start, at the cost of a scratch copy.
+// It makes one pass over memory. dst may be src itself, or a shorter or longer slice from the same start, which on a GPU
+// costs a scratch copy. The CPU refuses a src of more than 2^44 elements, with device.ErrTooLarge.
 func Select[T any](ex device.Executor, dst, src iter.Range[T], keep func(T) bool) (int, error) {
 	return selecting(dst, src, keep).length("Select", ex)
 }
@@ -32,7 +32,7 @@ func selecting[T any](dst, src iter.Range[T], keep func(T) bool) compaction {
 		func(p *plan.Plan) {
 			p.Select(&out.Node, nil, plan.MatchFlags(p.Snapshot(&in.Node, inPlace), keep), nil)
 		},
-		func(s *cpu.Scratch) (int, error) { return cpu.Select(s, out, in, keep, inPlace) },
+		func(*cpu.Scratch) (int, error) { return cpu.Select(out, in, keep) },
 	}
 }
 
@@ -45,7 +45,7 @@ func SelectFlagged[T any](ex device.Executor, dst, src iter.Range[T], flags iter
 		func(p *plan.Plan) {
 			p.Select(nil, &out.Node, plan.GivenFlags(p.Snapshot(&keep.Node, inPlace)), p.Snapshot(&in.Node, inPlace))
 		},
-		func(s *cpu.Scratch) (int, error) { return cpu.SelectFlagged(s, out, in, keep, inPlace) })
+		func(*cpu.Scratch) (int, error) { return cpu.SelectFlagged(out, in, keep) })
 }
 
 // Unique is [Select] for the first element of each run, as in slices.CompactFunc. A run goes on while

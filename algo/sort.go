@@ -60,7 +60,7 @@ func ArgSort[I constraints.Integer, K ops.Number](ex device.Executor, dst iter.R
 func convert[To, From constraints.Integer](x From) To { return To(x) }
 
 // sortNumbers sorts keys, and moves the values with them unless values is nil. A plan chooses between the two sorts.
-// The CPU always takes the radix sort, which is never the slower there.
+// The CPU never merges, which is always slower there.
 func sortNumbers[K ops.Number, V any](
 	name string, ex device.Executor, keys *ranges.View[K], values *ranges.View[V],
 ) error {

@@ -22,7 +22,8 @@ import (
 // less must be a strict weak order, as for [MergeSort].
 //
 // Whatever the order of src, it costs one read of src and two sorts of about sqrt(n*k) elements, with scratch memory
-// for those. If k is more than a few percent of n, or on a GPU if src is short, it sorts a copy of all of src.
+// for those. If k is more than a few percent of n, or on a GPU if src is short, it may sort a copy of all of src. A GPU
+// sorts only the k results if less compares one number for each element, as a.Score > b.Score does.
 func TopK[T any](ex device.Executor, dst, src iter.Range[T], less func(a, b T) bool) error {
 	d, s := ranges.Of(dst), ranges.Of(src)
 	order := byLess(less)

@@ -13,7 +13,29 @@ func Tabulate[T any](n int, f func(int) T) Range[T] {
 	if err := ranges.CheckLength(n); err != nil {
 		return ranges.Invalid[T](err)
 	}
-	return Map(ranges.Count(memory.Whole(n)), f)
+	if err := ranges.CheckOperator(f); err != nil {
+		return ranges.Invalid[T](err)
+	}
+	return tabulated(ranges.Count(memory.Whole(n)), f)
+}
+
+// tabulated is a Map of positions, which the CPU need not store where they are adjacent.
+func tabulated[T any](positions *ranges.View[int], f func(int) T) *ranges.View[T] {
+	v := mapped(positions, f, nil)
+	newMapReader := v.NewReader
+	v.Narrow = func(w memory.Window) *ranges.View[T] { return tabulated(positions.Narrow(w), f) }
+	v.NewReader = func() ranges.Reader[T] {
+		readAny := newMapReader()
+		var buffer []T
+		return func(b ranges.Block) []T {
+			if positions.Region.Step != 1 || b.Indices != nil {
+				return readAny(b)
+			}
+			ranges.ApplyAt(ranges.Resized(&buffer, b.Len), positions.Region.At(b.First), f)
+			return buffer
+		}
+	}
+	return v
 }
 
 // Counting returns the read-only range whose element i is start + T(i). It wraps or rounds as that sum does.
@@ -29,7 +51,14 @@ func Counting[T ops.Number](start T, n int) Range[T] {
 func countFrom[T ops.Number](start T, i int) T { return start + T(i) }
 
 // Constant returns a read-only range of n copies of v. On a GPU, v is a kernel argument of at most 20 KiB.
-func Constant[T any](v T, n int) Range[T] { return Tabulate(n, ops.Bind(v, repeat[T])) }
+func Constant[T any](v T, n int) Range[T] {
+	copies := Tabulate(n, ops.Bind(v, repeat[T]))
+	return ranges.ByBlocks(ranges.Of(copies), ranges.Count(memory.Whole(n)), func(block []T, _ []int) {
+		for i := range block {
+			block[i] = v
+		}
+	})
+}
 
 func repeat[T any](v T, _ int) T { return v }
 

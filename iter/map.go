@@ -60,9 +60,6 @@ func mapped[T, U any](inner *ranges.View[T], read func(T) U, write func(U) T) *r
 
 // apply returns f of each value, in *buffer.
 func apply[T, U any](buffer *[]U, values []T, f func(T) U) []U {
-	results := ranges.Resized(buffer, len(values))
-	for i, x := range values {
-		results[i] = f(x)
-	}
-	return results
+	ranges.Apply(ranges.Resized(buffer, len(values)), values, f)
+	return *buffer
 }

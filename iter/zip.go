@@ -34,12 +34,8 @@ func Zip[A, B any](a Range[A], b Range[B]) Range[Pair[A, B]] {
 			readA, readB := va.NewReader(), vb.NewReader()
 			var buffer []Pair[A, B]
 			return func(block ranges.Block) []Pair[A, B] {
-				as, bs := readA(block), readB(block)
-				pairs := ranges.Resized(&buffer, block.Len)
-				for i := range pairs {
-					pairs[i] = Pair[A, B]{as[i], bs[i]}
-				}
-				return pairs
+				pairUp(ranges.Resized(&buffer, block.Len), readA(block), readB(block))
+				return buffer
 			}
 		},
 		NewWriter: func() ranges.Writer[Pair[A, B]] {
@@ -55,6 +51,18 @@ func Zip[A, B any](a Range[A], b Range[B]) Range[Pair[A, B]] {
 				writeB(block, bs)
 			}
 		},
+	}
+}
+
+func pairUp[A, B any](pairs []Pair[A, B], as []A, bs []B) {
+	as, bs = as[:len(pairs)], bs[:len(pairs)]
+	i := 0
+	for ; i < len(pairs)-3; i += 4 {
+		to, a, b := (*[4]Pair[A, B])(pairs[i:i+4:i+4]), (*[4]A)(as[i:i+4:i+4]), (*[4]B)(bs[i:i+4:i+4])
+		to[0], to[1], to[2], to[3] = Pair[A, B]{a[0], b[0]}, Pair[A, B]{a[1], b[1]}, Pair[A, B]{a[2], b[2]}, Pair[A, B]{a[3], b[3]}
+	}
+	for ; i < len(pairs); i++ {
+		pairs[i] = Pair[A, B]{as[i], bs[i]}
 	}
 }
 

@@ -6,6 +6,7 @@
 //   - A task is work for one goroutine at a time, and its share is the adjacent elements that it covers.
 //   - A block is the elements that are read or written at once, few enough to stay in the cache. Ranges are lazy, so
 //     working in blocks spreads the cost of calling their readers and writers over many elements.
+//   - A chunk is adjacent blocks that stay in the second-level cache while a task learns what comes before them: see chunks.go.
 //   - The total of some elements is the result of combining them, in order, with an associative operator.
 //   - Scratch is the temporary memory of a call: see [Scratch]. A function that takes inPlace reads from a scratch
 //     copy of its sources when that is set, because its destination overlaps them.
@@ -61,7 +62,7 @@ func Run(on queue.Backend, work Work) (queue.Effect, error) {
 	s := on.(backend).scratch
 	defer s.release()
 	err := work(s)
-	if errors.Is(err, errs.OutOfMemory) {
+	if errors.Is(err, errs.OutOfMemory) || errors.Is(err, errTooLong) {
 		return queue.Untouched, err
 	}
 	return queue.Written, err

@@ -3,7 +3,7 @@ package cpu
 import "github.com/warpvec/warpvec/internal/ranges"
 
 // AdjacentDifference sets dst[0] = src[0] and dst[i] = op(src[i], src[i-1]). They may be the same range.
-func AdjacentDifference[T any](dst, src *ranges.View[T], op func(current, previous T) T) error {
+func AdjacentDifference[T any](dst, src *ranges.View[T], op func(current, previous T) T, inPlace bool) error {
 	// Each task needs the element before its share. In place another task overwrites that, so these are read first.
 	tasks := sharesOf(src.Len())
 	before := make([]T, tasks.count)
@@ -17,19 +17,23 @@ func AdjacentDifference[T any](dst, src *ranges.View[T], op func(current, previo
 	if err != nil {
 		return err
 	}
+	loop := loopOf(op)
 	return tasks.each(func(task, lo, hi int) {
-		write := dst.NewWriter()
-		previous := before[task]
-		var buffer []T
+		out, previous := newOutput(dst), before[task]
+		var saved []T
 		inBlocks(src, lo, hi, func(first int, in []T) {
-			out := ranges.Resized(&buffer, len(in))
-			out[0] = in[0]
-			if first > 0 {
-				out[0] = op(in[0], previous)
+			if inPlace {
+				saved = append(saved[:0], in...)
+				in = saved
 			}
-			apply2(out[1:], in[1:], in, op)
+			out.fill(first, len(in), func(out []T) {
+				out[0] = in[0]
+				if first > 0 {
+					out[0] = op(in[0], previous)
+				}
+				loop(out[1:], in[1:], in)
+			})
 			previous = in[len(in)-1]
-			write(ranges.Block{First: first, Len: len(in)}, out)
 		})
 	})
 }

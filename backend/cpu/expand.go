@@ -1,8 +1,10 @@
 package cpu
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/exp/constraints"
 
@@ -43,19 +45,39 @@ func endsOf[I constraints.Integer](s *Scratch, lengths []I) (ends []int, total i
 	if err != nil {
 		return nil, 0, err
 	}
-	for i, length := range lengths {
-		switch {
-		case length < 0:
-			return nil, 0, errs.NegativeCount
-		case uint64(length) > uint64(math.MaxInt-total):
-			// The loop goes on because a later negative count takes precedence, as it does on a GPU.
-			err = errs.CountOverflow
-			length = 0
+	tasks := sharesOf(len(lengths))
+	sums := make([]uint64, tasks.count) // None is over tooMany.
+	const tooMany = math.MaxInt + 1
+	var hasNegative atomic.Bool
+	err = tasks.each(func(task, lo, hi int) {
+		var sum uint64
+		for _, length := range lengths[lo:hi] {
+			if length < 0 {
+				hasNegative.Store(true)
+				return
+			}
+			sum += min(uint64(length), tooMany-sum)
 		}
-		total += int(length)
-		ends[i] = total
+		sums[task] = sum
+	})
+	if err != nil || hasNegative.Load() { // A negative count takes precedence over an overflow, as it does on a GPU.
+		return nil, 0, cmp.Or(err, errs.NegativeCount)
 	}
-	return ends, total, err
+	starts := make([]int, tasks.count)
+	for task, sum := range sums {
+		if sum > uint64(math.MaxInt-total) {
+			return nil, 0, errs.CountOverflow
+		}
+		starts[task] = total
+		total += int(sum)
+	}
+	return ends, total, tasks.each(func(task, lo, hi int) {
+		end := starts[task]
+		for i := lo; i < hi; i++ {
+			end += int(lengths[i])
+			ends[i] = end
+		}
+	})
 }
 
 // CopyRanges copies lengths[i] elements from src[srcStarts[i]:] to dst[dstStarts[i]:].
@@ -74,10 +96,16 @@ func CopyRanges[T any, I constraints.Integer](
 	if err != nil {
 		return err
 	}
-	for i, count := range counts {
-		if !liesWithin(tos[i], count, dst.Len()) || !liesWithin(froms[i], count, src.Len()) {
-			return errs.BadPiece
+	var hasBadPiece atomic.Bool
+	err = sharesOf(len(counts)).each(func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if !liesWithin(tos[i], counts[i], dst.Len()) || !liesWithin(froms[i], counts[i], src.Len()) {
+				hasBadPiece.Store(true)
+			}
 		}
+	})
+	if err != nil || hasBadPiece.Load() {
+		return cmp.Or(err, errs.BadPiece)
 	}
 	ends, total, err := endsOf(s, counts)
 	if err != nil {

@@ -1,9 +1,9 @@
 package cpu
 
 import (
-	"slices"
 	"sync/atomic"
 
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -16,7 +16,7 @@ func Find(src *ranges.View[bool]) (int, error) {
 		length := blockLength(&src.Node)
 		return func(lo, hi int) {
 			for ; lo < hi && int64(lo) < best.Load(); lo += length {
-				i := slices.Index(read(ranges.Block{First: lo, Len: min(length, hi-lo)}), true)
+				i := flags(memory.Bytes(read(ranges.Block{First: lo, Len: min(length, hi-lo)}))).first()
 				for old := best.Load(); i >= 0 && int64(lo+i) < old; old = best.Load() {
 					best.CompareAndSwap(old, int64(lo+i))
 				}

@@ -1,12 +1,14 @@
 package cpu
 
 import (
+	"reflect"
 	"runtime"
 
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/internal/bins"
 	"github.com/warpvec/warpvec/internal/errs"
+	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/ranges"
 )
 
@@ -14,24 +16,44 @@ import (
 func HistogramEven[I constraints.Integer, T bins.Number](
 	s *Scratch, counts *ranges.View[I], src *ranges.View[T], even bins.Even,
 ) error {
-	if even.Floating {
-		b := even.Floats
-		return histogram(s, counts, src, func(private []int, samples []T) {
-			for _, sample := range samples {
-				if x := float64(sample); x >= b.Lo && x < b.Hi {
-					private[b.Bin(x)]++
-				}
-			}
-		})
+	tally := tallies[src.Element.Kind()]
+	return histogram(s, counts, src, func(private []int, samples []T) { tally(private, memory.Bytes(samples), &even) })
+}
+
+// tallies has the loops of HistogramEven, which take the samples' bytes. They are instantiated here because Go would not inline
+// package bins into them in a user's package, which does not import that.
+var tallies = map[reflect.Kind]func(counts []int, samples []byte, even *bins.Even){
+	reflect.Int8: tallyIntegers[int8], reflect.Int16: tallyIntegers[int16], reflect.Int32: tallyIntegers[int32],
+	reflect.Uint8: tallyIntegers[uint8], reflect.Uint16: tallyIntegers[uint16], reflect.Uint32: tallyIntegers[uint32],
+	reflect.Int64: tallyIntegers[int64], reflect.Int: tallyIntegers[int],
+	reflect.Uint64: tallyIntegers[uint64], reflect.Uint: tallyIntegers[uint], reflect.Uintptr: tallyIntegers[uintptr],
+	reflect.Float32: tallyFloats[float32], reflect.Float64: tallyFloats[float64],
+}
+
+func tallyFloats[T constraints.Float](counts []int, samples []byte, even *bins.Even) {
+	b := even.Floats
+	for _, sample := range memory.As[T](samples) {
+		if x := float64(sample); x >= b.Lo && x < b.Hi {
+			counts[b.Bin(x)]++
+		}
 	}
+}
+
+func tallyIntegers[T constraints.Integer](counts []int, samples []byte, even *bins.Even) {
 	b := even.Integers
-	return histogram(s, counts, src, func(private []int, samples []T) {
-		for _, sample := range samples {
+	if b.IsNarrow() {
+		for _, sample := range memory.As[T](samples) {
 			if offset := uint64(sample) - b.Lo; offset < b.Width {
-				private[b.Bin(offset)]++
+				counts[b.NarrowBin(offset)]++
 			}
 		}
-	})
+		return
+	}
+	for _, sample := range memory.As[T](samples) {
+		if offset := uint64(sample) - b.Lo; offset < b.Width {
+			counts[b.Bin(offset)]++
+		}
+	}
 }
 
 // HistogramRange counts src in the bins between edges.
@@ -100,10 +122,7 @@ func histogram[I constraints.Integer, T any](
 				for _, private := range privates {
 					total += private[block.First+i]
 				}
-				out[i] = I(total)
-				if int(out[i]) != total {
-					panic(ranges.Failure{Err: errs.CountOverflow})
-				}
+				out[i] = checkedCount[I](total)
 			}
 		}
 	})

@@ -14,14 +14,18 @@ func MergeSort[T any](s *Scratch, dst, src *ranges.View[T], less func(a, b T) bo
 	return rearrange(s, dst, src, func(keys, spare []T) error { return sortInParallel(keys, spare, less) })
 }
 
-// rearrange lets a sort of slices work on any ranges. It copies src to a slice, has sort order that, and leaves the
-// result in dst. sort also gets a spare slice of the same length; the two are its ping-pong buffers. If dst is
-// contiguous, its own memory is the first slice.
+// rearrange is rearrangeInPlace for a sort that needs a spare slice of the same length. The two are its ping-pong buffers.
 func rearrange[T any](s *Scratch, dst, src *ranges.View[T], sort func(keys, spare []T) error) error {
 	spare, err := take[T](s, dst.Len())
 	if err != nil {
 		return err
 	}
+	return rearrangeInPlace(s, dst, src, func(keys []T) error { return sort(keys, spare) })
+}
+
+// rearrangeInPlace lets a sort of slices work on any ranges. It copies src to a slice, has sort order that, and leaves the
+// result in dst. If dst is contiguous, its own memory is the slice.
+func rearrangeInPlace[T any](s *Scratch, dst, src *ranges.View[T], sort func(keys []T) error) (err error) {
 	keys := dst.Slice()
 	direct := keys != nil
 	if !direct {
@@ -40,7 +44,7 @@ func rearrange[T any](s *Scratch, dst, src *ranges.View[T], sort func(keys, spar
 			return err
 		}
 	}
-	if err := sort(keys, spare); err != nil {
+	if err := sort(keys); err != nil {
 		return err
 	}
 	if direct {

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"math"
 	"reflect"
 )
 
@@ -12,75 +11,68 @@ import (
 // floatLeaf is how many floats make a leaf of the tree. A plain loop combines those, so the tree adds little time.
 const floatLeaf = 64
 
-// pairwise computes a total in such a tree, which it builds from left to right as the operands arrive.
+// pairwise computes a total in such a tree, which it builds from left to right as the operands arrive. Operands without floats
+// are not rounded, so its leaves then have any length.
 type pairwise[T any] struct {
-	op         func(T, T) T
-	leafLength int
-
-	leaves   int // The number of full leaves.
+	*combiner[T]
+	leaves   int
 	subtrees []T // The totals of the complete subtrees: one for each set bit of leaves, the largest first.
-
-	leaf       T   // The total of the leaf that is being filled.
-	leafFilled int // The number of operands in that leaf.
+	leaf     []T // Room for the total of one leaf.
 }
 
-// newPairwise returns an empty tree. Operands without floats are not rounded, so they all go in a single leaf.
-func newPairwise[T any](op func(T, T) T) pairwise[T] {
-	if holdsFloats(reflect.TypeFor[T]()) {
-		return pairwise[T]{op: op, leafLength: floatLeaf}
-	}
-	return pairwise[T]{op: op, leafLength: math.MaxInt}
-}
+func (c *combiner[T]) newTree() *pairwise[T] { return &pairwise[T]{combiner: c, leaf: make([]T, 1)} }
 
-// addLeaf appends the total of a full leaf, and joins subtrees of equal size as a binary counter carries.
+func (p *pairwise[T]) isEmpty() bool { return p.leaves == 0 }
+
+// addLeaf appends the total of a leaf, and joins subtrees of equal size as a binary counter carries.
 func (p *pairwise[T]) addLeaf(sum T) {
 	p.leaves++
+	last := len(p.subtrees)
 	for n := p.leaves; n%2 == 0; n /= 2 {
-		last := len(p.subtrees) - 1
+		last--
 		sum = p.op(p.subtrees[last], sum)
-		p.subtrees = p.subtrees[:last]
 	}
-	p.subtrees = append(p.subtrees, sum)
+	p.subtrees = append(p.subtrees[:last], sum)
 }
 
-func (p *pairwise[T]) add(operands ...T) {
+func (p *pairwise[T]) add(operands []T) {
 	for len(operands) > 0 {
-		if p.leafFilled == p.leafLength {
-			p.addLeaf(p.leaf)
-			p.leafFilled = 0
-		}
-		part := operands[:min(len(operands), p.leafLength-p.leafFilled)]
-		if p.leafFilled == 0 {
-			p.leaf = foldSlice(part[0], part[1:], p.op)
-		} else {
-			p.leaf = foldSlice(p.leaf, part, p.op)
-		}
-		p.leafFilled += len(part)
-		operands = operands[len(part):]
+		length := min(len(operands), p.leafLength)
+		p.fold(p.leaf, operands[:length])
+		p.addLeaf(p.leaf[0])
+		operands = operands[length:]
 	}
 }
 
-// finish returns the total of the operands, of which there must be at least one, and empties the tree.
-func (p *pairwise[T]) finish() T {
-	sum := p.leaf
-	for i := len(p.subtrees) - 1; i >= 0; i-- {
+// total returns that of the operands so far, of which there must be at least one.
+func (p *pairwise[T]) total() T {
+	sum := p.subtrees[len(p.subtrees)-1]
+	for i := len(p.subtrees) - 2; i >= 0; i-- {
 		sum = p.op(p.subtrees[i], sum)
 	}
-	p.clear()
 	return sum
 }
 
-func (p *pairwise[T]) clear() {
-	p.leaves = 0
-	p.subtrees = p.subtrees[:0]
-	p.leafFilled = 0
+// finish returns the total, and empties the tree.
+func (p *pairwise[T]) finish() T {
+	defer p.clear()
+	return p.total()
 }
 
-func foldSlice[T any](sum T, values []T, op func(T, T) T) T {
-	for _, x := range values {
-		sum = op(sum, x)
+func (p *pairwise[T]) clear() { p.leaves, p.subtrees = 0, p.subtrees[:0] }
+
+// totalOf returns that of some operands, by way of the tree if they are many. The tree must be empty.
+func (p *pairwise[T]) totalOf(operands []T) T {
+	const maxCalled = 4 // For so few, a standard operator's loop saves less than it takes to reach.
+	switch {
+	case len(operands) <= maxCalled:
+		return foldSlice(operands[0], operands[1:], p.op)
+	case len(operands) <= p.leafLength:
+		p.fold(p.leaf, operands)
+		return p.leaf[0]
 	}
-	return sum
+	p.add(operands)
+	return p.finish()
 }
 
 func holdsFloats(t reflect.Type) bool {

@@ -22,28 +22,27 @@ const (
 
 // RadixSort sorts keys stably in place. values, which move with them, may be nil.
 func RadixSort[K, V any](s *Scratch, keys *ranges.View[K], values *ranges.View[V], order radix.Order) error {
+	if values == nil {
+		return sortAlone(s, keys, keys, order)
+	}
 	return rearrange(s, keys, keys, func(keys, spareKeys []K) error {
-		if values == nil {
-			return sortBits([2][]K{keys, spareKeys}, [2][]V{}, order)
-		}
 		return rearrange(s, values, values, func(values, spareValues []V) error {
-			return sortBits([2][]K{keys, spareKeys}, [2][]V{values, spareValues}, order)
+			return sortBits([2][]byte{memory.Bytes(keys), memory.Bytes(spareKeys)}, [2][]V{values, spareValues}, order)
 		})
 	})
 }
 
 // sortBits sorts the keys as unsigned integers of their size. keys and values are each a pair of ping-pong buffers.
-func sortBits[K, V any](keys [2][]K, values [2][]V, order radix.Order) error {
-	bytes := [2][]byte{memory.Bytes(keys[0]), memory.Bytes(keys[1])}
+func sortBits[V any](keys [2][]byte, values [2][]V, order radix.Order) error {
 	switch order.Size {
 	case 1:
-		return sortDigits[uint8](bytes, values, order)
+		return sortDigits[uint8](keys, values, order)
 	case 2:
-		return sortDigits[uint16](bytes, values, order)
+		return sortDigits[uint16](keys, values, order)
 	case 4:
-		return sortDigits[uint32](bytes, values, order)
+		return sortDigits[uint32](keys, values, order)
 	}
-	return sortDigits[uint64](bytes, values, order)
+	return sortDigits[uint64](keys, values, order)
 }
 
 // digitSorter is a most-significant-digit radix sort. It sorts by rank, the unsigned number that radix.Rank makes of a

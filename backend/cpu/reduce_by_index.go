@@ -23,14 +23,17 @@ func (t *total[V]) add(value V, op func(a, b V) V) {
 	*t = total[V]{value, true}
 }
 
-// ReduceByIndex combines each value into the element of dst that its index names. As in a histogram, each task has a
-// table of its own, and there are fewer tasks where the tables are long.
+// ReduceByIndex combines each value into the element of dst that its index names. As in a histogram, each share of the values has a
+// table of its own, and there are fewer shares where the tables are long. Several cores then read the same share, and each
+// keeps one part of its table.
 func ReduceByIndex[V any, I constraints.Integer](
 	s *Scratch, dst *ranges.View[V], indices *ranges.View[I], values *ranges.View[V], op func(a, b V) V,
 ) error {
-	n, groups := values.Len(), dst.Len()
+	n, groups, cores := values.Len(), dst.Len(), runtime.GOMAXPROCS(0)
 	tasks := sharesOf(n)
-	tasks.count = min(tasks.count, max(1, n/max(1, groups)/2), 2*runtime.GOMAXPROCS(0))
+	busy := min(tasks.count, cores)
+	tasks.count = min(tasks.count, max(1, n/max(1, groups)/2), 2*cores)
+	parts := shares{groups, max(1, busy/max(1, tasks.count))}
 	// Floats lose accuracy along a serial sum, so a task now and then moves its totals to a second table.
 	stretch := max(1<<12, 16*groups)
 	const padding = 16 // This many unused entries keep two tasks' tables off the same cache line.
@@ -44,18 +47,21 @@ func ReduceByIndex[V any, I constraints.Integer](
 		return err
 	}
 
-	err = tasks.each(func(task, lo, hi int) {
-		table := tables[task]
+	err = eachInParallel(tasks.count*parts.count, func(i int) {
+		lo, hi := tasks.bounds(i / parts.count)
+		first, end := parts.bounds(i % parts.count)
+		table := tables[i/parts.count]
+		own := table[first:end]
 		if hi-lo <= stretch {
-			tallyByIndex(table[:groups], indices, values, lo, hi, op)
+			tallyByIndex(tablePart[V]{own, first, groups}, indices, values, lo, hi, op)
 			return
 		}
-		recent := table[groups : 2*groups]
+		recent := table[groups:][first:end]
 		for ; lo < hi; lo += stretch {
-			tallyByIndex(recent, indices, values, lo, min(lo+stretch, hi), op)
+			tallyByIndex(tablePart[V]{recent, first, groups}, indices, values, lo, min(lo+stretch, hi), op)
 			for group, t := range recent {
 				if t.present {
-					table[group].add(t.sum, op)
+					own[group].add(t.sum, op)
 				}
 			}
 			clear(recent)
@@ -85,17 +91,24 @@ func ReduceByIndex[V any, I constraints.Integer](
 	})
 }
 
-// tallyByIndex adds the values from lo up to hi to a table.
+// tablePart has the totals of some adjacent groups.
+type tablePart[V any] struct {
+	totals        []total[V]
+	first, groups int // The first of those, and how many the whole table has.
+}
+
+// tallyByIndex adds those of the values from lo up to hi that belong to a part.
 func tallyByIndex[V any, I constraints.Integer](
-	table []total[V], indices *ranges.View[I], values *ranges.View[V], lo, hi int, op func(a, b V) V,
+	part tablePart[V], indices *ranges.View[I], values *ranges.View[V], lo, hi int, op func(a, b V) V,
 ) {
 	readIndices := indices.NewReader()
 	inBlocks(values, lo, hi, func(first int, block []V) {
 		for i, index := range readIndices(ranges.Block{First: first, Len: len(block)}) {
-			if uint64(index) >= uint64(len(table)) {
-				panic(ranges.Failure{Err: fmt.Errorf("%w: index %d in a ReduceByIndex of %d groups", errs.OutOfRange, index, len(table))})
+			if at := uint64(index) - uint64(part.first); at < uint64(len(part.totals)) {
+				part.totals[at].add(block[i], op)
+			} else if uint64(index) >= uint64(part.groups) {
+				panic(ranges.Failure{Err: fmt.Errorf("%w: index %d in a ReduceByIndex of %d groups", errs.OutOfRange, index, part.groups)})
 			}
-			table[index].add(block[i], op)
 		}
 	})
 }

@@ -51,126 +51,126 @@ func SegmentedScan[T any, I constraints.Integer](
 	return scanRuns(dst.Cut(first, last), src.Cut(first, last), heads, init, op)
 }
 
-// scanRuns starts a scan at the first element and at each of the heads, which may be nil. It reduces and then scans:
-// a first pass finds the running total that each task starts from, its carry, and in a second all tasks scan at once.
+// scanRuns starts a scan at the first element and at each of the heads, which may be nil.
 func scanRuns[T any](dst, src *ranges.View[T], heads flags, init *T, op func(T, T) T) error {
-	tasks := sharesOf(src.Len())
-	blank := scanner[T]{tree: newPairwise(op), init: init}
-	carries, err := findCarries(tasks, src, heads, blank)
-	if err != nil {
-		return err
+	c := newCombiner(op)
+	if heads != nil {
+		c.leafLength = c.leafLengthWithHeads
 	}
-	return tasks.each(func(task, lo, hi int) {
-		write := dst.NewWriter()
-		s := blank
-		if task > 0 {
-			s.resume(carries[task-1])
-		}
-		var buffer []T
-		inBlocks(src, lo, hi, func(first int, values []T) {
-			out := ranges.Resized(&buffer, len(values))
-			s.scan(out, values, heads[min(first, len(heads)):])
-			write(ranges.Block{First: first, Len: len(out)}, out)
-		})
-	})
-}
-
-// findCarries returns the running total at the end of each task but the last.
-func findCarries[T any](tasks shares, src *ranges.View[T], heads flags, s scanner[T]) ([]T, error) {
-	if tasks.count <= 1 {
-		return nil, nil
+	earlier := c.newTree() // The totals of the chunks so far, from the last head on.
+	if init != nil {
+		earlier.addLeaf(*init)
 	}
-	op := s.tree.op
-	// Each task first reduces its share from the last head on. A scan of those totals then gives the carries.
-	carries := make([]T, tasks.count-1)
-	restarts := make(flags, tasks.count-1) // The tasks in which a run starts.
-	err := eachInParallel(len(carries), func(task int) {
-		lo, hi := tasks.bounds(task)
-		from := lo
-		if heads != nil {
-			for from = hi - 1; from > lo && heads[from] == 0; from-- {
-				continue
-			}
-		}
-		carries[task] = fold(src, from, hi, op)
-		if from == 0 || heads != nil && heads[from] != 0 {
-			restarts[task] = 1
-			if s.init != nil {
-				carries[task] = op(*s.init, carries[task])
+	return eachChunk(src.Len(), src.Size(), func() func(lo, hi int, inOrder inOrder) {
+		s := scanner[T]{pairwise: c.newTree(), blocks: newBlockReader(src), out: newOutput(dst), heads: heads, init: init}
+		return func(lo, hi int, inOrder inOrder) {
+			total, restarts := s.scanChunk(lo, hi)
+			var carry *T
+			if inOrder(func() {
+				if !earlier.isEmpty() {
+					carry = new(earlier.total())
+				}
+				if restarts {
+					earlier.clear()
+				}
+				earlier.addLeaf(total)
+			}) {
+				s.out.fill(lo, hi-lo, func(out []T) { s.complete(out, lo, carry) })
 			}
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	s.init = nil // The totals that need it include it already.
-	return carries, serially(func() { s.scan(carries, slices.Clone(carries), restarts) })
 }
 
-// scanner keeps a running total. For floats it keeps that in a pairwise tree, so each element takes a second call of
-// the operator, to put the full leaves in front of the current one.
+// scanner scans one chunk after another. It first scans each leaf of the chunk by itself, and later puts the total of all that comes
+// before in front of those sums. So it calls the operator twice for each element, and a float is rounded few times.
 type scanner[T any] struct {
-	tree pairwise[T]
-	init *T
+	*pairwise[T] // The totals of the chunk's leaves so far, from the last head on.
+	blocks       blockReader[T]
+	out          *output[T]
+	heads        flags
+	init         *T // It is set in an exclusive scan.
 
-	started  bool // Whether there is a running total yet.
-	room     int  // How many more operands the current leaf takes.
-	prefixes []T  // The total of each of the tree's subtrees together with those before it.
-	leaf     T    // The total of the current leaf.
-	result   T    // The running total so far, which an exclusive scan writes next.
+	sums   []T
+	leaves []leaf[T]
+	prefix [1]T
 }
 
-// resume makes the scanner go on from an earlier running total.
-func (s *scanner[T]) resume(result T) {
-	s.started = true
-	s.leaf, s.result = result, result
-	if s.tree.leafLength != floatLeaf { // For floats, the earlier total makes a full leaf by itself.
-		s.room = s.tree.leafLength
-	}
+// leaf is some adjacent elements of a chunk.
+type leaf[T any] struct {
+	lo, open, hi int // Those from lo up to open come before any head in the leaf.
+	before       T   // The total of the earlier leaves, from the last head on.
 }
 
-// scan writes the running totals of the next values to out. heads has their head flags, or is empty.
-func (s *scanner[T]) scan(out, values []T, heads flags) {
-	op := s.tree.op
-	for i, x := range values {
-		switch {
-		case !s.started || len(heads) > 0 && heads[i] != 0:
-			s.tree.clear()
-			s.started = true
-			s.prefixes = s.prefixes[:0]
-			s.room = s.tree.leafLength - 1
-			s.leaf = x
-			if s.init != nil {
-				s.result = *s.init
-				s.leaf = op(*s.init, x)
+// scanChunk returns the chunk's total from its last head on, and whether it has a head.
+func (s *scanner[T]) scanChunk(lo, hi int) (total T, restarts bool) {
+	ranges.Resized(&s.sums, hi-lo)
+	s.leaves = s.leaves[:0]
+	s.blocks.each(lo, hi, func(first int, block []T) {
+		for values := range slices.Chunk(block, min(s.leafLength, len(block))) {
+			l := leaf[T]{lo: first - lo, open: first - lo + len(values), hi: first - lo + len(values)}
+			if !s.isEmpty() {
+				l.before = s.total()
 			}
-		case s.room > 0:
-			s.room--
-			s.leaf = op(s.leaf, x)
-		default:
-			s.closeLeaf()
-			s.room = s.tree.leafLength - 1
-			s.leaf = x
+			sums, heads := s.sums[l.lo:l.hi], s.heads.between(first, first+len(values))
+			if head := heads.first(); head >= 0 {
+				l.open, restarts = l.lo+head, true
+				s.clear()
+				values = s.withInit(sums, values, heads)
+			} else {
+				heads = nil
+			}
+			s.scan(sums, values, heads)
+			s.addLeaf(sums[len(sums)-1])
+			s.leaves = append(s.leaves, l)
+			first += len(values)
 		}
-		result := s.leaf
-		if n := len(s.prefixes); n > 0 {
-			result = op(s.prefixes[n-1], result)
-		}
-		if s.init == nil {
-			out[i] = result
-		} else {
-			out[i], s.result = s.result, result
-		}
-	}
+	})
+	return s.finish(), restarts
 }
 
-// closeLeaf adds the current leaf, which is full, to the tree.
-func (s *scanner[T]) closeLeaf() {
-	s.tree.addLeaf(s.leaf)
-	last := len(s.tree.subtrees) - 1
-	prefix := s.tree.subtrees[last]
-	if last > 0 {
-		prefix = s.tree.op(s.prefixes[last-1], prefix)
+// withInit returns the values with any init in front of each head. It may use room.
+func (s *scanner[T]) withInit(room, values []T, heads flags) []T {
+	if s.init == nil {
+		return values
 	}
-	s.prefixes = append(s.prefixes[:last], prefix)
+	copy(room, values)
+	for i := range heads.all() {
+		room[i] = s.op(*s.init, room[i])
+	}
+	return room
+}
+
+// complete writes the results of the chunk that starts at first. carry is the total before that, if there is any.
+func (s *scanner[T]) complete(out []T, first int, carry *T) {
+	for i, l := range s.leaves {
+		hasPrefix := i > 0 || carry != nil
+		switch {
+		case i > 0 && carry != nil:
+			s.prefix[0] = s.op(*carry, l.before)
+		case i > 0:
+			s.prefix[0] = l.before
+		case carry != nil:
+			s.prefix[0] = *carry
+		}
+		if l.open < l.hi {
+			carry = nil
+		}
+
+		results, sums := out[l.lo:l.hi], s.sums[l.lo:l.hi]
+		if s.init != nil { // Each result is the sum at the element before.
+			results[0] = s.prefix[0]
+			results, sums = results[1:], sums[:len(sums)-1]
+		}
+		open := min(l.open-l.lo, len(sums))
+		if open > 0 && hasPrefix {
+			s.prepend(results[:open], sums[:open], s.prefix[:])
+			results, sums = results[open:], sums[open:]
+		}
+		copy(results, sums)
+	}
+	if s.init != nil {
+		for i := range s.heads.between(first, first+len(out)).all() {
+			out[i] = *s.init
+		}
+	}
 }

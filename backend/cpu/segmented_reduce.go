@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/exp/constraints"
 
@@ -17,7 +18,7 @@ func SegmentedReduce[T any, I constraints.Integer](
 	if err != nil {
 		return err
 	}
-	return reduceSegments(s, dst, src, bounds, &init, op)
+	return reduceSegments(s, dst, src, bounds, init, newCombiner(op))
 }
 
 // readOffsets returns the offsets as ints, or an error unless they are segments within n elements.
@@ -30,18 +31,25 @@ func readOffsets[I constraints.Integer](s *Scratch, offsets *ranges.View[I], n i
 		return nil, err
 	}
 	bounds := all.Slice()
-	if bounds[0] < 0 || bounds[len(bounds)-1] > n || !slices.IsSorted(bounds) {
+	var falls atomic.Bool
+	err = sharesOf(len(bounds) - 1).each(func(_, lo, hi int) {
+		if !slices.IsSorted(bounds[lo : hi+1]) {
+			falls.Store(true)
+		}
+	})
+	if bounds[0] < 0 || bounds[len(bounds)-1] > n || falls.Load() {
 		return nil, errs.BadOffsets
 	}
-	return bounds, nil
+	return bounds, err
 }
 
-// reduceSegments writes the total of each segment, as many as dst holds. init may be nil if no segment is empty.
+// reduceSegments writes the total of each segment.
 //
 // It divides the elements among the tasks, not the segments, which may be very uneven. A segment may thus span several
 // tasks. The one in which it begins stores its part in sums, the others store theirs in leads, and a serial pass then
 // adds the leads to the sums.
-func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, init *T, op func(T, T) T) error {
+func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, init T, c *combiner[T]) error {
+	op := c.op
 	sums, err := take[T](s, len(bounds)-1)
 	if err != nil {
 		return err
@@ -55,7 +63,7 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 	leads := make([]T, tasks.count) // The total of each task's part of a segment that began in an earlier task.
 	err = tasks.each(func(task, lo, hi int) {
 		segment := segmentOf(base + lo)
-		tree := newPairwise(op)
+		tree := c.newTree()
 		inBlocks(src, base+lo, base+hi, func(at int, values []T) {
 			for len(values) > 0 {
 				for bounds[segment+1] <= at {
@@ -63,12 +71,11 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 				}
 				part := values[:min(len(values), bounds[segment+1]-at)]
 				at, values = at+len(part), values[len(part):]
-				if len(part) <= tree.leafLength && len(part) == bounds[segment+1]-bounds[segment] {
-					// The whole segment is here and fits in a leaf, so a plain loop gives what the tree would.
-					sums[segment] = foldSlice(part[0], part[1:], op)
+				if len(part) == bounds[segment+1]-bounds[segment] {
+					sums[segment] = tree.totalOf(part)
 					continue
 				}
-				tree.add(part...)
+				tree.add(part)
 				switch {
 				case at < min(bounds[segment+1], base+hi): // The segment goes on in the next block.
 				case bounds[segment] < base+lo:
@@ -83,14 +90,14 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 		return err
 	}
 	err = serially(func() {
-		tree := newPairwise(op)
+		tree := c.newTree()
 		for task, lead := range leads {
 			lo, hi := tasks.bounds(task)
 			segment := segmentOf(base + lo)
 			if bounds[segment] == base+lo {
 				continue
 			}
-			tree.add(lead)
+			tree.addLeaf(lead)
 			if bounds[segment+1] <= base+hi {
 				sums[segment] = op(sums[segment], tree.finish())
 			}
@@ -100,12 +107,9 @@ func reduceSegments[T any](s *Scratch, dst, src *ranges.View[T], bounds []int, i
 		return err
 	}
 	return tabulate(dst, len(sums), func(i int) T {
-		switch {
-		case init == nil:
-			return sums[i]
-		case bounds[i] == bounds[i+1]:
-			return *init
+		if bounds[i] == bounds[i+1] {
+			return init
 		}
-		return op(*init, sums[i])
+		return op(init, sums[i])
 	})
 }

@@ -5,15 +5,34 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
 
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/internal/memory"
 	"github.com/warpvec/warpvec/internal/module"
+	"github.com/warpvec/warpvec/internal/translate/source"
 )
 
 // A call through a func value costs several times what a standard operator does, and Go cannot inline it. So
 // the standard operators on numbers are recognized by name and run as the loops below.
+
+var standardNames sync.Map // By the address of a func's code.
+
+// standardName returns the name of a func in package ops, or "" if it is none of those.
+func standardName(f any) string {
+	code := reflect.ValueOf(f).Pointer()
+	if name, ok := standardNames.Load(code); ok {
+		return name.(string)
+	}
+	name, isStandard := strings.CutPrefix(cmp.Or(source.WrappedFunction(code), runtime.FuncForPC(code).Name()), module.Path+"/ops.")
+	if !isStandard {
+		name = ""
+	}
+	name = strings.TrimSuffix(name, "[...]")
+	standardNames.Store(code, name)
+	return name
+}
 
 // rawLoop sets out[i] from a[i] and b[i], given as their bytes.
 type rawLoop func(out, a, b []byte)
@@ -21,17 +40,15 @@ type rawLoop func(out, a, b []byte)
 // standardLoop returns a loop that does what the operator f does, or nil if f is not one of those here. For an
 // operator of one argument, the loop ignores b.
 func standardLoop[A, B, U any](f any) func(out []U, a []A, b []B) {
-	name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
-	name, standard := strings.CutPrefix(name, module.Path+"/ops.")
-	loop := standardLoops[reflect.TypeFor[A]().Kind()][strings.TrimSuffix(name, "[...]")]
-	if !standard || loop == nil {
+	loop := elementwiseLoops[reflect.TypeFor[A]().Kind()][standardName(f)]
+	if loop == nil {
 		return nil
 	}
 	return func(out []U, a []A, b []B) { loop(memory.Bytes(out), memory.Bytes(a), memory.Bytes(b)) }
 }
 
-// standardLoops holds the loops by the kind of their operands and by their operator's name in package ops.
-var standardLoops = map[reflect.Kind]map[string]rawLoop{
+// elementwiseLoops holds the loops by the kind of their operands and by their operator's name in package ops.
+var elementwiseLoops = map[reflect.Kind]map[string]rawLoop{
 	reflect.Int: integerLoops[int](), reflect.Uint: integerLoops[uint](),
 	reflect.Int8: integerLoops[int8](), reflect.Uint8: integerLoops[uint8](),
 	reflect.Int16: integerLoops[int16](), reflect.Uint16: integerLoops[uint16](),
@@ -45,7 +62,7 @@ func raw[T, U any](loop func(out []U, a, b []T)) rawLoop {
 	return func(out, a, b []byte) { loop(memory.As[U](out), memory.As[T](a), memory.As[T](b)) }
 }
 
-func numberLoops[T constraints.Integer | constraints.Float]() map[string]rawLoop {
+func numberLoops[T number]() map[string]rawLoop {
 	return map[string]rawLoop{
 		"Plus": raw(func(out, a, b []T) {
 			for i := range out {

@@ -22,7 +22,7 @@ func TopK[T any](s *Scratch, dst, src *ranges.View[T], less func(a, b T) bool) e
 	if err != nil {
 		return err
 	}
-	if err := MergeSort(s, candidates, candidates, less); err != nil {
+	if err := MergeSortReading(s, candidates, candidates, less, less); err != nil {
 		return err
 	}
 	return Copy(dst, candidates.Cut(0, dst.Len()))

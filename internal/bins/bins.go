@@ -65,6 +65,15 @@ func (b *Integers) Bin(offset uint64) int {
 	return int(offset*b.Whole + high + carry)
 }
 
+// IsNarrow reports whether Width is so small that 64 bits of fraction are enough, by the same argument.
+func (b *Integers) IsNarrow() bool { return b.Width <= 1<<32 }
+
+// NarrowBin is Bin with one long multiplication less, for bins that are narrow.
+func (b *Integers) NarrowBin(offset uint64) int {
+	high, _ := bits.Mul64(offset, b.FractionHigh+1)
+	return int(offset*b.Whole + high)
+}
+
 // Floats puts x in bin (x*Shrink - Origin) * Scale, rounded down, and computed in float64.
 type Floats struct {
 	Lo, Hi float64

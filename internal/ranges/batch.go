@@ -59,20 +59,36 @@ func comparePlaces(a, b *memory.Region) int {
 // appendJoined appends accesses to the regions in sorted order, one for each set of regions that touch or overlap. It
 // reports whether any two regions share an element.
 func appendJoined(accesses []Access, regions []*memory.Region, writing bool) (_ []Access, overlap bool) {
-	regions = slices.Clone(regions)
-	slices.SortFunc(regions, comparePlaces)
-	var last *Access
-	for i, r := range regions {
-		if last != nil && r.Buffer == last.Buffer && r.First <= last.First+last.Len {
-			overlap = overlap || r.Len > 0 && r.First < last.First+last.Len
-			last.Len = max(last.Len, r.First+r.Len-last.First)
+	first := len(accesses)
+	for i, r := range regions { // Most batches come in some order, and joining neighbours leaves little to sort.
+		if len(accesses) > first && join(&accesses[len(accesses)-1].Region, r, &overlap) {
 			continue
 		}
 		if len(accesses) == cap(accesses) && i > 1 { // Some do not join, so grow once, for the case that no more do.
 			accesses = slices.Grow(accesses, len(regions)-i)
 		}
 		accesses = append(accesses, Access{Region: *r, Reads: !writing, Writes: writing})
-		last = &accesses[len(accesses)-1]
+	}
+
+	added := accesses[first:]
+	slices.SortFunc(added, func(a, b Access) int { return comparePlaces(&a.Region, &b.Region) })
+	accesses = accesses[:first]
+	for i := range added {
+		if i == 0 || !join(&accesses[len(accesses)-1].Region, &added[i].Region, &overlap) {
+			accesses = append(accesses, added[i])
+		}
 	}
 	return accesses, overlap
+}
+
+// join extends a to cover b if they touch, and reports whether they do. It sets overlap if they share an element.
+func join(a, b *memory.Region, overlap *bool) bool {
+	shared := min(a.First+a.Len, b.First+b.Len) - max(a.First, b.First)
+	if a.Buffer != b.Buffer || shared < 0 {
+		return false
+	}
+	*overlap = *overlap || shared > 0
+	a.First = min(a.First, b.First)
+	a.Len += b.Len - shared
+	return true
 }

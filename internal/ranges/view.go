@@ -39,8 +39,10 @@ type Block struct {
 func (b Block) Positions(w memory.Window, buffer *[]int) []int {
 	positions := Resized(buffer, b.Len)
 	if b.Indices == nil {
+		position := w.At(b.First)
 		for i := range positions {
-			positions[i] = w.At(b.First + i)
+			positions[i] = position
+			position += w.Step
 		}
 	}
 	for i, index := range b.Indices {
