@@ -58,7 +58,7 @@ func TestOutOfMemoryHasTheSizes(t *testing.T) {
 func TestScratchCountsTowardsTheLimit(t *testing.T) {
 	everywhere(t, func(t *testing.T, dev *device.Device) {
 		const n = 1 << 16
-		v := rig.Zeros[int](t, dev, n)
+		v := rig.Zeros[float64](t, dev, n) // The CPU may sort integers in place.
 		require.NoError(t, v.Set(0, 1))
 		require.NoError(t, dev.SetMemoryLimit(12*n))
 		sorting := func(ex device.Executor) error { return algo.MergeSort(ex, v, ops.Less) }
@@ -70,7 +70,7 @@ func TestScratchCountsTowardsTheLimit(t *testing.T) {
 			requested, _ := sizesOf(t, err)
 			assert.EqualValues(t, 8*n, requested)
 		}
-		assert.Equal(t, []int{1, 0}, rig.Read(t, v.Slice(0, 2)))
+		assert.Equal(t, []float64{1, 0}, rig.Read(t, v.Slice(0, 2)))
 		require.NoError(t, dev.SetMemoryLimit(20*n))
 		require.NoError(t, sorting(dev))
 		require.NoError(t, sorting(dev))

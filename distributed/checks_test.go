@@ -221,7 +221,7 @@ func checkFailures(t *testing.T, c *Comm) {
 	require.NoError(t, err)
 	defer long.Close()
 	require.NoError(t, dev.SetMemoryLimit(int64(choose(1_000_000, 0))))
-	fails(device.ErrOutOfMemory, Sort(c, long))
+	fails(device.ErrOutOfMemory, Sort(c, device.Reinterpret[float64](long))) // The CPU may sort integers in place.
 	fails(device.ErrOutOfMemory, errorOf(AllGather(c, long)))
 	require.NoError(t, dev.SetMemoryLimit(0))
 

@@ -18,6 +18,7 @@ var (
 	virtualPartitioned = path{"virtual tiles, partitioned beforehand", force.Paths{TuneAsForLength: 1 << 28, VirtualTiles: force.On}}
 	tinyPartitioned    = path{"tiny tiles, partitioned beforehand", force.Paths{
 		TuneAsForLength: 1 << 28, Tile: force.Tile{Threads: 64, Items: 1},
+		SortByKeys: force.Off, // A radix sort cannot take such a tile.
 	}}
 )
 

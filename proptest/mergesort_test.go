@@ -14,23 +14,26 @@ import (
 	"github.com/warpvec/warpvec/ops"
 )
 
+// These paths keep to the merge sort. keysort_test.go has the sorts that read their comparators.
 var (
-	multiway          = path{"multiway", force.Paths{Multiway: true}}
-	multiwayAsync     = path{"multiway async copy", force.Paths{Multiway: true, LoadMethod: force.AsyncCopy}}
-	multiwayLoads     = path{"multiway loads", force.Paths{Multiway: true, LoadMethod: force.Loads}}
-	virtual           = path{"virtual tiles", force.Paths{Multiway: true, VirtualTiles: force.On, SortByIndex: force.Off}}
-	direct            = path{"not by index", force.Paths{SortByIndex: force.Off}}
-	directMultiway    = path{"not by index, multiway", force.Paths{SortByIndex: force.Off, Multiway: true}}
-	directTuring      = path{"not by index sm_75", force.Paths{SortByIndex: force.Off, Architecture: 75}}
-	byIndex           = path{"by index", force.Paths{SortByIndex: force.On}}
-	noDependentLaunch = path{"no dependent launch", force.Paths{DependentLaunch: force.Off}}
+	mergingOnly       = path{"merging", force.Paths{SortByKeys: force.Off}}
+	mergingLongTiles  = path{"merging long tiles", force.Paths{SortByKeys: force.Off, TuneAsForLength: 1 << 28}}
+	multiway          = path{"multiway", force.Paths{SortByKeys: force.Off, Multiway: true}}
+	multiwayAsync     = path{"multiway async copy", force.Paths{SortByKeys: force.Off, Multiway: true, LoadMethod: force.AsyncCopy}}
+	multiwayLoads     = path{"multiway loads", force.Paths{SortByKeys: force.Off, Multiway: true, LoadMethod: force.Loads}}
+	virtual           = path{"virtual tiles", force.Paths{SortByKeys: force.Off, Multiway: true, VirtualTiles: force.On, SortByIndex: force.Off}}
+	direct            = path{"not by index", force.Paths{SortByKeys: force.Off, SortByIndex: force.Off}}
+	directMultiway    = path{"not by index, multiway", force.Paths{SortByKeys: force.Off, SortByIndex: force.Off, Multiway: true}}
+	directTuring      = path{"not by index sm_75", force.Paths{SortByKeys: force.Off, SortByIndex: force.Off, Architecture: 75}}
+	byIndex           = path{"by index", force.Paths{SortByKeys: force.Off, SortByIndex: force.On}}
+	noDependentLaunch = path{"no dependent launch", force.Paths{SortByKeys: force.Off, DependentLaunch: force.Off}}
 )
 
 func TestMergeSortElements(t *testing.T) {
 	t.Parallel()
-	some := []Option{upTo(20, 40_000), on(tuned, multiway)}
-	most := []Option{upTo(20, 40_000), on(tuned, multiway, multiwayAsync, multiwayLoads, virtual, byIndex)}
-	wide := []Option{upTo(12, 3000), on(tuned, direct, directMultiway, directTuring, virtual, byIndex)}
+	some := []Option{upTo(20, 40_000), on(mergingOnly, multiway)}
+	most := []Option{upTo(20, 40_000), on(mergingOnly, multiway, multiwayAsync, multiwayLoads, virtual, byIndex)}
+	wide := []Option{upTo(12, 3000), on(mergingOnly, direct, directMultiway, directTuring, virtual, byIndex)}
 
 	parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], most...) })
 	parallel(t, "bool", func(t *testing.T) { MergeSort(t, func(a, b bool) bool { return !a && b }, some...) })
@@ -51,8 +54,8 @@ func TestMergeSortElements(t *testing.T) {
 	parallel(t, "33 bytes", func(t *testing.T) { MergeSort[bytes33](t, lessRecord, wide...) })
 	parallel(t, "88 bytes", func(t *testing.T) { MergeSort[bytes88](t, lessAligned, wide...) })
 	parallel(t, "1 KiB", func(t *testing.T) { MergeSort[bytes1K](t, lessAligned, wide...) })
-	parallel(t, "16 KiB", func(t *testing.T) { MergeSort[huge](t, lessAligned, upTo(5, 400), on(tuned, direct)) })
-	parallel(t, "32 KiB", func(t *testing.T) { MergeSort[largest](t, lessAligned, upTo(3, 200)) })
+	parallel(t, "16 KiB", func(t *testing.T) { MergeSort[huge](t, lessAligned, upTo(5, 400), on(mergingOnly, direct)) })
+	parallel(t, "32 KiB", func(t *testing.T) { MergeSort[largest](t, lessAligned, upTo(3, 200), on(mergingOnly)) })
 }
 
 // tiles returns every length that a tile, or a run after some passes, could have below 2^16.
@@ -67,10 +70,10 @@ func tiles() (lengths []int) {
 
 func TestMergeSortAroundTiles(t *testing.T) {
 	t.Parallel()
-	for _, p := range []path{tuned, multiway, noDependentLaunch} {
+	for _, p := range []path{mergingOnly, multiway, noDependentLaunch} {
 		parallel(t, p.name, func(t *testing.T) {
 			options := []Option{upTo(1, 1), around(tiles()...), on(p)}
-			if p != tuned {
+			if p != mergingOnly {
 				options = append(options, gpuOnly)
 			}
 			MergeSort(t, lessHighBits[int32], options...)
@@ -85,7 +88,7 @@ func TestMergeSortAroundTuningRows(t *testing.T) {
 		t.Skip("long inputs")
 	}
 	for power := 16; power <= 22; power++ {
-		options := []Option{upTo(1, 1), around(1 << power), gpuOnly}
+		options := []Option{upTo(1, 1), around(1 << power), on(mergingOnly), gpuOnly}
 		name := fmt.Sprintf("2^%d ", power)
 		parallel(t, name+"int32", func(t *testing.T) { MergeSort(t, lessHighBits[int32], options...) })
 		if power <= 21 {
@@ -111,7 +114,7 @@ func TestMergeSortAroundTuningRows(t *testing.T) {
 func TestMergeSortWithLongTiles(t *testing.T) {
 	t.Parallel()
 	for name, forced := range map[string]force.Paths{"tuned": {}, "sm_75": {Architecture: 75}, "sm_80": {Architecture: 80}} {
-		forced.TuneAsForLength = 1 << 28
+		forced.TuneAsForLength, forced.SortByKeys = 1<<28, force.Off
 		options := []Option{upTo(12, 200_000), around(23*256, 33*256, 34*256, 36*256, 16*23*256, 36*512), on(path{name, forced}), gpuOnly}
 		parallel(t, "int8", func(t *testing.T) { MergeSort(t, ops.Less[int8], options...) })
 		parallel(t, "2 bytes", func(t *testing.T) { MergeSort[bytes2](t, lessRecord, options...) })
@@ -135,20 +138,20 @@ func byKey[K, V any](t *testing.T, less func(a, b K) bool, options ...Option) {
 
 func TestMergeSortByKey(t *testing.T) {
 	t.Parallel()
-	options := []Option{upTo(20, 40_000), on(tuned, longTiles, byIndex)}
+	options := []Option{upTo(20, 40_000), on(mergingOnly, byKeys, mergingLongTiles, byIndex)}
 	parallel(t, "int32 and int32", func(t *testing.T) { byKey[int32, int32](t, lessHighBits, options...) })
 	parallel(t, "int8 and float64", func(t *testing.T) { byKey[int8, float64](t, ops.Less, options...) })
 	parallel(t, "uint8 and uint8", func(t *testing.T) { byKey[uint8, uint8](t, ops.Less, options...) })
 	parallel(t, "float64 and 3 bytes", func(t *testing.T) { byKey[float64, bytes3](t, ops.Less, options...) })
 	parallel(t, "int16 and 1 KiB", func(t *testing.T) {
-		byKey[int16, bytes1K](t, ops.Less, upTo(10, 2000), on(tuned, direct))
+		byKey[int16, bytes1K](t, ops.Less, upTo(10, 2000), on(mergingOnly, direct))
 	})
 }
 
 func TestMergeSortFunc(t *testing.T) {
 	t.Parallel()
 	compare := func(a, b padded) int { return cmp.Compare(b.Key, a.Key) }
-	s := newSuite(t, compare, []Option{upTo(20, 40_000), on(tuned, multiway, byIndex)})
+	s := newSuite(t, compare, []Option{upTo(20, 40_000), on(mergingOnly, multiway, byIndex)})
 	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, lessPadded)
 		return b.compare(algo.MergeSortFunc(b.dev, keys, compare), func() { slices.SortStableFunc(model, compare) })
@@ -169,7 +172,7 @@ func copying[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 
 func TestMergeSortCopy(t *testing.T) {
 	t.Parallel()
-	options := []Option{upTo(20, 40_000), on(tuned, multiway)}
+	options := []Option{upTo(20, 40_000), on(mergingOnly, byKeys, multiway)}
 	parallel(t, "3 bytes", func(t *testing.T) { copying[bytes3](t, lessRecord, options...) })
 	parallel(t, "int32", func(t *testing.T) { copying[int32](t, lessHighBits, options...) })
 	parallel(t, "1 KiB", func(t *testing.T) { copying[bytes1K](t, lessAligned, upTo(6, 2000)) })
@@ -180,7 +183,7 @@ func TestArgsort(t *testing.T) {
 	t.Parallel()
 	const bias = 1 << 20 // So that neither a zero nor a guard passes for an index.
 	less := func(keys device.Span[int16], a, b int32) bool { return keys.At(int(a-bias)) < keys.At(int(b-bias)) }
-	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, multiway, longTiles)})
+	s := newSuite(t, ops.Bind2(device.Span[int16]{}, less), []Option{upTo(20, 40_000), on(tuned, mergingOnly, multiway, mergingLongTiles)})
 	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, keyModel := vector(b, ops.Less[int16])
 		order, model := vector[int32](b, nil)
@@ -242,7 +245,7 @@ func lessByQuotients(divisor, a, b int64) bool {
 
 func TestALongComparatorSortsOrPanics(t *testing.T) {
 	t.Parallel()
-	s := newSuite(t, ops.Bind2(int64(1), lessByQuotients), []Option{upTo(16, 20_000), on(tuned, multiway)})
+	s := newSuite(t, ops.Bind2(int64(1), lessByQuotients), []Option{upTo(16, 20_000), on(tuned, mergingOnly, multiway)})
 	s.run(t, onTestbed(s, func(b *testbed) error {
 		less := ops.Bind2(int64(b.Seed%4), lessByQuotients)
 		keys, model := vector(b, ops.Less[int64])
@@ -259,7 +262,7 @@ func TestALongComparatorSortsOrPanics(t *testing.T) {
 
 func TestBrokenComparatorsGiveAPermutationOrAnError(t *testing.T) {
 	t.Parallel()
-	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, multiway, multiwayLoads, longTiles, byIndex)})
+	s := newSuite(t, ops.Bind2(0, broken), []Option{upTo(60, 100_000), on(tuned, mergingOnly, multiway, multiwayLoads, mergingLongTiles, byIndex)})
 	s.run(t, onTestbed(s, func(b *testbed) error {
 		keys, model := vector(b, ops.Less[int32])
 		err := algo.MergeSort(b.dev, keys, ops.Bind2(int(b.Seed%5), broken))

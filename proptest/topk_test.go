@@ -12,10 +12,12 @@ import (
 )
 
 var (
-	inGroups       = path{"in groups", force.Paths{TuneAsForLength: 1 << 22}}
-	inGroupsTuring = path{"in groups sm_75", force.Paths{TuneAsForLength: 1 << 22, Architecture: 75}}
+	inGroups        = path{"in groups", force.Paths{TuneAsForLength: 1 << 24}}
+	inGroupsTuring  = path{"in groups sm_75", force.Paths{TuneAsForLength: 1 << 24, Architecture: 75}}
+	selecting       = path{"selecting", force.Paths{SortByKeys: force.On}}
+	selectingGroups = path{"selecting groups sm_75", force.Paths{SortByKeys: force.On, TuneAsForLength: 1 << 24, Architecture: 75}}
 	// On this path, both of the sorts in TopK take several rounds that each keep k elements of every tile.
-	inRounds = path{"in rounds", force.Paths{TuneAsForLength: 1 << 22, Sorting: force.Tile{Threads: 64, Items: 1}}}
+	inRounds = path{"in rounds", force.Paths{TuneAsForLength: 1 << 24, Sorting: force.Tile{Threads: 64, Items: 1}}}
 )
 
 // topLength returns a k of any size up to n, and most often a small one.
@@ -37,14 +39,16 @@ func topK[T any](t *testing.T, less func(a, b T) bool, options ...Option) {
 
 func TestTopK(t *testing.T) {
 	t.Parallel()
-	some := []Option{upTo(12, 8000), on(inGroups, inRounds)}
-	most := []Option{upTo(20, 20_000), on(tuned, inGroups, inGroupsTuring, inRounds)}
+	some := []Option{upTo(12, 8000), on(inGroups, inRounds, selecting)}
+	most := []Option{upTo(20, 20_000), on(tuned, inGroups, inGroupsTuring, inRounds, selecting, selectingGroups)}
 	parallel(t, "int32", func(t *testing.T) { topK(t, lessHighBits[int32], most...) })
 	parallel(t, "float64", func(t *testing.T) { topK(t, ops.Greater[float64], some...) })
+	parallel(t, "int8", func(t *testing.T) { topK(t, ops.Less[int8], upTo(12, 300_000), on(tuned, selecting)) })
+	parallel(t, "uint64", func(t *testing.T) { topK(t, ops.Greater[uint64], upTo(12, 300_000), on(tuned, selectingGroups)) })
 	parallel(t, "2 bytes", func(t *testing.T) { topK[bytes2](t, lessRecord, some...) })
 	parallel(t, "7 bytes", func(t *testing.T) { topK[bytes7](t, lessRecord, some...) })
 	parallel(t, "padded", func(t *testing.T) { topK(t, lessPadded, some...) })
-	parallel(t, "88 bytes", func(t *testing.T) { topK[bytes88](t, lessAligned, upTo(10, 3000), on(inGroups)) })
+	parallel(t, "88 bytes", func(t *testing.T) { topK[bytes88](t, lessAligned, upTo(10, 3000), on(inGroups, selecting)) })
 	parallel(t, "32 KiB", func(t *testing.T) { topK[largest](t, lessAligned, upTo(4, 70), on(inGroups)) })
 }
 
