@@ -2,6 +2,9 @@ package main
 
 import (
 	"hash/fnv"
+	"math"
+	"reflect"
+	"slices"
 
 	"golang.org/x/exp/constraints"
 
@@ -87,19 +90,39 @@ func generate[T any](w *work.Space, n int, seed uint64, element maker[T]) *devic
 	return v
 }
 
-// checksum hashes 4096 evenly spaced elements.
-func checksum[T any](dev device.Executor, v *device.Vector[T]) (uint64, error) {
-	samples, err := device.NewUninitialized[T](dev, min(v.Len(), 4096))
+// digest is what the two sides compare of a result.
+type digest struct {
+	hash   uint64
+	floats []float64 // The elements that were hashed, if they are floats.
+}
+
+// matches reports whether two results are the same or, given a tolerance, differ by at most that much. It is relative for
+// floats beyond ±1, and absolute for others.
+func (d digest) matches(want digest, tolerance float64) bool {
+	if tolerance == 0 {
+		return d.hash == want.hash
+	}
+	return len(want.floats) > 0 && slices.EqualFunc(d.floats, want.floats, func(x, y float64) bool {
+		return math.Abs(x-y) <= tolerance*max(1, math.Abs(y))
+	})
+}
+
+// checksum digests 4096 evenly spaced elements.
+func checksum[T any](dev device.Executor, v *device.Vector[T]) (digest, error) {
+	spaced := iter.Take(iter.Stride(v, max(1, v.Len()/4096)), 4096)
+	samples, err := algo.Collect(dev, spaced)
 	if err != nil {
-		return 0, err
+		return digest{}, err
 	}
 	defer samples.Close()
-	spaced := iter.Slice(iter.Stride(v, max(1, v.Len()/4096)), 0, samples.Len())
-	if err := algo.Transform(dev, samples, spaced, same[T]); err != nil {
-		return 0, err
-	}
 	values, err := samples.ToSlice()
 	hash := fnv.New64a()
 	hash.Write(memory.Bytes(values))
-	return hash.Sum64(), err
+	d := digest{hash: hash.Sum64()}
+	for _, value := range values {
+		if x := reflect.ValueOf(value); x.CanFloat() {
+			d.floats = append(d.floats, x.Float())
+		}
+	}
+	return d, err
 }

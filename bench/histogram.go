@@ -20,7 +20,7 @@ func histogram[T ops.Number](name string, data randomBits, element maker[T], hi 
 		samples, counts := work.Allocate[T](w, n), work.Allocate[int32](w, bins)
 		j := job{
 			call:     func() error { return algo.HistogramEven(w.Ex, counts, samples, 0, hi) },
-			checksum: func() (uint64, error) { return checksum(w.Ex, counts) },
+			checksum: func() (digest, error) { return checksum(w.Ex, counts) },
 		}
 		w.Do(func() error { return fill(w.Ex, samples, data, element) })
 		if !even {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -106,4 +107,13 @@ func BenchmarkRoundTrip(b *testing.B) {
 			}
 		}
 	}
+}
+
+func randomKeys(n int) []int32 {
+	keys := make([]int32, n)
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range keys {
+		keys[i] = int32(random.Uint32())
+	}
+	return keys
 }

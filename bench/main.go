@@ -18,7 +18,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/warpvec/warpvec/bench/report"
@@ -34,9 +33,9 @@ func init() { ops.Register(source) }
 var (
 	peerPath = flag.String("peer", "", "the `program` built in cub/")
 	only     = flag.String("run", "", "time only the cells whose names match this `regexp`")
-	sizes    = flag.String("sizes", "16,20,24,28", "lengths, as `powers` of two")
-	variants = flag.Bool("variants", true, "also time each kernel and switch that the tuning does not choose")
-	try      = flag.String("try", "", "for tuning: a JSON `file` that maps \"cell@power\" to force.Paths to time in place of its variants")
+	sizes    = flag.String("sizes", "2^16,66000,2^20,1100000,2^24,30000000,2^28", "the `lengths`, which must be even")
+	variants = flag.Bool("variants", true, "at powers of two, also time each kernel and switch that the tuning does not choose")
+	try      = flag.String("try", "", "for tuning: a JSON `file` that maps \"cell@length\" to force.Paths to time in place of its variants")
 	outDir   = flag.String("out", "", "write the results and charts into this `directory`")
 	docsRoot = flag.String("docs", "", "time nothing, and update the docs of the repository at this `root` from its docs/results")
 )
@@ -80,7 +79,7 @@ func run() error {
 	for _, c := range cells {
 		times, scratch, err := m.compare(c, peer)
 		if err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s at 2^%d: %w", c.name, c.power, err))
+			failures = errors.Join(failures, fmt.Errorf("%s at %v: %w", c.name, c.n, err))
 			continue
 		}
 		fmt.Println(times.Line(scratch))
@@ -104,15 +103,15 @@ func chosenCells() ([]cell, error) {
 	var cells []cell
 	for _, w := range workloads {
 		for text := range strings.SplitSeq(*sizes, ",") {
-			power, err := strconv.Atoi(text)
-			if err != nil || power < 1 || power > 30 {
-				return nil, fmt.Errorf("-sizes: %q is no power from 1 to 30", text)
+			n, err := report.ParseLength(text)
+			if err != nil || n%2 != 0 || n > 1<<30 {
+				return nil, fmt.Errorf("-sizes: %q is no even length up to 2^30", text)
 			}
-			c := cell{w, power}
-			if slices.ContainsFunc(report.Families, func(f report.Family) bool { return f.Narrow == w.name }) {
-				c.variants = slices.Concat(w.variants, launchVariants)
+			c := cell{w, n}
+			if slices.ContainsFunc(report.Families, func(f report.Family) bool { return f.Narrow[0] == w.name }) {
+				c.variants = slices.Concat(w.variants, w.launchVariants())
 			}
-			if !*variants || trials != nil {
+			if !*variants || trials != nil || !n.IsPowerOfTwo() {
 				c.variants = nil
 			}
 			for i, forced := range trials[w.name+"@"+text] {

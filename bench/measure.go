@@ -62,7 +62,7 @@ func compileAhead(cells []cell) error {
 	// This bounds the bytes of input at any one time. With outputs and scratch, up to four times as much is in use.
 	room := semaphore.NewWeighted(8 << 30)
 	for _, c := range cells {
-		for _, v := range append([]variant{{}}, c.variants...) {
+		for _, v := range append([]variant{{forced: c.forced}}, c.variants...) {
 			group.Go(func() error {
 				weight := int64(min(c.bytes(), 8<<30))
 				if err := room.Acquire(context.Background(), weight); err != nil {
@@ -82,20 +82,20 @@ func runOnce(c cell, v variant) error {
 		return err
 	}
 	w := work.Space{Ex: dev}
-	j := c.prepare(&w, 1<<c.power)
+	j := c.prepare(&w, int(c.n))
 	w.Do(j.restore)
 	backend.Force = v.forced
-	w.Do(j.call)
+	w.Do(j.as(v).call)
 	err = w.Close()
 	return errors.Join(err, dev.Close())
 }
 
 // compare times a cell on both sides, with its variants. It also returns our scratch memory over the input's size.
 func (m *meter) compare(c cell, p *peer) (times report.Cell, scratch float64, err error) {
-	times = report.Cell{Algorithm: c.algorithm, Workload: c.name, Power: c.power}
-	n := 1 << c.power
+	times = report.Cell{Algorithm: c.algorithm, Workload: c.name, Length: c.n}
+	n := int(c.n)
 	peerName := cmp.Or(c.peerName, c.name)
-	var want uint64
+	var want digest
 	times.CUB, want, err = p.time(peerName, n)
 	if err != nil {
 		return times, 0, err
@@ -104,43 +104,54 @@ func (m *meter) compare(c cell, p *peer) (times report.Cell, scratch float64, er
 	w := work.Space{Ex: m.dev}
 	j := c.prepare(&w, n)
 	timeOurs := func(v variant) (time.Duration, error) {
-		elapsed, err := m.deviceTime(c, j, v)
+		elapsed, err := m.deviceTime(m.forcing(j.as(v), v.forced), v.chained)
 		if err != nil {
 			return 0, err
 		}
 		got, err := j.checksum()
-		if err == nil && got != want && !c.inexact {
-			err = fmt.Errorf("the result differs from CUB's, with %+v", v.forced)
+		if err == nil && !got.matches(want, c.tolerance) {
+			err = fmt.Errorf("the result differs from CUB's, with %+v", v)
 		}
 		return elapsed, err
 	}
 	w.Do(func() (err error) {
-		times.Ours, err = timeOurs(variant{})
+		times.Ours.Device, err = timeOurs(variant{forced: c.forced})
+		return err
+	})
+	w.Do(func() (err error) {
+		times.Ours.Wall, err = m.wallTime(m.forcing(j, c.forced))
 		return err
 	})
 	for _, v := range c.variants {
 		w.Do(func() (err error) {
-			var elapsed time.Duration
+			var elapsed report.Times
 			if v.peerSuffix == "" {
-				elapsed, err = timeOurs(v)
+				elapsed.Device, err = timeOurs(v)
 			} else {
 				elapsed, _, err = p.time(peerName+v.peerSuffix, n)
 			}
-			times.Variants = append(times.Variants, report.Variant{Name: v.name, Time: elapsed})
+			times.Variants = append(times.Variants, report.Variant{Name: v.name, Time: elapsed.Device})
 			return err
 		})
 	}
-	w.Do(func() (err error) {
-		times.Wall, err = m.wallTime(c, j)
-		return err
-	})
 	w.Do(func() error {
-		bytes, err := m.scratchBytes(j)
+		bytes, err := m.scratchBytes(m.forcing(j, c.forced))
 		scratch = bytes / float64(c.bytes())
 		return err
 	})
 	err = w.Close()
 	return times, scratch, err
+}
+
+// forcing returns the job with the tuning overruled in its call.
+func (m *meter) forcing(j job, forced force.Paths) job {
+	call := j.call
+	j.call = func() error {
+		m.backend.Force = forced
+		defer func() { m.backend.Force = force.Paths{} }()
+		return call()
+	}
+	return j
 }
 
 // coldStart restores the job's input and then empties the cache.
@@ -159,25 +170,20 @@ func (m *meter) callAndWait(j job) error {
 }
 
 // deviceTime returns the time of one call on the GPU's clock.
-func (m *meter) deviceTime(c cell, j job, v variant) (time.Duration, error) {
+func (m *meter) deviceTime(j job, chained bool) (time.Duration, error) {
 	timed, calls := j.call, time.Duration(1)
-	if v.chained {
+	if chained {
 		timed, calls = j.chain, chainLength
 	}
-	call := func() error {
-		m.backend.Force = v.forced
-		defer func() { m.backend.Force = force.Paths{} }()
-		return timed()
-	}
-	elapsed, err := median(c, func() (time.Duration, error) {
-		return m.backend.Stream.Time(func() error { return m.coldStart(j) }, call)
+	elapsed, err := median(func() (time.Duration, error) {
+		return m.backend.Stream.Time(func() error { return m.coldStart(j) }, timed)
 	})
 	return elapsed / calls, err
 }
 
 // wallTime returns the time of one call and a Sync on the host's clock.
-func (m *meter) wallTime(c cell, j job) (time.Duration, error) {
-	return median(c, func() (time.Duration, error) {
+func (m *meter) wallTime(j job) (time.Duration, error) {
+	return median(func() (time.Duration, error) {
 		if err := m.coldStart(j); err != nil {
 			return 0, err
 		}
@@ -203,20 +209,20 @@ func (m *meter) scratchBytes(j job) (float64, error) {
 	return float64(max(peak, before) - before), err
 }
 
-// median leaves out the first runs, as the peer does, because the first few dozen waits after an idle time are slower.
-func median(c cell, measure func() (time.Duration, error)) (time.Duration, error) {
-	warmUps, timed := 40, 21
-	if c.bytes() >= 1<<28 {
-		warmUps, timed = 2, 5
-	}
-	times := make([]time.Duration, warmUps+timed)
-	for i := range times {
+// median measures 61 times, or at least 5 if that would take over 20 ms. It leaves out the first half, as the peer does,
+// because the first few dozen waits after an idle time are slower.
+func median(measure func() (time.Duration, error)) (time.Duration, error) {
+	var times []time.Duration
+	var total time.Duration
+	for len(times) < 5 || len(times) < 61 && total < 20*time.Millisecond {
 		elapsed, err := measure()
 		if err != nil {
 			return 0, err
 		}
-		times[i] = elapsed
+		times = append(times, elapsed)
+		total += elapsed
 	}
-	slices.Sort(times[warmUps:])
-	return times[warmUps+timed/2], nil
+	times = times[len(times)/2:]
+	slices.Sort(times)
+	return times[len(times)/2], nil
 }

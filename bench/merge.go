@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/bits"
 	"reflect"
 
 	"github.com/warpvec/warpvec/algo"
@@ -18,7 +19,9 @@ func init() {
 // crowdedKeys returns n random keys below 2n, so that many are equal. n is a power of two.
 func crowdedKeys[T int32 | int64](w *work.Space, n int, seed uint64) *device.Vector[T] {
 	keys := generate(w, n, seed, makeInteger[T])
-	w.Do(func() error { return algo.Transform(w.Ex, keys, keys, ops.Bind(T(2*n-1), ops.BitAnd[T])) })
+	w.Do(func() error {
+		return algo.Transform(w.Ex, keys, keys, ops.Bind(T(1<<bits.Len(uint(2*n-1))-1), ops.BitAnd[T]))
+	})
 	return keys
 }
 
@@ -32,7 +35,7 @@ func mergeJob[T int32 | int64](w *work.Space, n int) job {
 	dst, a, b := work.Allocate[T](w, n), sortedKeys[T](w, n/2, 1), sortedKeys[T](w, n/2, 2)
 	return job{
 		call:     func() error { return algo.Merge(w.Ex, dst, a, b, less[T]) },
-		checksum: func() (uint64, error) { return checksum(w.Ex, dst) },
+		checksum: func() (digest, error) { return checksum(w.Ex, dst) },
 	}
 }
 
@@ -42,7 +45,7 @@ func mergeByKeyJob[T int32 | int64](w *work.Space, n int) job {
 	aValues, bValues := generate(w, n/2, 3, makeInteger[T]), generate(w, n/2, 4, makeInteger[T])
 	return job{
 		call:     func() error { return algo.MergeByKey(w.Ex, keys, values, a, aValues, b, bValues, less[T]) },
-		checksum: func() (uint64, error) { return checksum(w.Ex, keys) }, // CUB promises no order for equal keys.
+		checksum: func() (digest, error) { return checksum(w.Ex, keys) }, // CUB promises no order for equal keys.
 	}
 }
 
@@ -57,7 +60,7 @@ func setJob[T int32 | int64](
 				count, err = operation(w.Ex, dst, a, b, less[T])
 				return err
 			},
-			checksum: func() (uint64, error) { return checksum(w.Ex, dst.Slice(0, count)) },
+			checksum: func() (digest, error) { return checksum(w.Ex, dst.Slice(0, count)) },
 		}
 	}
 }
@@ -66,7 +69,7 @@ func lowerBoundJob[T int32 | int64](w *work.Space, n int) job {
 	dst, sorted, needles := work.Allocate[int32](w, n), sortedKeys[T](w, n, 1), crowdedKeys[T](w, n, 2)
 	return job{
 		call:     func() error { return algo.LowerBound(w.Ex, dst, sorted, needles, less[T]) },
-		checksum: func() (uint64, error) { return checksum(w.Ex, dst) },
+		checksum: func() (digest, error) { return checksum(w.Ex, dst) },
 	}
 }
 

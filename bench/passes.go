@@ -16,7 +16,7 @@ func init() {
 	for i := range narrow {
 		workloads = append(workloads, narrow[i], wide[i])
 		if narrow[i].name == "scan/int32" {
-			workloads = append(workloads, floatScan[float32]("float32"), floatScan[float64]("float64"))
+			workloads = append(workloads, floatScan[float32]("float32", 1e-4), floatScan[float64]("float64", 1e-12))
 		}
 	}
 }
@@ -124,9 +124,9 @@ func passWorkloads[T integer](typeName string) (all []workload) {
 }
 
 // floatScan shows the cost of rounding the same way in every run, which our scan does and CUB's does not.
-func floatScan[T float32 | float64](typeName string) workload {
+func floatScan[T float32 | float64](typeName string, tolerance float64) workload {
 	return workload{
-		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), inexact: true,
+		algorithm: "Scan", name: "scan/" + typeName, elementSize: int(reflect.TypeFor[T]().Size()), tolerance: tolerance,
 		prepare: func(w *work.Space, n int) job {
 			dst, src := work.Allocate[T](w, n), generate(w, n, 1, makeFloat[T])
 			return writing(w, dst, func() error { return algo.ExclusiveScan(w.Ex, dst, src, 0, ops.Plus[T]) })

@@ -6,7 +6,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"time"
+
+	"github.com/warpvec/warpvec/bench/report"
 )
 
 // peer is the running CUB program. It works only when asked, so the two never share the GPU.
@@ -37,15 +38,21 @@ func startPeer(path string) (*peer, error) {
 }
 
 // time asks the peer to time a workload on n elements.
-func (p *peer) time(name string, n int) (elapsed time.Duration, checksum uint64, err error) {
+func (p *peer) time(name string, n int) (times report.Times, result digest, err error) {
 	if _, err := fmt.Fprintln(p.requests, name, n); err != nil {
-		return 0, 0, err
+		return times, result, err
 	}
-	var microseconds float64
-	if _, err := fmt.Fscanln(p.replies, &microseconds, &checksum); err != nil {
-		return 0, 0, fmt.Errorf("the peer gave no answer: %w", err)
+	var device, wall float64
+	var floats int
+	_, err = fmt.Fscan(p.replies, &device, &wall, &result.hash, &floats)
+	result.floats = make([]float64, floats)
+	for i := 0; i < floats && err == nil; i++ {
+		_, err = fmt.Fscan(p.replies, &result.floats[i])
 	}
-	return time.Duration(microseconds * float64(time.Microsecond)), checksum, nil
+	if err != nil {
+		return times, result, fmt.Errorf("the peer gave no answer: %w", err)
+	}
+	return report.Times{Device: report.Microseconds(device), Wall: report.Microseconds(wall)}, result, nil
 }
 
 func (p *peer) stop() {

@@ -37,7 +37,7 @@ func radixKeys[T ops.Number](name string, data randomBits, element maker[T]) []w
 		return job{
 			reset:    func() error { return fill(w.Ex, keys, data, element) },
 			call:     func() error { return sort(w.Ex, keys) },
-			checksum: func() (uint64, error) { return checksum(w.Ex, keys) },
+			checksum: func() (digest, error) { return checksum(w.Ex, keys) },
 		}
 	})
 }
@@ -52,7 +52,7 @@ func radixPairs[T int32 | int64](name string) []workload {
 		return job{
 			reset:    func() error { return fillPairs(w.Ex, keys, values) },
 			call:     func() error { return sort(w.Ex, keys, values) },
-			checksum: func() (uint64, error) { return checksum(w.Ex, values) },
+			checksum: func() (digest, error) { return checksum(w.Ex, values) },
 		}
 	})
 }

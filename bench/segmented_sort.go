@@ -2,6 +2,8 @@ package main
 
 import (
 	"reflect"
+	"strconv"
+	"strings"
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/bench/internal/work"
@@ -10,7 +12,7 @@ import (
 )
 
 func init() {
-	for _, layout := range []string{"mean-256", "few-large", "uneven"} {
+	for _, layout := range []string{"mean-8", "mean-64", "mean-256", "mean-4096", "mean-65536", "few-large", "uneven"} {
 		workloads = append(workloads, segmentedSorts[int32](layout)...)
 		workloads = append(workloads, segmentedSorts[int64](layout)...)
 	}
@@ -19,7 +21,7 @@ func init() {
 // sortOffsets cuts n elements into segments whose lengths are uniform around a mean. That is 256 for the layout
 // "mean-256" and n/64 for "few-large". "uneven" has one segment of n/8, and then a mean of 16.
 func sortOffsets(layout string, n int) []int32 {
-	mean := 256
+	mean, _ := strconv.Atoi(strings.TrimPrefix(layout, "mean-"))
 	offsets := []int32{0, 0}
 	switch layout {
 	case "few-large":
@@ -46,7 +48,7 @@ func segmentedSorts[T int32 | int64](layout string) []workload {
 			return job{
 				reset:    func() error { return fill(w.Ex, keys, randomBits{1, 1}, makeInteger[T]) },
 				call:     func() error { return sort(w.Ex, keys, offsets) },
-				checksum: func() (uint64, error) { return checksum(w.Ex, keys) },
+				checksum: func() (digest, error) { return checksum(w.Ex, keys) },
 			}
 		}
 		return workload{
@@ -57,8 +59,12 @@ func segmentedSorts[T int32 | int64](layout string) []workload {
 	byLess := func(ex device.Executor, keys iter.Range[T], offsets iter.Range[int32]) error {
 		return algo.SegmentedSort(ex, keys, offsets, less[T])
 	}
-	return []workload{
+	both := []workload{
 		of("SegmentedSort", "segmented-sort", byLess),
 		of("SegmentedRadixSort", "segmented-radix-sort", algo.SegmentedRadixSort[T, int32]),
 	}
+	if layout == "mean-8" || layout == "mean-64" { // CUB's radix sort gives each segment a block, and is not meant for these.
+		return both[:1]
+	}
+	return both
 }

@@ -14,12 +14,12 @@ func topK[T int32 | int64](name string, k int) workload {
 		keys, smallest := generate(w, n, 1, makeInteger[T]), work.Allocate[T](w, min(k, n))
 		return job{
 			call:     func() error { return algo.TopK(w.Ex, smallest, keys, less[T]) },
-			checksum: func() (uint64, error) { return checksum(w.Ex, smallest) },
+			checksum: func() (digest, error) { return checksum(w.Ex, smallest) },
 		}
 	}
 	return workload{
 		algorithm: "TopK", name: fmt.Sprintf("top-k/%s/%d", name, k), elementSize: int(reflect.TypeFor[T]().Size()),
-		prepare: prepare,
+		prepare: prepare, variants: []variant{{name: "CUB, then sorted", peerSuffix: "/sorted"}},
 	}
 }
 

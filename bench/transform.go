@@ -64,7 +64,7 @@ func placed[T any](name string, element maker[T], k transformCall[T]) (workloads
 			return job{
 				reset:    reset,
 				call:     func() error { return k.call(w.Ex, dst, src) },
-				checksum: func() (uint64, error) { return checksum(w.Ex, dst) },
+				checksum: func() (digest, error) { return checksum(w.Ex, dst) },
 			}
 		}
 		workloads = append(workloads, workload{
@@ -169,7 +169,7 @@ func init() { workloads = append(workloads, transformWorkloads()...) }
 
 func transformWorkloads() []workload {
 	options := placed("black-scholes/float64", makeFloat[float64], ternary(false, ops.Bind3(market{0.02, 0.3}, market.call)))[0]
-	options.inexact = true
+	options.tolerance = 1e-12
 	return slices.Concat(
 		babelNumbers("int8", makeInteger[int8]),
 		babelNumbers("int16", makeInteger[int16]),

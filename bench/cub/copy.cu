@@ -24,7 +24,7 @@ Result for_indices(int n) {
   Array<T> src(n), dst(n);
   src.fill(1);
   auto call = [&] { return cub::DeviceFor::Bulk(n, AddIndex<T>{dst.data, src.data}); };
-  return {median_microseconds(n * sizeof(T), no_reset, call), checksum(dst.data, n)};
+  return {measure(no_reset, call), checksum(dst.data, n)};
 }
 
 constexpr int kFlags = 4096;
@@ -43,8 +43,8 @@ Result for_each(int n) {
   Array<int32_t> flags(kFlags);
   src.fill(1);
   check(cudaMemset(flags.data, 0, kFlags * sizeof(int32_t)));
-  auto call = [&] { return cub::DeviceFor::ForEachN(src.data, n, FlagRare<T>{flags.data}); };
-  return {median_microseconds(n * sizeof(T), no_reset, call), checksum(flags.data, kFlags)};
+  auto call = [&] { return cub::DeviceFor::ForEachCopyN(src.data, n, FlagRare<T>{flags.data}); };
+  return {measure(no_reset, call), checksum(flags.data, kFlags)};
 }
 
 template <class T>
@@ -56,7 +56,7 @@ Result difference(int n, bool in_place) {
     return in_place ? Difference::SubtractLeft(scratch, bytes, src.data, n)
                     : Difference::SubtractLeftCopy(scratch, bytes, src.data, dst.data, n);
   };
-  double time = time_with_scratch(n * sizeof(T), call, [&] { if (in_place) src.fill(1); });
+  Times time = time_with_scratch(call, [&] { if (in_place) src.fill(1); });
   return {time, checksum(in_place ? src.data : dst.data, n)};
 }
 
@@ -106,7 +106,7 @@ Result copy_ranges(Division d, bool as_bytes) {
   Array<T> src(d.n), dst(d.n);
   src.fill(1);
   Pieces p(d);
-  double time = time_with_scratch(d.n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     auto froms = pointers(src, p.froms), tos = pointers(dst, p.tos);
     if (!as_bytes) return cub::DeviceCopy::Batched(scratch, bytes, froms, tos, p.lengths.data, p.count);
     auto sizes = thrust::make_transform_iterator(p.lengths.data, InBytes<T>{});
@@ -132,7 +132,7 @@ Result decode(Division d) {
   size_t scan_bytes = 0;
   check(scan(nullptr, scan_bytes));
   Array<char> scan_scratch(scan_bytes);
-  double time = time_with_scratch(d.n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     if (scratch) check(scan(scan_scratch.data, scan_bytes));
     auto runs = thrust::make_transform_iterator(keys.data, Repeat<T>{});
     return wait_after(cub::DeviceCopy::Batched(scratch, bytes, runs, pointers(dst, p.tos), p.lengths.data, p.count));
@@ -164,7 +164,7 @@ Result copy_batched(int n) {
   upload(to_table, tos);
   upload(from_table, froms);
   upload(size_table, sizes);
-  double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     return cub::DeviceMemcpy::Batched(scratch, bytes, from_table.data, to_table.data, size_table.data, count);
   });
   return {time, checksum(dst.data, n)};

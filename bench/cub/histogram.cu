@@ -19,7 +19,7 @@ Result time_histogram(int n, int words, T hi, int bins, Count count) {
   samples.fill(1, words);
   if constexpr (std::is_integral_v<T> && sizeof(T) >= 4)
     bound_samples<<<(n + 255) / 256, 256>>>(samples.data, n, hi);
-  double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     return count(scratch, bytes, samples.data, counts.data);
   });
   return {time, checksum(counts.data, bins)};

@@ -1,8 +1,10 @@
 // Times CUB, through its public API, on the cells that the Go program beside it asks for.
 //
-// It prints CUB's version. Then for each line "name n" on standard input it prints the median time in
-// microseconds and a checksum of the result.
+// It prints CUB's version. Then for each line "name n" on standard input it prints a line with the two median times and
+// the digest of the result: its hash, the number of its floats, and those.
+#include <chrono>
 #include <cub/version.cuh>
+#include <iomanip>
 
 #include "peer.cuh"
 
@@ -18,25 +20,43 @@ void evict_cache() {
   read_all<<<zeros.n / 256, 256>>>(zeros.data);
 }
 
-double median_microseconds(size_t bytes, const std::function<void()>& reset, const std::function<cudaError_t()>& call) {
+// As median in ../measure.go.
+double median(const std::function<double()>& microseconds) {
+  std::vector<double> times;
+  for (double total = 0; times.size() < 5 || (times.size() < 61 && total < 20000); total += times.back())
+    times.push_back(microseconds());
+  times.erase(times.begin(), times.begin() + times.size() / 2);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+Times measure(const std::function<void()>& reset, const std::function<cudaError_t()>& call) {
   cudaEvent_t start, stop;
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&stop));
-  const int timed = bytes >= 1 << 28 ? 5 : 21, warm_ups = bytes >= 1 << 28 ? 2 : 40;
-  std::vector<float> times(warm_ups + timed);
-  for (float& milliseconds : times) {
+  Times times;
+  times.device = median([&] {
     reset();
     evict_cache();
     check(cudaEventRecord(start));
     check(call());
     check(cudaEventRecord(stop));
     check(cudaEventSynchronize(stop));
+    float milliseconds;
     check(cudaEventElapsedTime(&milliseconds, start, stop));
-  }
+    return 1000 * milliseconds;
+  });
   check(cudaEventDestroy(start));
   check(cudaEventDestroy(stop));
-  std::sort(times.begin() + warm_ups, times.end());
-  return 1000 * times[warm_ups + timed / 2];
+  times.wall = median([&] {
+    reset();
+    evict_cache();
+    check(cudaStreamSynchronize(0));
+    auto begun = std::chrono::steady_clock::now();
+    check(wait_after(call()));
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - begun).count();
+  });
+  return times;
 }
 
 void* answer() {
@@ -59,7 +79,9 @@ int main() {
   std::cout << CUB_MAJOR_VERSION << "." << CUB_MINOR_VERSION << "." << CUB_SUBMINOR_VERSION << std::endl;
   std::string name;
   for (int n; std::cin >> name >> n;) {
-    Result result = cells.at(name)(n);
-    std::cout << result.microseconds << " " << result.checksum << std::endl;
+    auto [times, digest] = cells.at(name)(n);
+    std::cout << std::setprecision(17) << times.device << " " << times.wall << " " << digest.hash << " " << digest.floats.size();
+    for (double x : digest.floats) std::cout << " " << x;
+    std::cout << std::endl;
   }
 }

@@ -14,12 +14,12 @@ __global__ void mask(T* keys, int n, T bits) {
   if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n) keys[i] &= bits;
 }
 
-// As in ../merge.go: random keys below 2n, so that many are equal.
+// As in ../merge.go: random keys below about 2n, so that many are equal.
 template <class T>
 struct Keys : Array<T> {
   Keys(int n, int seed) : Array<T>(n) {
     this->fill(seed);
-    mask<<<(n + 255) / 256, 256>>>(this->data, n, T(2 * int64_t(n) - 1));
+    mask<<<(n + 255) / 256, 256>>>(this->data, n, T((uint64_t(1) << (64 - __builtin_clzll(2 * int64_t(n) - 1))) - 1));
   }
 };
 
@@ -46,7 +46,7 @@ template <class T>
 Result merge(int n) {
   Sorted<T> a(n / 2, 1), b(n / 2, 2);
   Array<T> out(n);
-  double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     return cub::DeviceMerge::MergeKeys(scratch, bytes, a.data, n / 2, b.data, n / 2, out.data, Less{});
   });
   return {time, checksum(out.data, n)};
@@ -58,7 +58,7 @@ Result merge_pairs(int n) {
   Array<T> a_values(n / 2), b_values(n / 2), keys(n), values(n);
   a_values.fill(3);
   b_values.fill(4);
-  double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+  Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
     return cub::DeviceMerge::MergePairs(scratch, bytes, a.data, a_values.data, n / 2, b.data, b_values.data, n / 2,
                                         keys.data, values.data, Less{});
   });
@@ -72,7 +72,7 @@ void add_set(const std::string& name, Operation operation) {
     Array<T> out(n);
     KeptScratch scratch;
     T* end;
-    double time = median_microseconds(n * sizeof(T), [] {}, [&] {
+    Times time = measure([] {}, [&] {
       end = operation(thrust::cuda::par(scratch), a.data, a.data + a.n, b.data, b.data + b.n, out.data, Less{});
       return cudaSuccess;
     });
@@ -85,7 +85,7 @@ Result lower_bound(int n) {
   Sorted<T> sorted(n, 1);
   Keys<T> needles(n, 2);
   Array<int32_t> out(n);
-  double time = median_microseconds(n * sizeof(T), [] {}, [&] {
+  Times time = measure([] {}, [&] {
     thrust::lower_bound(thrust::cuda::par_nosync, sorted.data, sorted.data + n, needles.data, needles.data + n,
                         out.data, Less{});
     return cudaSuccess;

@@ -23,6 +23,10 @@ void fill_with(Array<T>& values, int seed, F f) {
   replace<<<(values.n + 255) / 256, 256>>>(values.data, values.n, f);
 }
 
+__global__ void place(int* offsets, const uint64_t* bits, int count, uint64_t n) {
+  if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count) offsets[i] = bits[i] % n;
+}
+
 struct Masked {
   int mask;
   __device__ int operator()(int64_t x) const { return x & mask; }
@@ -61,14 +65,16 @@ struct Data {
 
   template <class Out, class Call>
   Result writing(const Out* out, int length, Call call) {
-    double time = time_with_scratch(n * sizeof(T), call);
+    Times time = time_with_scratch(call);
     return {time, checksum(out, length)};
   }
 
   template <class Out, class Call>
   Result answering(const Out* out, Call call) {
-    double time = time_with_scratch(n * sizeof(T), [&](void* s, size_t& bytes) { return wait_after(call(s, bytes)); });
-    return {time, checksum(out, *count) + *count};
+    Times time = time_with_scratch([&](void* s, size_t& bytes) { return wait_after(call(s, bytes)); });
+    Digest digest = checksum(out, *count);
+    digest.hash += *count;
+    return {time, digest};
   }
 };
 
@@ -77,7 +83,9 @@ Result segment_sums(Data<T>& d, int mean) {
   int segments = std::max(1, d.n / mean);
   int ends[] = {0, d.n};
   Array<int> offsets(segments + 1);
-  fill_with(offsets, 4, Masked{d.n - 1});
+  Array<uint64_t> bits(segments + 1);
+  bits.fill(4);
+  place<<<segments / 256 + 1, 256>>>(offsets.data, bits.data, segments + 1, d.n);
   once([&](void* s, size_t& bytes) {
     return cub::DeviceMergeSort::SortKeys(s, bytes, offsets.data, segments + 1, Less{});
   });
@@ -159,7 +167,7 @@ template <class T>
 Result scan_floats(int n) {
   Array<T> src(n), dst(n);
   src.fill(1);
-  double time = time_with_scratch(n * sizeof(T), [&](void* s, size_t& bytes) {
+  Times time = time_with_scratch([&](void* s, size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(s, bytes, src.data, dst.data, n);
   });
   return {time, checksum(dst.data, n)};

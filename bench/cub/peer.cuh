@@ -10,6 +10,7 @@
 #include <iostream>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 inline void check(cudaError_t error) {
@@ -98,29 +99,42 @@ struct Array {
   void fill(int seed, int words = 1) { generate<<<(n + 255) / 256, 256>>>(data, n, seed, words); }
 };
 
-template <class T>
-uint64_t checksum(const T* data, int n) {
-  size_t samples = std::min(n, 4096), step = n / samples;
-  std::vector<unsigned char> bytes(samples * sizeof(T));
-  check(cudaMemcpy2D(bytes.data(), sizeof(T), data, step * sizeof(T), sizeof(T), samples, cudaMemcpyDeviceToHost));
+// What the two sides compare of a result.
+struct Digest {
   uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
+  std::vector<double> floats;          // The same elements, if they are floats.
+};
+
+template <class T>
+Digest checksum(const T* data, int n) {
+  size_t count = std::min(n, 4096), step = n / count;
+  std::vector<T> samples(count);
+  check(cudaMemcpy2D(samples.data(), sizeof(T), data, step * sizeof(T), sizeof(T), count, cudaMemcpyDeviceToHost));
+  Digest digest;
+  for (size_t i = 0; i < count * sizeof(T); ++i)
+    digest.hash = (digest.hash ^ ((unsigned char*)samples.data())[i]) * 0x100000001b3;
+  if constexpr (std::is_floating_point_v<T>) digest.floats.assign(samples.begin(), samples.end());
+  return digest;
 }
 
 // ---- Timing ----
 
-// The median time of `call`, on an input of so many bytes, each time after `reset` and with a cold cache.
-double median_microseconds(size_t bytes, const std::function<void()>& reset, const std::function<cudaError_t()>& call);
+// In microseconds: of a call on the GPU's clock, and of a call and a wait on the host's.
+struct Times {
+  double device, wall;
+};
+
+// The median times of `call`, each time after `reset` and with a cold cache.
+Times measure(const std::function<void()>& reset, const std::function<cudaError_t()>& call);
 
 // Times call(scratch, bytes), which like CUB's calls only sets `bytes` if scratch is null. The scratch is allocated
 // off the clock.
 template <class Call>
-double time_with_scratch(size_t input_bytes, Call call, const std::function<void()>& reset = [] {}) {
+Times time_with_scratch(Call call, const std::function<void()>& reset = [] {}) {
   size_t bytes = 0;
   check(call(nullptr, bytes));
   Array<char> scratch(bytes);
-  return median_microseconds(input_bytes, reset, [&] { return call(scratch.data, bytes); });
+  return measure(reset, [&] { return call(scratch.data, bytes); });
 }
 
 // Host memory for the GPU to write a count to. Our calls return their counts to Go in the same way.
@@ -130,8 +144,8 @@ void* answer();
 inline cudaError_t wait_after(cudaError_t error) { return error ? error : cudaStreamSynchronize(0); }
 
 struct Result {
-  double microseconds;
-  uint64_t checksum;
+  Times times;
+  Digest digest;
 };
 
 // Each family's file adds its cells before main starts.

@@ -10,7 +10,7 @@ void add_keys(const std::string& name, int words = 1) {
   cells["radix/" + name] = [=](int n) -> Result {
     Array<T> keys(n), spare(n);
     cub::DoubleBuffer<T> sides;
-    double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+    Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
       sides = {keys.data, spare.data};
       return cub::DeviceRadixSort::SortKeys(scratch, bytes, sides, n);
     }, [&] { keys.fill(1, words); });
@@ -23,7 +23,7 @@ void add_pairs(const std::string& name) {
   cells["radix-pairs/" + name] = [](int n) -> Result {
     Array<T> keys(n), spare_keys(n), values(n), spare_values(n);
     cub::DoubleBuffer<T> key_sides, value_sides;
-    double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+    Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
       key_sides = {keys.data, spare_keys.data};
       value_sides = {values.data, spare_values.data};
       return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_sides, value_sides, n);

@@ -7,7 +7,7 @@ namespace {
 
 // As in ../segmented_sort.go.
 std::vector<int32_t> offsets_of(const std::string& layout, int n) {
-  int mean = layout == "mean-256" ? 256 : layout == "few-large" ? std::max(1, n / 64) : 16;
+  int mean = layout == "uneven" ? 16 : layout == "few-large" ? std::max(1, n / 64) : std::stoi(layout.substr(5));
   std::vector<int32_t> offsets{0, layout == "uneven" ? n / 8 : 0};
   for (uint64_t state = 1; offsets.back() < n;) {
     state = state * 6364136223846793005 + 1442695040888963407;
@@ -19,14 +19,14 @@ std::vector<int32_t> offsets_of(const std::string& layout, int n) {
 // `sort` takes CUB's arguments. Double buffers spare it a copy.
 template <class T, class Sort>
 void add(const std::string& name, Sort sort) {
-  for (std::string layout : {"mean-256", "few-large", "uneven"})
+  for (std::string layout : {"mean-8", "mean-64", "mean-256", "mean-4096", "mean-65536", "few-large", "uneven"})
     cells[name + "/" + layout] = [=](int n) -> Result {
       std::vector<int32_t> on_host = offsets_of(layout, n);
       Array<int32_t> offsets(on_host.size());
       check(cudaMemcpy(offsets.data, on_host.data(), offsets.n * sizeof(int32_t), cudaMemcpyHostToDevice));
       Array<T> keys(n), spare(n);
       cub::DoubleBuffer<T> buffers;
-      double time = time_with_scratch(n * sizeof(T), [&](void* scratch, size_t& bytes) {
+      Times time = time_with_scratch([&](void* scratch, size_t& bytes) {
         buffers = {keys.data, spare.data};
         return sort(scratch, bytes, buffers, n, int(offsets.n - 1), offsets.data, offsets.data + 1);
       }, [&] { keys.fill(1); });

@@ -65,8 +65,8 @@ Result transform(int n, int offset, bool in_place, F f) {
     else if constexpr (inputs == 2) return cuda::std::make_tuple(x, y);
     else return cuda::std::make_tuple(x, y, z);
   }();
-  double time = median_microseconds(
-      n * sizeof(T), [&] { if (in_place) a.fill(1); },
+  Times time = measure(
+      [&] { if (in_place) a.fill(1); },
       [&] { return cub::DeviceTransform::Transform(sources, to, Count(n), f); });
   return {time, checksum(to, n)};
 }

@@ -3,26 +3,25 @@ package report
 import (
 	"encoding/csv"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // A run is saved as two files: one with a row for each time, and one with the setting.
 const timesFile, settingFile = "times.csv", "setting.txt"
 
-var header = []string{"workload", "log2 n", "measure", "microseconds", "algorithm"}
+var header = []string{"workload", "n", "measure", "microseconds", "algorithm"}
 
 func save(directory string, r Run) error {
 	rows := [][]string{header}
 	for _, c := range r.Cells {
-		for _, v := range append([]Variant{{"CUB", c.CUB}, {"tuned", c.Ours}, {"wall", c.Wall}}, c.Variants...) {
+		sides := []Variant{{"CUB", c.CUB.Device}, {"CUB wall", c.CUB.Wall}, {"tuned", c.Ours.Device}, {"wall", c.Ours.Wall}}
+		for _, v := range append(sides, c.Variants...) {
 			elapsed := fmt.Sprintf("%.2f", v.Time.Seconds()*1e6)
-			rows = append(rows, []string{c.Workload, strconv.Itoa(c.Power), v.Name, elapsed, c.Algorithm})
+			rows = append(rows, []string{c.Workload, strconv.Itoa(int(c.Length)), v.Name, elapsed, c.Algorithm})
 		}
 	}
 	var times strings.Builder
@@ -61,7 +60,7 @@ func load(directory string) (Run, error) {
 // addRow relies on the rows of a cell being adjacent, as save writes them.
 func (r *Run) addRow(row []string) error {
 	workload, measure, algorithm := row[0], row[2], row[4]
-	power, err := strconv.Atoi(row[1])
+	length, err := ParseLength(row[1])
 	if err != nil {
 		return err
 	}
@@ -69,19 +68,21 @@ func (r *Run) addRow(row []string) error {
 	if err != nil {
 		return err
 	}
-	elapsed := time.Duration(math.Round(µs * float64(time.Microsecond)))
+	elapsed := Microseconds(µs)
 
-	if n := len(r.Cells); n == 0 || r.Cells[n-1].Workload != workload || r.Cells[n-1].Power != power {
-		r.Cells = append(r.Cells, Cell{Algorithm: algorithm, Workload: workload, Power: power})
+	if n := len(r.Cells); n == 0 || r.Cells[n-1].Workload != workload || r.Cells[n-1].Length != length {
+		r.Cells = append(r.Cells, Cell{Algorithm: algorithm, Workload: workload, Length: length})
 	}
 	c := &r.Cells[len(r.Cells)-1]
 	switch measure {
 	case "CUB":
-		c.CUB = elapsed
+		c.CUB.Device = elapsed
+	case "CUB wall":
+		c.CUB.Wall = elapsed
 	case "tuned":
-		c.Ours = elapsed
+		c.Ours.Device = elapsed
 	case "wall":
-		c.Wall = elapsed
+		c.Ours.Wall = elapsed
 	default:
 		c.Variants = append(c.Variants, Variant{measure, elapsed})
 	}

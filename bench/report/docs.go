@@ -98,53 +98,62 @@ func evaluate(call string, figures template.FuncMap) (string, error) {
 func (r Run) figures() template.FuncMap {
 	ofCell := func(text func(Cell) string) any {
 		return func(workload string, power int) (string, error) {
-			c, ok := r.cell(workload, power)
+			c, ok := r.cell(workload, 1<<power)
 			if !ok {
 				return "", fmt.Errorf("%s was not timed at 2^%d", workload, power)
 			}
 			return text(c), nil
 		}
 	}
+	distinct := r.distinct()
 	return template.FuncMap{
-		"families": r.familyTable,
-		"headline": r.headlineTable,
-		"losses":   r.lossTable,
+		"summary":   r.summaryTable,
+		"families":  r.familyTable,
+		"headline":  r.headlineTable,
+		"losses":    r.lossTable,
+		"overheads": r.overheadTable,
+
+		"cells":      func() int { return len(distinct.Cells) },
+		"cellsUnder": distinct.countUnder,
+		"median":     func() string { return twoDecimals(median(distinct.each(Cell.ratio))) },
+		"wallMedian": func() string { return twoDecimals(median(distinct.each(Cell.wallRatio))) },
+		"worst":      func() string { return twoDecimals(slices.Min(distinct.each(Cell.ratio))) },
 
 		"ratio":     ofCell(func(c Cell) string { return twoDecimals(c.ratio()) }),
-		"cub":       ofCell(func(c Cell) string { return microseconds(c.CUB) }),
-		"ours":      ofCell(func(c Cell) string { return microseconds(c.Ours) }),
-		"wall":      ofCell(func(c Cell) string { return microseconds(c.Wall) }),
+		"cub":       ofCell(func(c Cell) string { return microseconds(c.CUB.Device) }),
+		"ours":      ofCell(func(c Cell) string { return microseconds(c.Ours.Device) }),
+		"cubWall":   ofCell(func(c Cell) string { return microseconds(c.CUB.Wall) }),
+		"wall":      ofCell(func(c Cell) string { return microseconds(c.Ours.Wall) }),
 		"ratioOver": r.ratioOver,
 
-		"mean":   func(power int, without ...string) string { return twoDecimals(r.familyMean(power, without...)) },
-		"meanOf": r.meanOf,
+		"meanOf":   r.summarizing(geometricMean),
+		"medianOf": r.summarizing(median),
+		"worstOf":  r.summarizing(slices.Min),
 	}
 }
 
 // ratioOver returns the time of one of a cell's variants over ours.
 func (r Run) ratioOver(variant, workload string, power int) (string, error) {
-	c, _ := r.cell(workload, power)
+	c, _ := r.cell(workload, 1<<power)
 	elapsed, ok := c.variant(variant)
 	if !ok {
 		return "", fmt.Errorf("%s at 2^%d has no variant %q", workload, power, variant)
 	}
-	return twoDecimals(float64(elapsed) / float64(c.Ours)), nil
+	return twoDecimals(float64(elapsed) / float64(c.Ours.Device)), nil
 }
 
-// meanOf returns the geometric mean of the ratios, at one length, of the workloads that match a regular expression.
-func (r Run) meanOf(pattern string, power int) (string, error) {
-	workloads, err := regexp.Compile(pattern)
-	if err != nil {
-		return "", err
-	}
-	var cells []Cell
-	for _, c := range r.Cells {
-		if c.Power == power && workloads.MatchString(c.Workload) {
-			cells = append(cells, c)
+// summarizing returns the figure that summarizes the ratios, at one length, of the workloads that match a regular
+// expression.
+func (r Run) summarizing(summary func([]float64) float64) func(pattern string, power int) (string, error) {
+	return func(pattern string, power int) (string, error) {
+		workloads, err := regexp.Compile(pattern)
+		if err != nil {
+			return "", err
 		}
+		ratios := r.where(func(c Cell) bool { return c.Length == 1<<power && workloads.MatchString(c.Workload) }).each(Cell.ratio)
+		if ratios == nil {
+			return "", fmt.Errorf("no workload that matches %s was timed at 2^%d", pattern, power)
+		}
+		return twoDecimals(summary(ratios)), nil
 	}
-	if cells == nil {
-		return "", fmt.Errorf("no workload that matches %s was timed at 2^%d", pattern, power)
-	}
-	return twoDecimals(geometricMean(cells)), nil
 }

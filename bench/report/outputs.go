@@ -17,7 +17,7 @@ import (
 
 // outputFiles are in docs/results. Each holds what one command printed, which the page that shows its figures names.
 var outputFiles = []string{
-	"cliffs.txt", "cuda.txt", "examples.txt", "host.txt", "queries.txt", "ranks.txt", "scale.txt", "sweep.txt", "tables.txt",
+	"cliffs.txt", "cpu.txt", "cuda.txt", "examples.txt", "host.txt", "queries.txt", "ranks.txt", "scale.txt", "sweep.txt", "tables.txt",
 	"tables-cpu.txt", "terasort.txt",
 }
 
@@ -50,6 +50,9 @@ func (o outputs) figures() template.FuncMap {
 
 		"roundTrips": o.roundTripTable,
 		"programs":   o.programTable,
+		"cpuCells":   o.cpuTable,
+		"cpuGrid":    o.cpuGrid,
+		"cpuSummary": o.cpuSummary,
 		"cliffs":     o.cliffTable,
 		"tableCalls": o.tableCallTable,
 	}
@@ -128,9 +131,6 @@ func (o outputs) speedup(slow, fast string) (string, error) {
 	after, err := o.metric(fast, "ns/op")
 	return fmt.Sprintf("%.1fx", before/after), err
 }
-
-// median returns the middle value, or the greater of the two in the middle.
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // threeDigits keeps three significant digits, and all that stand before the point.
 func threeDigits(x float64) string {

@@ -22,6 +22,8 @@ BenchmarkScan/[2]uint8       1    0.200 ms   2.00 slowdown  0.90 first-s
 BenchmarkTables/4-groups/GroupBy/uniform  1    2.000 ms   3.00 slowdown  0.90 first-s
 BenchmarkTables/4-groups/GroupBy/Zipf     1    5.000 ms   7.50 slowdown  0.90 first-s
 BenchmarkTables/4-groups/GroupBy/one-key  1    1.000 ms   1.50 slowdown  0.90 first-s
+BenchmarkCPU/sum/int32    1  2.00 baseline-ms  4.00 ms  0.50 ratio
+BenchmarkCPU/sort/uint64  1  9.00 baseline-ms  6.00 ms  1.50 ratio
 `
 
 func TestOutputsGiveFigures(t *testing.T) {
@@ -36,6 +38,9 @@ func TestOutputsGiveFigures(t *testing.T) {
 		`printedTime "took ([^,]*),"`: "22.2 ms",
 		`programs`:                    "| heat/For | 0.200 | 0.400 | 0.50 |\n",
 		`cliffs`:                      "| Scan | 3 | 1 | 7.00 | `[3]uint8` | 0.90 |\n",
+		`cpuCells "CPU" "C++"`:        "| sum/int32 | 2.00 | 4.00 | 0.50 |\n| sort/uint64 |",
+		`cpuGrid "CPU"`:               "| sum | 0.50 (4.00) |  |\n| sort |  | 1.50 (6.00) |\n",
+		`cpuSummary "CPU"`:            "1.00x in the median and 0.50x at worst",
 		`tableCalls "Tables"`:         "|\n| 4-groups | GroupBy | 2.00 | 3.00 | 5.00 |\n",
 	} {
 		got, err := evaluate(call, sampleOutputs.figures())
@@ -44,7 +49,7 @@ func TestOutputsGiveFigures(t *testing.T) {
 	}
 	for _, call := range []string{
 		`time "Queue"`, `speed "Queue/bare"`, `speedup "Sort" "Unknown"`, `printed "gpu: (.*)"`, `printed "cpu"`,
-		`printedTime "cpu: (.*)"`, `roundTrips "Unknown"`,
+		`printedTime "cpu: (.*)"`, `roundTrips "Unknown"`, `cpuGrid "Unknown"`,
 	} {
 		_, err := evaluate(call, sampleOutputs.figures())
 		assert.Error(t, err, call)

@@ -8,6 +8,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,11 +25,24 @@ type Run struct {
 // Cell holds the times of one workload at one length.
 type Cell struct {
 	Algorithm, Workload string
-	Power               int           // The length is 2^Power.
-	CUB, Ours           time.Duration // On the GPU's clock.
-	Wall                time.Duration // Of our call and a Sync, as Go sees them.
+	Length              Length
+	CUB, Ours           Times
 	Variants            []Variant
 }
+
+// Times is how long one side takes.
+type Times struct {
+	Device time.Duration // On the GPU's clock.
+	Wall   time.Duration // Of the call and a wait for it, on the host's clock.
+}
+
+// Microseconds returns so many µs as a Duration.
+func Microseconds(µs float64) time.Duration {
+	return time.Duration(math.Round(µs * float64(time.Microsecond)))
+}
+
+// ComparatorRead is the algorithm of the cells in which MergeSort may sort by the keys that its comparator compares.
+const ComparatorRead = "MergeSort with its comparator read"
 
 // Variant is the time of another way to do a cell's work.
 type Variant struct {
@@ -45,7 +59,8 @@ const (
 
 var launchVariants = []string{LaunchOff, Chained, ChainedLaunchOff}
 
-func (c Cell) ratio() float64 { return float64(c.CUB) / float64(c.Ours) }
+func (c Cell) ratio() float64     { return float64(c.CUB.Device) / float64(c.Ours.Device) }
+func (c Cell) wallRatio() float64 { return float64(c.CUB.Wall) / float64(c.Ours.Wall) }
 
 func (c Cell) variant(name string) (time.Duration, bool) {
 	for _, v := range c.Variants {
@@ -58,8 +73,8 @@ func (c Cell) variant(name string) (time.Duration, bool) {
 
 // Line describes the cell on one line. scratch is its scratch memory over the size of its input.
 func (c Cell) Line(scratch float64) string {
-	line := fmt.Sprintf("%-30s 2^%d %5.2fx  CUB %s µs, ours %s, wall %s", c.Workload, c.Power, c.ratio(),
-		microseconds(c.CUB), microseconds(c.Ours), microseconds(c.Wall))
+	line := fmt.Sprintf("%-30s %10v %5.2fx  CUB %s µs, ours %s; wall %s, %s", c.Workload, c.Length, c.ratio(),
+		microseconds(c.CUB.Device), microseconds(c.Ours.Device), microseconds(c.CUB.Wall), microseconds(c.Ours.Wall))
 	if scratch > 0 {
 		line += fmt.Sprintf(", scratch %.3f", scratch)
 	}
@@ -78,22 +93,32 @@ func microseconds(d time.Duration) string {
 	return strconv.FormatFloat(d.Seconds()*1e6, 'f', decimals, 64)
 }
 
-func (r Run) cell(workload string, power int) (Cell, bool) {
+func (r Run) cell(workload string, n Length) (Cell, bool) {
 	for _, c := range r.Cells {
-		if c.Workload == workload && c.Power == power {
+		if c.Workload == workload && c.Length == n {
 			return c, true
 		}
 	}
 	return Cell{}, false
 }
 
-// powers returns the lengths that were timed, in ascending order.
-func (r Run) powers() (powers []int) {
+// lengths returns those that were timed, in ascending order.
+func (r Run) lengths() (lengths []Length) {
 	for _, c := range r.Cells {
-		powers = append(powers, c.Power)
+		lengths = append(lengths, c.Length)
 	}
-	slices.Sort(powers)
-	return slices.Compact(powers)
+	slices.Sort(lengths)
+	return slices.Compact(lengths)
+}
+
+// where returns the run with only some of its cells.
+func (r Run) where(keep func(Cell) bool) Run {
+	r.Cells = slices.DeleteFunc(slices.Clone(r.Cells), func(c Cell) bool { return !keep(c) })
+	return r
+}
+
+func (r Run) atPowersOfTwo() Run {
+	return r.where(func(c Cell) bool { return c.Length.IsPowerOfTwo() })
 }
 
 // Write saves a run in a directory: its data, tables.md, summary.md and a chart for each algorithm.
@@ -109,7 +134,7 @@ func Write(directory string, measured Run) error {
 	if err != nil {
 		return err
 	}
-	files := map[string]string{"tables.md": run.tables(), "summary.md": run.familyTable()}
+	files := map[string]string{"tables.md": run.tables(), "summary.md": run.summaryTable() + "\n" + run.familyTable()}
 	for _, g := range run.grids() {
 		files[g.chartFile()] = g.chart(run.Setting)
 	}

@@ -9,7 +9,7 @@ import (
 // tables returns the page with every cell's times.
 func (r Run) tables() string {
 	page := "# Every cell\n\n" + r.Setting + ".\n\n" +
-		"Each cell is **CUB's time over ours**, then our device time and wall time in µs. Other tables are in µs.\n"
+		"Each cell is **CUB's time over ours**, then our device time in µs, and then CUB's wall time / ours. Other tables are in µs.\n"
 	for _, g := range r.grids() {
 		page += "\n## " + g.algorithm + "\n\n" + g.ratioTable()
 		if variants := g.variantTable(); variants != "" {
@@ -47,12 +47,12 @@ func (r Run) grids() []*grid {
 	return all
 }
 
-// ratioTable has each cell's ratio, followed by our device time and wall time.
+// ratioTable has each cell's ratio, followed by our device time and both wall times.
 func (g *grid) ratioTable() string {
 	rows := [][]string{g.heading(g.algorithm)}
 	for _, workload := range g.workloads {
 		rows = append(rows, g.row(workload, workload, func(c Cell) string {
-			return fmt.Sprintf("**%.2f** (%s, %s)", c.ratio(), microseconds(c.Ours), microseconds(c.Wall))
+			return fmt.Sprintf("**%.2f** (%s; %s / %s)", c.ratio(), microseconds(c.Ours.Device), microseconds(c.CUB.Wall), microseconds(c.Ours.Wall))
 		}))
 	}
 	return markdown(rows)
@@ -64,7 +64,7 @@ func (g *grid) variantTable() string {
 	longest := map[string]Cell{}
 	var variants []string
 	for _, c := range g.Cells {
-		if c.Power > longest[c.Workload].Power {
+		if c.Length.IsPowerOfTwo() && c.Length > longest[c.Workload].Length {
 			longest[c.Workload] = c
 		}
 		for _, v := range c.Variants {
@@ -79,7 +79,7 @@ func (g *grid) variantTable() string {
 	rows := [][]string{append([]string{g.algorithm, "n", "CUB", "tuned"}, variants...)}
 	for _, workload := range g.workloads {
 		c := longest[workload]
-		row := []string{workload, fmt.Sprint("2^", c.Power), microseconds(c.CUB), microseconds(c.Ours)}
+		row := []string{workload, c.Length.String(), microseconds(c.CUB.Device), microseconds(c.Ours.Device)}
 		for _, name := range variants {
 			text := ""
 			if elapsed, ok := c.variant(name); ok {
@@ -92,17 +92,13 @@ func (g *grid) variantTable() string {
 	return markdown(rows)
 }
 
-// lossTable lists the cells whose ratio is below long, from 2^24 elements on, or below short for fewer.
-func (r Run) lossTable(long, short float64) string {
+// lossTable lists the cells whose ratio is below a limit.
+func (r Run) lossTable(limit float64) string {
 	rows := [][]string{{"Workload", "n", "Ratio", "CUB, µs", "Ours, µs"}}
-	for _, c := range r.Cells {
-		limit := short
-		if c.Power >= 24 {
-			limit = long
-		}
+	for _, c := range r.distinct().Cells {
 		if c.ratio() < limit {
 			rows = append(rows, []string{
-				c.Workload, fmt.Sprint("2^", c.Power), twoDecimals(c.ratio()), microseconds(c.CUB), microseconds(c.Ours),
+				c.Workload, c.Length.String(), twoDecimals(c.ratio()), microseconds(c.CUB.Device), microseconds(c.Ours.Device),
 			})
 		}
 	}
@@ -110,25 +106,25 @@ func (r Run) lossTable(long, short float64) string {
 }
 
 // heading returns the first row of a table that has a column for each length.
-func (r Run) heading(corner string) []string {
-	row := []string{corner}
-	for _, power := range r.powers() {
-		row = append(row, fmt.Sprint("2^", power))
+func (r Run) heading(corner string) []string { return r.byLength(corner, Length.String) }
+
+// byLength returns the title and then the text for each length.
+func (r Run) byLength(title string, text func(Length) string) []string {
+	row := []string{title}
+	for _, n := range r.lengths() {
+		row = append(row, text(n))
 	}
 	return row
 }
 
 // row returns the title and then the text of the workload's cell at each length, which is blank if it was not timed.
 func (r Run) row(title, workload string, text func(Cell) string) []string {
-	powers := r.powers()
-	row := make([]string, 1+len(powers))
-	row[0] = title
-	for i, power := range powers {
-		if c, ok := r.cell(workload, power); ok {
-			row[1+i] = text(c)
+	return r.byLength(title, func(n Length) string {
+		if c, ok := r.cell(workload, n); ok {
+			return text(c)
 		}
-	}
-	return row
+		return ""
+	})
 }
 
 func twoDecimals(x float64) string { return fmt.Sprintf("%.2f", x) }
