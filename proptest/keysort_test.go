@@ -95,7 +95,7 @@ func spellings() []comparator {
 			switch {
 			case a.Weight < b.Weight:
 				return true
-			default: //nolint:gocritic // It need not come last.
+			default: //nolint:gocritic,staticcheck // It need not come last.
 				return a.Rank < b.Rank
 			case a.Weight > b.Weight:
 				return false
