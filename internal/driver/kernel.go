@@ -66,6 +66,7 @@ func (v Version) lowerPTXVersion(image []byte) []byte {
 // Grid is how a kernel is launched.
 type Grid struct {
 	Blocks, Threads, SharedBytes int
+	Rows                         int // The grid's height, if it has more than one row of so many blocks.
 	// Dependent asks for a programmatic dependent launch: the kernel may start before the previous one in the stream
 	// ends, and must itself wait for that one.
 	Dependent bool
@@ -102,7 +103,7 @@ func (s *Stream) launchAt(kernel Kernel, grid Grid, parameter uintptr) error {
 	a.parameter = parameter
 	a.attribute.id = programmaticStreamSerialization
 	a.attribute.value[0] = 1
-	a.config.grid = dimensions{uint32(grid.Blocks), 1, 1}
+	a.config.grid = dimensions{uint32(grid.Blocks), uint32(max(1, grid.Rows)), 1}
 	a.config.block = dimensions{uint32(grid.Threads), 1, 1}
 	a.config.sharedBytes = uint32(grid.SharedBytes)
 	a.config.stream = s.handle

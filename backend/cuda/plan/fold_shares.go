@@ -125,8 +125,8 @@ func (p *Plan) addFolding(kernel kernelTemplate, v, earlier level, out foldOutpu
 	}
 	l := p.add(kernel)
 	l.maxInlined = math.MaxInt // The kernel has one copy of each operator.
-	l.limitedOutput("dst", out.dst, true)
-	l.limitedOutput("dst_keys", out.dstKeys, true)
+	l.limitedOutput("dst", out.dst)
+	l.limitedOutput("dst_keys", out.dstKeys)
 	l.input("src", v.src)
 	l.heads(v)
 	l.fold(v.fold)

@@ -35,8 +35,8 @@ func (p *Plan) Runs(dstKeys, dstValues *ranges.Node, heads Flagging, values *ran
 	tiles := max(1, divideUp(n, shape.length()))
 	back := p.lookBack(tiles, 1, sumSize(size, true))
 	l := p.add(runsKernel)
-	l.limitedOutput("key_output", dstKeys, true)
-	l.limitedOutput("value_output", dstValues, true)
+	l.limitedOutput("key_output", dstKeys)
+	l.limitedOutput("value_output", dstValues)
 	l.flaggedKeys(heads)
 	if values == nil {
 		l.begin("measure", lengthsTemplate)

@@ -22,18 +22,18 @@ func (p *Plan) Select(dstKeys, dstValues *ranges.Node, flags Flagging, values *r
 	tiles := max(1, divideUp(n, shape.length()))
 	back := p.lookBack(tiles, 1, 0)
 	l := p.add(selectKernel)
-	l.limitedOutput("key_output", dstKeys, true)
-	l.limitedOutput("value_output", dstValues, true)
+	l.limitedOutput("key_output", dstKeys)
+	l.limitedOutput("value_output", dstValues)
 	l.flaggedKeys(flags)
 	l.optional("values", values, reading)
 	l.pointer("total", p.answer)
 	l.finishPass(shape, tiles, n, back)
 }
 
-// limitedOutput adds an Output of block/compact.cuh. It takes no elements if dst is nil or writes is false.
-func (l *Launch) limitedOutput(name string, dst *ranges.Node, writes bool) {
+// limitedOutput adds an Output of block/compact.cuh. It takes no elements if dst is nil.
+func (l *Launch) limitedOutput(name string, dst *ranges.Node) {
 	length := 0
-	if dst != nil && writes {
+	if dst != nil {
 		length = dst.Len()
 	}
 	l.begin(name, outputTemplate)
@@ -48,36 +48,27 @@ func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
 	p.suppose(&src)
 	shape := p.tunePass(src.Len(), nil, true, src)
 	tiles := max(1, divideUp(src.Len(), shape.length()))
-	back := p.lookBack(tiles, len(tests), 0)
-	add := func(writes bool, knownSizes, sizes uint64) {
-		l := p.add(splitKernel)
-		l.limitedOutput("first_output", parts[0], writes)
-		if len(tests) == 2 {
-			l.limitedOutput("middle_output", parts[1], writes)
-		} else {
-			l.limitedOutput("middle_output", nil, false)
-		}
-		l.limitedOutput("last_output", parts[len(tests)], writes)
-		l.input("src", src)
-		l.rule("first_rule", satisfies(tests[0]))
-		if len(tests) == 2 {
-			l.rule("middle_rule", satisfies(tests[1]))
-		} else {
-			l.placeholder("middle_rule", absentTemplate)
-		}
-		l.pointer("known_sizes", knownSizes)
-		l.pointer("sizes", sizes)
-		l.finishPass(shape, tiles, src.Len(), back)
+	rows := 1
+	if len(parts) == 1 { // See Split in device/select.cuh.
+		parts, rows = slices.Repeat(parts, len(tests)+1), 2
 	}
-	var sizes uint64
-	if len(parts) == 1 {
-		// A first launch only fills the count tree and finds the parts' sizes, which say where each part starts. The
-		// second then finds every count ready.
-		parts = slices.Repeat(parts, len(tests)+1)
-		sizes = p.reserve(3 * indexBytes)
-		shape.releasesEarly = tiles <= p.target.Multiprocessors
-		add(false, 0, sizes)
-		shape.releasesEarly = false
+	back := p.lookBack(max(tiles, rows), len(tests), 0) // A second row needs the tree even for one tile.
+	l := p.add(splitKernel)
+	l.Grid.Rows = rows
+	l.limitedOutput("first_output", parts[0])
+	if len(tests) == 2 {
+		l.limitedOutput("middle_output", parts[1])
+	} else {
+		l.limitedOutput("middle_output", nil)
 	}
-	add(true, sizes, p.answer)
+	l.limitedOutput("last_output", parts[len(tests)])
+	l.input("src", src)
+	l.rule("first_rule", satisfies(tests[0]))
+	if len(tests) == 2 {
+		l.rule("middle_rule", satisfies(tests[1]))
+	} else {
+		l.placeholder("middle_rule", absentTemplate)
+	}
+	l.pointer("sizes", p.answer)
+	l.finishPass(shape, tiles, src.Len(), back)
 }

@@ -24,7 +24,8 @@ DEVICE void sort_own_segments(Ptr output, Ptr input, unsigned heads, Less less) 
 // Like sort_tile, but for a tile of segments. Bit i of `heads` is set if the thread's item i is a head.
 //
 // When two runs are merged, only the segment that straddles their boundary is out of order. So only that is merged, in
-// place, by as many of the pair's first threads as it takes.
+// place, by as many of the pair's first threads as it takes. If none of the straddling segments is longer than one
+// thread's items, no two boundaries share one, and a single level merges them all.
 template <class Shape, class T, class Ptr, class Less>
 DEVICE void sort_segments(Ptr output, Ptr input, int count, unsigned heads, Less less) {
   constexpr int kItems = Shape::kItems;
@@ -42,21 +43,30 @@ DEVICE void sort_segments(Ptr output, Ptr input, int count, unsigned heads, Less
   last_head[thread] = heads ? own + highest_bit(heads) : 0;
   sort_own_segments<kItems, T>(output + own, input + own, heads, less);
 
+  // The segment that straddles a boundary is [begin, end), and the boundary is at `middle`.
+  int middle = own, rank = 0;
+  int end = thread > 0 ? first_head[thread] : middle;
+  int begin = end > middle ? last_head[thread - 1] : middle;
+  const bool all_short = __syncthreads_and(end - begin <= kItems);
+
 #pragma unroll 1
   for (int width = 1; width * kItems < count; width *= 2) {  // A run is the items of `width` threads.
-    int first = thread & -(2 * width);
-    int middle = (first + width) * kItems;
-    int before = last_head[first + width - 1];
-    int after = first_head[first + width];
-    if (thread & width) last_head[thread] = max(int(last_head[thread]), before);
-    else first_head[thread] = min(int(first_head[thread]), after);
+    if (!all_short) {
+      int first = thread & -(2 * width);
+      int before = last_head[first + width - 1];
+      int after = first_head[first + width];
+      if (thread & width) last_head[thread] = max(int(last_head[thread]), before);
+      else first_head[thread] = min(int(first_head[thread]), after);
 
-    // The straddling segment is [begin, end), clipped to the pair of runs.
-    int end = min(after, middle + width * kItems);
-    int begin = end > middle ? max(before, first * kItems) : middle;
-    int rank = (thread - first) * kItems;
+      // The segment is clipped to the pair of runs.
+      middle = (first + width) * kItems;
+      end = min(after, middle + width * kItems);
+      begin = end > middle ? max(before, first * kItems) : middle;
+      rank = (thread - first) * kItems;
+    }
     merge_level<Shape, T, true>(output + (begin + rank), {output + begin, middle - begin},
                                 {output + middle, end - middle}, rank, Scope::kBlock, less);
+    if (all_short) break;
   }
 }
 

@@ -72,7 +72,9 @@ struct Totals {
     template <class Work>
     DEVICE void measure(const Totals& of, Heads<Shape> heads, int count, SumTree tree, Faults* faults, Work meanwhile) {
       Combiner<F> op{of.f, faults};
-      reduce_runs<Shape>(this->cells, count, heads.own, tree, op, scan, meanwhile);
+      start_runs<Shape>(this->cells, count, heads.own, tree, op, scan);
+      meanwhile();
+      finish_runs<Shape>(this->cells, heads.own, tree, op, scan);
       if (Shape::is_last() && threadIdx.x == 0) {  // A tile has room for one element past its end.
         Sum<T, true> all;
         scan.through_tile(all, op);

@@ -49,11 +49,12 @@ DEVICE void scan_tile(Cell<T>* tile, int count, Mask heads, const Init& init, Su
   });
 }
 
-// Reduces the runs of a tile of at least one element. Each head is replaced by the sum of the run before it. This calls
-// `meanwhile` before it waits for the earlier tiles.
-template <class Shape, class T, class Op, class Work>
-DEVICE void reduce_runs(Cell<T>* tile, int count, Mask heads, SumTree tree, Op op,
-                        GridScan<Shape::kThreads, Sum<T, true>>& scan, Work meanwhile) {
+// These two reduce the runs of a tile of at least one element. Each head is replaced by the sum of the run before it. The
+// first publishes the tile's sum, which is all that a tile must do if no run ends in it. The second waits for earlier tiles.
+
+template <class Shape, class T, class Op>
+DEVICE void start_runs(Cell<T>* tile, int count, Mask heads, SumTree tree, Op op,
+                       GridScan<Shape::kThreads, Sum<T, true>>& scan) {
   Cell<T>* items = tile + Shape::first_position();
   Cell<T> item;
   Cell<T>& own = scan.in_tile.value;
@@ -65,7 +66,11 @@ DEVICE void reduce_runs(Cell<T>* tile, int count, Mask heads, SumTree tree, Op o
   });
   scan.in_tile.heads = heads;
   scan.start(tree, Shape::busy_threads(count), op);
-  meanwhile();
+}
+
+template <class Shape, class T, class Op>
+DEVICE void finish_runs(Cell<T>* tile, Mask heads, SumTree tree, Op op, GridScan<Shape::kThreads, Sum<T, true>>& scan) {
+  Cell<T>* items = tile + Shape::first_position();
   scan.finish_run(tree, op);
 
   // Only the run before a thread's first head began in another thread.

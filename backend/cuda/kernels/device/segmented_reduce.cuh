@@ -110,8 +110,10 @@ struct ReduceSegments : SegmentKernel<Dst, Src, AllSegments, Init, F, Shape> {
     // Leave each segment's sum at the position where the segment ends.
     const Combiner<F> op{this->f, faults};
     GridScan<Shape::kThreads, Sum<T, true>> scan{};
-    reduce_runs<Shape>(values.cells, max(tile.count, 1), heads, this->pass.sum_tree, op, scan, [] {});
-    if (threadIdx.x == 0 && tile.count > 0 && tile.ends > 0) {  // This serves a segment that ends where the tile does.
+    start_runs<Shape>(values.cells, max(tile.count, 1), heads, this->pass.sum_tree, op, scan);
+    if (tile.ends == 0) return;
+    finish_runs<Shape>(values.cells, heads, this->pass.sum_tree, op, scan);
+    if (threadIdx.x == 0 && tile.count > 0) {  // This serves a segment that ends where the tile does.
       Sum<T, true> all;
       scan.through_tile(all, op);
       values.cells[tile.count] = all.value;

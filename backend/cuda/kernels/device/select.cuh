@@ -52,6 +52,9 @@ struct Select {
 
 // Sends each element to the first part whose rule it meets, or else to the last part, and stores the parts' sizes.
 // With two parts, the second rule and the middle output are Absent.
+//
+// If the grid has two rows, the outputs are all one range, in which each part follows the one before. The first row,
+// which a GPU starts first, then only counts. From all its counts the second row learns where each part starts.
 template <class FirstOutput, class MiddleOutput, class LastOutput, class Src, class FirstRule, class MiddleRule,
           class Shape>
 struct Split {
@@ -65,9 +68,6 @@ struct Split {
   Src src;
   FirstRule first_rule;
   MiddleRule middle_rule;
-  // If this is not null, an earlier launch has filled the count tree and found the parts' sizes. The outputs are then
-  // all one range, in which each part follows the one before.
-  const Index* known_sizes;
   Index* sizes;
   SinglePass<Shape::kLeaves> pass;
 
@@ -77,9 +77,6 @@ struct Split {
     const int count = Shape::count(pass.n);
     Tile tile(dynamic_shared(), src, Shape::begin(), count, false, faults);
     PositionList<Shape> list(dynamic_shared() + Tile::kBytes);
-    Index starts[kRules + 1] = {};
-#pragma unroll
-    for (int part = 0; part < kRules; ++part) starts[part + 1] = known_sizes ? starts[part] + known_sizes[part] : 0;
     pass.fetch_ahead(Shape::begin(), count);
     pass.clear_stale();
     await_stages(tile);
@@ -98,7 +95,8 @@ struct Split {
     // List them part by part, and count them over the grid.
     GridCount<Shape::kThreads, kRules> counts;
     counts.count_tile(__popc(flags[0]), kRules == 2 ? __popc(flags[1]) : 0);
-    if (!known_sizes) counts.publish(pass.count_tree);
+    if (blockIdx.y == 0) counts.publish(pass.count_tree);
+    if (blockIdx.y + 1 < gridDim.y) return;
     const bool writes = first_output.length | middle_output.length | last_output.length;
     if (!writes && !Shape::is_last()) return;
 
@@ -110,13 +108,16 @@ struct Split {
       ranks[part + 1] = ranks[part] + size(part, count, [&](int kind) { return counts.in_tile(kind); });
     }
     counts.look_back(pass.count_tree);
+    if (blockIdx.y > 0) counts.look_at_row(pass.count_tree);
     __syncthreads();
 
     // Store each part's elements after those of the earlier tiles.
+    Index start = 0;
     auto write = [&](const auto& output, int part) {
       Index earlier = size(part, Shape::begin(), [&](int kind) { return counts.before_tile(kind); });
       int own = ranks[part + 1] - ranks[part];
-      output.copy(starts[part] + earlier, own, faults, tile, list, ranks[part]);
+      output.copy(start + earlier, own, faults, tile, list, ranks[part]);
+      if (blockIdx.y > 0 && part < kRules) start += counts.in_row(part);
       if (Shape::is_last() && threadIdx.x == 0) sizes[part] = earlier + own;
     };
     write(first_output, 0);

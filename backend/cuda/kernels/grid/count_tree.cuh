@@ -25,7 +25,8 @@ struct CountTree {
 
   // A warp adds the tile's count to its leaf and that leaf's ancestors, with a lane for each level that the grid needs.
   DEVICE void add(int kind, int kinds, int count) const {
-    if (int level = lane_id(); level < kLevels && (gridDim.x - 1) >> kLevelBits * level)
+    const unsigned awaited = gridDim.y > 1 ? gridDim.x : gridDim.x - 1;  // A second row waits for the last tile too.
+    if (int level = lane_id(); level < kLevels && awaited >> kLevelBits * level)
       atomicAdd(locate(level, blockIdx.x >> kLevelBits * level, kinds) + kind, 1ull << kCountBits | count);
   }
 
@@ -75,11 +76,23 @@ class GridCount {
     for (int kind = 0; kind < kinds; ++kind) tree.add(kind, kinds, in_tile(kind));
   }
 
-  // Waits for the earlier tiles. A barrier must come before before_tile. One warp reads each level, starting with the
-  // second warp, since a GridScan in the same kernel keeps the first busy.
-  DEVICE void look_back(CountTree tree) const {
-    for (int level = (warp_id() + kWarps - 1) % kWarps; level < CountTree::kLevels; level += kWarps) {
-      const unsigned end = blockIdx.x >> kLevelBits * level;
+  // Waits for the earlier tiles. A barrier must come before before_tile. It starts with the second warp, since a
+  // GridScan in the same kernel keeps the first busy.
+  DEVICE void look_back(CountTree tree) const { sum_tiles<kEarlier>(tree, blockIdx.x, 1); }
+  DEVICE Index before_tile(int kind = 0) const { return total<kEarlier>(kind); }
+
+  // The same for all tiles. Only a second row of blocks may wait for those.
+  DEVICE void look_at_row(CountTree tree) const { sum_tiles<kAll>(tree, gridDim.x, kWarps / 2); }
+  DEVICE Index in_row(int kind) const { return total<kAll>(kind); }
+
+ private:
+  enum Tiles { kEarlier, kAll };
+
+  // Waits for the first `tiles` tiles. One warp reads each level, from `first_warp` on.
+  template <Tiles which>
+  static DEVICE void sum_tiles(CountTree tree, unsigned tiles, int first_warp) {
+    for (int level = (warp_id() + kWarps - first_warp) % kWarps; level < CountTree::kLevels; level += kWarps) {
+      const unsigned end = tiles >> kLevelBits * level;
       const unsigned first = level + 1 < CountTree::kLevels ? end & -kWarpSize : 0;
       Address sums[kinds] = {};
 #pragma unroll 1
@@ -89,27 +102,27 @@ class GridCount {
         // The sum is taken in two halves, each of which fits in 32 bits.
         Address low = sum_of_lanes(sums[kind] & 0xffffff);
         Address high = sum_of_lanes(sums[kind] >> 24);
-        if (lane_id() == 0) of_level(kind)[level] = low + (high << 24);
+        if (lane_id() == 0) of_level<which>(kind)[level] = low + (high << 24);
       }
     }
   }
 
-  // The count of all earlier tiles.
-  DEVICE Index before_tile(int kind = 0) const {
+  template <Tiles which>
+  static DEVICE Index total(int kind) {
     Index sum = 0;
 #pragma unroll
-    for (int level = 0; level < CountTree::kLevels; ++level) sum += of_level(kind)[level];
+    for (int level = 0; level < CountTree::kLevels; ++level) sum += of_level<which>(kind)[level];
     return sum;
   }
 
- private:
-  static DEVICE int unpack(unsigned counts, int kind) {
-    return kinds == 1 ? counts : counts >> kKindBits * kind & ((1 << kKindBits) - 1);
-  }
-
+  template <Tiles>
   static DEVICE Index* of_level(int kind) {
     __shared__ Index sums[kinds][CountTree::kLevels];
     return sums[kind];
+  }
+
+  static DEVICE int unpack(unsigned counts, int kind) {
+    return kinds == 1 ? counts : counts >> kKindBits * kind & ((1 << kKindBits) - 1);
   }
 
   unsigned before_, tile_;
