@@ -41,17 +41,17 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 		}
 	}
 	fail := func(err error) { failure.CompareAndSwap(nil, &err) }
-	// Helpers carry the caller's labels, so that deadlock detection knows which call their operators run inside.
-	var labels []callstack.Label
-	// Helpers start each other in a tree, so that few are woken if the work is soon gone.
-	var recruit func(count int)
-	recruit = func(count int) {
-		if count > 0 && next.Load() < uint64(n) {
-			helpers.Go(func() {
-				recruit(count / 2)
-				recruit((count - 1) / 2)
+	recruit := func(count int) {
+		// Helpers carry the caller's labels, so that deadlock detection knows which call their operators run inside.
+		labels := callstack.Labels()
+		help := func() {
+			if next.Load() < uint64(n) {
 				callstack.WithAll(labels, func() { runOperators(fail, func() { finish(newWorker()) }) })
-			})
+			}
+		}
+		// The caller starts them all. If helpers started each other, the last would be running three times as late.
+		for range count {
+			helpers.Go(help)
 		}
 	}
 
@@ -65,8 +65,7 @@ func inParallel(n int, newWorker func() func(lo, hi int)) error {
 				return
 			}
 		}
-		if count := min(cores, n) - 1; count > 0 {
-			labels = callstack.Labels()
+		if count := min(cores, n) - 1; count > 0 && next.Load() < uint64(n) {
 			recruit(count)
 		}
 		finish(work)

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"encoding/binary"
 	"reflect"
 
 	"golang.org/x/exp/constraints"
@@ -83,6 +84,10 @@ func scanNumbers[O operator, T number](out, values []T, heads flags) {
 	out[0] = sum
 	if heads == nil {
 		i := 1
+		if len(op) == len(plus{}) && reflect.TypeFor[T]().Size() == 1 {
+			i += sumBytes(memory.Bytes(out[1:]), memory.Bytes(values[1:]), byte(sum))
+			sum = out[i-1]
+		}
 		for ; i < len(values)-3; i += 4 { // Only one operation in four waits for the one before.
 			to, x := (*[4]T)(out[i:i+4:i+4]), (*[4]T)(values[i:i+4:i+4])
 			a := x[0]
@@ -108,6 +113,21 @@ func scanNumbers[O operator, T number](out, values []T, heads flags) {
 		}
 		out[i] = sum
 	}
+}
+
+// sumBytes writes the running sums of the values that fill words, starting from sum, and returns how many those are.
+func sumBytes(out, values []byte, sum byte) (done int) {
+	// A word is taken as four lanes of 16 bits, in which the sums cannot overflow.
+	const lows, ones = 0x00ff00ff00ff00ff, 0x0001000100010001
+	carry := uint64(sum)
+	for ; done+8 <= len(values); done += 8 {
+		word := binary.LittleEndian.Uint64(values[done:])
+		even, odd := word&lows, word>>8&lows
+		throughOdd := (even + odd + carry) * ones
+		binary.LittleEndian.PutUint64(out[done:], throughOdd&lows<<8|(throughOdd-odd)&lows)
+		carry = throughOdd >> 48 & 0xff
+	}
+	return done
 }
 
 func prependNumbers[O operator, T number](out, values, prefix []T) {

@@ -26,8 +26,8 @@ func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
 }
 
 // A stream has a little scratch of its own, which serves each call in turn. Memory from the pool costs the GPU most of a
-// microsecond, which a short call notices.
-const ownScratchSize, scratchAlignment = 16 << 10, 256
+// microsecond and the host several, which a short call notices.
+const ownScratchSize, scratchAlignment = 1 << 20, 256
 
 // allocateScratch allocates memory for the current call.
 func (b *Backend) allocateScratch(size int) (address uint64, err error) {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"math/bits"
 	"reflect"
 
 	"github.com/warpvec/warpvec/internal/memory"
@@ -33,16 +34,17 @@ type expansion struct {
 func (p *Plan) expand(e expansion) {
 	batches := divideUp(e.pieces, e.shape.length())
 	counts := p.reserve(batches * indexBytes)
-	start := func(kernel token, countsName string) *Launch {
+	start := func(kernel token) *Launch {
 		l := p.add(kernelTemplate{e.header, kernel})
 		e.addJob(l)
 		l.constants(e.shape.threads, e.shape.items)
 		l.index("pieces", e.pieces)
-		l.pointer(countsName, counts)
+		l.pointer("counts", counts)
 		l.faults()
 		return l
 	}
-	l := start(measureBatchesTemplate, "counts")
+	l := start(measureBatchesTemplate)
+	l.word("max_light", uint64(p.maxLightBatch(batches, e.shape)))
 	l.finish(batches, block{threads: e.shape.threads, releasesEarly: batches <= p.target.Multiprocessors})
 
 	if batches > 1 || e.total != 0 {
@@ -56,7 +58,7 @@ func (p *Plan) expand(e expansion) {
 		l.finish(1, block{threads: shape.threads, releasesEarly: true})
 	}
 
-	l = start(expandTemplate, "batch_ends")
+	l = start(expandTemplate)
 	l.constants(e.shape.minShare, maxExpandShare)
 	l.word("limit", uint64(e.limit))
 	blocks := divideUp(e.expected, e.shape.minShare) + divideUp(batches*e.shape.length(), e.shape.minShare)
@@ -82,13 +84,13 @@ func (p *Plan) CopyBatched(dsts, srcs []*memory.Region) {
 	}
 	// Treat them as pieces of one range, which is all of memory.
 	word := wordFor(dsts[0].Buffer.ElementSize)
-	size := uint64(word.Size())
+	shift := bits.TrailingZeros(uint(word.Size())) // Dividing would take most of this loop's time.
 	words := 0
 	table := make([]uint64, 3*n)
 	for i, dst := range dsts {
-		table[i] = dst.Address() / size
-		table[n+i] = srcs[i].Address() / size
-		table[2*n+i] = uint64(dst.Size()) / size
+		table[i] = dst.Address() >> shift
+		table[n+i] = srcs[i].Address() >> shift
+		table[2*n+i] = uint64(dst.Size()) >> shift
 		words += int(table[2*n+i])
 	}
 	if p.supposed != nil {

@@ -70,7 +70,7 @@ func (l *Launch) reducer(dst, src *ranges.Node, fold Fold, segmented bool) (thre
 	l.fold(fold)
 	shape := l.plan.tuneReduce(leaves.nodes, l.spans, src.Size(), segmented)
 	l.open(reduceShapeTemplate)
-	l.constants(shape.threads, shape.items, shape.rounds)
+	l.constants(shape.threads, shape.items, shape.rounds, oneIf(!segmented && l.specializesReduce(shape, src.Size())))
 	l.close()
 	l.faults()
 	return shape.threads

@@ -16,6 +16,15 @@ type expandShape struct {
 // than balancing does.
 const shortPieceChunks = 3
 
+// maxLightBatch returns the most units that a block copies as soon as it has counted them. That saves reading the pieces twice,
+// but pays only if there are enough batches to occupy the GPU.
+func (p *Plan) maxLightBatch(batches int, shape expandShape) int {
+	if max(batches, p.force.TuneAsForLength) < p.target.Multiprocessors {
+		return 0
+	}
+	return 8 * shape.length()
+}
+
 func (p *Plan) tuneCopyPieces(size int, plain bool) expandShape {
 	rounds := 2
 	if !plain {

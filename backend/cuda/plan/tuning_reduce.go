@@ -22,7 +22,7 @@ const (
 
 	// Blocks that take whole segments start soonest. Past these sizes, even tiles end sooner. A mean is the segments'
 	// mean length.
-	maxBlockwiseBytes    = 8 << 20
+	maxBlockwiseBytes    = 16 << 20
 	maxBlockwiseSegments = 1 << 13
 	maxBlockwiseMean     = 1 << 13
 	maxWarpwiseMean      = 512
@@ -56,6 +56,11 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, spans, valueSize int, segmented
 	}
 	inFlight := min(laneBytes/all, laneItems*max(1, 4/all))
 	return reduceShape{reduceThreads, items, min(4, max(1, inFlight/items))}
+}
+
+// specializesReduce reports whether a second copy of a reduction's loop is worth its time to compile and its registers.
+func (l *Launch) specializesReduce(shape reduceShape, valueSize int) bool {
+	return valueSize <= 8 && l.mayRepeat(8*shape.items*shape.rounds)
 }
 
 // reduceShare returns how many elements each block of a reduction takes. A forced Method is the most blocks.

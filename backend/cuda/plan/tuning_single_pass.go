@@ -17,6 +17,8 @@ const (
 	// Up to this length, short tiles spread the work over more multiprocessors.
 	maxShortPass   = 1 << 20
 	shortPassItems = 13
+	// Past this length, a scan of plain 8-byte elements gains more from a fourth tile than from longer ones.
+	maxPassOfThree = 1 << 25
 
 	maxPassItems      = 31 // A Mask has a bit for each.
 	maxCappedSumBytes = 16 // Larger sums would spill if registers were capped.
@@ -45,6 +47,7 @@ func (s passShape) length() int { return s.threads * s.items }
 // tunePass shapes the tiles of a single-pass kernel. The kernel scans the range `scanned`, reads the ranges `read`, and
 // keeps a PositionList if `lists` is set. Any of the ranges may be nil.
 func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges.Node) passShape {
+	n = max(n, p.force.TuneAsForLength)
 	var staged []*ranges.Node
 	bytesEach := 2 * oneIf(lists) // The shared memory for each position of a tile.
 	sumBytes := 0
@@ -66,12 +69,12 @@ func (p *Plan) tunePass(n int, scanned *ranges.Node, lists bool, read ...*ranges
 	switch {
 	case p.force.Tile.Threads > 0:
 		s.threads, s.items, s.resident = p.force.Tile.Threads, p.force.Tile.Items, p.force.Tile.Resident
-	case len(staged) == 1 && sumBytes == 8 && !lists && n > 1<<25 && p.target.Architecture == 90:
-		s.items, s.resident = 27, 4 // A long scan of plain 8-byte elements gains more from a fourth tile than from longer ones.
+	case len(staged) == 1 && sumBytes == 8 && !lists && n > maxPassOfThree && p.target.Architecture == 90:
+		s.items, s.resident = 27, 4
 	default:
 		items := tileBytes / (passThreads * bytesEach)
 		switch {
-		case max(n, p.force.TuneAsForLength) <= maxShortPass || staged == nil:
+		case n <= maxShortPass || staged == nil:
 			items = min(items, shortPassItems)
 		case items > maxPassItems*5/4 && lists:
 			s.threads *= 2

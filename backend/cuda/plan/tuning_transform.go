@@ -57,6 +57,10 @@ func (p *Plan) tuneTransform(l *Launch, leaves *vectorizedLeaves, valueSize int)
 		l.mayRepeat(2*rounds*items) {
 		rounds *= 2
 	}
+	// A thread takes so long over a chunk of bytes that one load in flight would leave memory idle.
+	if items == chunk && widest == 1 && len(leaves.inputs()) == 1 && l.mayRepeat(2*items) {
+		rounds = 2
+	}
 
 	threads := loadThreads
 	if p.guard.flag != 0 { // If the launch turns out to be idle, its time is that of starting its blocks.
@@ -119,8 +123,8 @@ func (p *Plan) tuneFor(l *Launch, n, size int) transformShape {
 // tuneForEach gives a block twice as many short elements, which it would otherwise read faster than the next block can start.
 func (p *Plan) tuneForEach(l *Launch, n, size int) transformShape {
 	shape := p.tuneFor(l, n, size)
-	if size <= 4 && shape.groups > shape.threads && l.mayRepeat(4) {
-		shape.threads, shape.groups = 256, 4*256
+	if rounds := shape.groups / shape.threads; size <= 4 && rounds > 1 && l.mayRepeat(2*rounds) {
+		shape.groups *= 2
 	}
 	return shape
 }

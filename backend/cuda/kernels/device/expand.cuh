@@ -9,8 +9,9 @@
 //   place(piece, first)   returns the Placed that work needs of a piece whose first unit is the portion's unit `first`
 //   work(fault, portion)  does a portion's work, and is called by the whole block
 //
-// If no piece of a batch has more units than the job's kShortUnits, there is nothing to balance. Each thread of
-// MeasureBatches then calls work_alone(pieces) on its own pieces, and the batch counts as empty.
+// If a job's kShortUnits is not 0, MeasureBatches finishes two kinds of batch at once, and they count as empty. In a short
+// batch no piece has more units than that, and each thread calls work_alone(pieces) on its own. A light batch has few units
+// in all, and is one portion, whose first_unit means nothing.
 #pragma once
 
 #include "block/scan.cuh"
@@ -53,34 +54,96 @@ DEVICE Units load_pieces(typename Job::Piece (&own)[items], const Job& job, Inde
   return sum;
 }
 
-// Each block counts the units of one batch.
+// Adjacent units of one batch, numbered from 0, and the batch's pieces.
+template <class Placed, int threads, int pieces>
+struct Portion {
+  static_assert((pieces & (pieces - 1)) == 0, "");
+  static constexpr int kThreads = threads;
+  Index first_piece, first_unit;  // These two count from the start of the first batch.
+  int count;
+  const int* ends;  // Where each piece ends, clamped to the portion.
+  const Placed* placed;
+
+  // Returns the piece that holds a unit, which is `hint` or a later one.
+  DEVICE int find(int unit, int hint) const {
+    if (unit < ends[hint]) return hint;
+    if (unit < ends[hint + 1]) return hint + 1;
+    int piece = 0;
+#pragma unroll
+    for (int step = pieces / 2; step > 0; step /= 2)
+      if (ends[piece + step - 1] <= unit) piece += step;
+    return piece;
+  }
+};
+
+// The base class of the kernels that read the pieces.
 template <class Job, int threads, int items>
-struct MeasureBatches {
+struct Batches {
   static constexpr int kSharedBytes = 0;
+  static constexpr int kBatch = threads * items;
   Job job;
   Index pieces;
-  Units* counts;
+  Units* counts;  // One for each batch. SumBatches makes them running totals.
   Faults* faults;
+
+  // Works on the portion of `count` units that starts `skipped` units into a batch.
+  DEVICE void work_on(Index batch, Index skipped, Index first_unit, int count) const {
+    __shared__ int ends[kBatch];
+    __shared__ typename Job::Placed placed[kBatch];
+    typename Job::Piece own[items];
+    Units sum = load_pieces(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
+    Index at = Index(units_before<threads, false>(sum, sum)) - skipped;
+#pragma unroll
+    for (int i = 0, position = threadIdx.x * items; i < items; ++i, ++position) {
+      if (at < count) placed[position] = job.place(own[i], at);
+      at += own[i].units;
+      ends[position] = int(min(max(at, Index(0)), Index(count)));
+    }
+    __syncthreads();
+    count = ends[kBatch - 1];  // It is unchanged, unless a data race has altered the pieces since they were measured.
+    go::Fault fault;
+    job.work(fault, Portion<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
+    faults->report(fault);
+  }
+};
+
+// Each block counts the units of one batch.
+template <class Job, int threads, int items>
+struct MeasureBatches : Batches<Job, threads, items> {
+  Units max_light;  // The most units in a light batch.
 
   DEVICE void run() const {
     typename Job::Piece own[items];
-    Units sum = load_pieces(own, job, Index(blockIdx.x) * threads * items + threadIdx.x, threads, pieces, faults);
+    const Index first = Index(blockIdx.x) * threads * items + threadIdx.x;
+    Units sum = load_pieces(own, this->job, first, threads, this->pieces, this->faults);
     if (finish_if_short(own)) sum = 0;
     else units_before<threads>(sum, sum);
-    if (threadIdx.x == 0) counts[blockIdx.x] = sum;
+    if (finish_if_light(sum)) sum = 0;
+    if (threadIdx.x == 0) this->counts[blockIdx.x] = sum;
   }
 
-  // Does the batch's work now if all its pieces are short, and reports whether it did.
+  // Each of these two may do the batch's work now, and reports whether it did.
+
   DEVICE bool finish_if_short(const typename Job::Piece (&own)[items]) const {
     if constexpr (Job::kShortUnits > 0) {
       bool all_short = true;
 #pragma unroll
       for (int i = 0; i < items; ++i) all_short &= own[i].units <= Job::kShortUnits;
       if (__syncthreads_and(all_short)) {
-        job.work_alone(own);
+        this->job.work_alone(own);
         return true;
       }
     }
+    return false;
+  }
+
+  DEVICE bool finish_if_light(Units units) const {
+    if constexpr (Job::kShortUnits > 0)
+      if (0 < units && units <= max_light) {
+        __syncthreads();
+        this->work_on(blockIdx.x, 0, 0, int(units));
+        return true;
+      }
     return false;
   }
 };
@@ -120,45 +183,18 @@ struct SumBatches {
   }
 };
 
-// Adjacent units of one batch, numbered from 0, and the batch's pieces.
-template <class Placed, int threads, int pieces>
-struct Portion {
-  static_assert((pieces & (pieces - 1)) == 0, "");
-  static constexpr int kThreads = threads;
-  Index first_piece, first_unit;  // These two count from the start of the first batch.
-  int count;
-  const int* ends;  // Where each piece ends, clamped to the portion.
-  const Placed* placed;
-
-  // Returns the piece that holds a unit, which is `hint` or a later one.
-  DEVICE int find(int unit, int hint) const {
-    if (unit < ends[hint]) return hint;
-    if (unit < ends[hint + 1]) return hint + 1;
-    int piece = 0;
-#pragma unroll
-    for (int step = pieces / 2; step > 0; step /= 2)
-      if (ends[piece + step - 1] <= unit) piece += step;
-    return piece;
-  }
-};
-
 // Works on the first `limit` units. Shares are measured in steps: each batch costs kBatch steps for loading its pieces,
 // and then one step for each of its units.
 template <class Job, int threads, int items, int min_share, int max_share>
-struct Expand {
-  static constexpr int kSharedBytes = 0;
-  static constexpr int kBatch = threads * items;
-  Job job;
-  Index pieces;
-  const Units* batch_ends;
-  Faults* faults;
+struct Expand : Batches<Job, threads, items> {
+  using Batches<Job, threads, items>::kBatch;
   Units limit;
 
-  DEVICE Units end_of(Index batch) const { return batch < 0 ? 0 : min(batch_ends[batch], limit); }
-  DEVICE Index batches() const { return (pieces + kBatch - 1) / kBatch; }
+  DEVICE Units end_of(Index batch) const { return batch < 0 ? 0 : min(this->counts[batch], limit); }
+  DEVICE Index batches() const { return (this->pieces + kBatch - 1) / kBatch; }
 
   DEVICE void run() const {
-    Units all = batch_ends[batches() - 1];
+    Units all = this->counts[batches() - 1];
     if (all == 0 || all > kMaxUnits) return;
     Units steps = min(all, limit) + batches() * kBatch;
     // A share is a multiple of min_share, and at most max_share.
@@ -173,7 +209,7 @@ struct Expand {
         if (begin + overhead >= to) break;
         Units lo = max(begin + overhead, from) - overhead;
         Units hi = min(end + overhead, to) - overhead;
-        if (lo < hi) work_on(batch, Index(lo - begin), Index(lo), int(hi - lo));
+        if (lo < hi) this->work_on(batch, Index(lo - begin), Index(lo), int(hi - lo));
         begin = end;
       }
     }
@@ -182,26 +218,6 @@ struct Expand {
   DEVICE Index batch_at(Units step) const {
     auto is_passed = [&](Index batch) { return end_of(batch) + (batch + 1) * kBatch <= step; };
     return search_together<kWarpSize>(Index(0), batches() - 1, is_passed);
-  }
-
-  // Works on the portion of `count` units that starts `skipped` units into a batch.
-  DEVICE void work_on(Index batch, Index skipped, Index first_unit, int count) const {
-    __shared__ int ends[kBatch];
-    __shared__ typename Job::Placed placed[kBatch];
-    typename Job::Piece own[items];
-    Units sum = load_pieces(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
-    Index at = Index(units_before<threads, false>(sum, sum)) - skipped;
-#pragma unroll
-    for (int i = 0, position = threadIdx.x * items; i < items; ++i, ++position) {
-      if (at < count) placed[position] = job.place(own[i], at);
-      at += own[i].units;
-      ends[position] = int(min(max(at, Index(0)), Index(count)));
-    }
-    __syncthreads();
-    count = ends[kBatch - 1];  // It is unchanged, unless a data race has altered the pieces since they were measured.
-    go::Fault fault;
-    job.work(fault, Portion<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
-    faults->report(fault);
   }
 };
 

@@ -10,8 +10,10 @@
 namespace warpvec {
 
 // In each round a lane takes a group of `items` adjacent elements. It has the loads of `rounds` rounds in flight.
-template <int threads, int items, int rounds>
+// With `specializes`, the code is compiled a second time for when all lanes have a group in each round, without its tests.
+template <int threads, int items, int rounds, bool specializes>
 struct ReduceShape {
+  static constexpr bool kSpecializes = specializes;
   static constexpr int kThreads = threads, kWarps = threads / kWarpSize;
   static constexpr int kItems = items;
   static constexpr int kRounds = rounds;
@@ -100,8 +102,11 @@ struct Reducer<Dst, Src, LeafList<In...>, Init, F, Shape> {
     Value last{};
     if (lane_id() < rest) load_cell(last, src, interval.end - rest + lane_id(), faults);
     constexpr Index kAtOnce = kRounds * kWarpSize;
-    for (Index done = 0; done < groups; done += kAtOnce)
-      add_groups(sum, done == 0, interval.begin + done * kItems, int(min(groups - done, Index(kAtOnce))), op);
+    for (Index done = 0; done < groups; done += kAtOnce) {
+      const Index begin = interval.begin + done * kItems;
+      if (Shape::kSpecializes && done + kAtOnce <= groups) add_groups(sum, done == 0, begin, kAtOnce, op);
+      else add_groups(sum, done == 0, begin, int(min(groups - done, kAtOnce)), op);
+    }
     if (rest == 0) return;
     reduce_warp(last, rest, op);
     if (groups == 0) sum = last;
