@@ -119,13 +119,14 @@ func scanNumbers[O operator, T number](out, values []T, heads flags) {
 func sumBytes(out, values []byte, sum byte) (done int) {
 	// A word is taken as four lanes of 16 bits, in which the sums cannot overflow.
 	const lows, ones = 0x00ff00ff00ff00ff, 0x0001000100010001
-	carry := uint64(sum)
+	before := uint64(sum) * ones
 	for ; done+8 <= len(values); done += 8 {
-		word := binary.LittleEndian.Uint64(values[done:])
+		word := binary.LittleEndian.Uint64(values[done : done+8 : done+8])
 		even, odd := word&lows, word>>8&lows
-		throughOdd := (even + odd + carry) * ones
-		binary.LittleEndian.PutUint64(out[done:], throughOdd&lows<<8|(throughOdd-odd)&lows)
-		carry = throughOdd >> 48 & 0xff
+		within := (even + odd) * ones
+		throughOdd := before + within
+		binary.LittleEndian.PutUint64(out[done:done+8:done+8], throughOdd&lows<<8|(throughOdd-odd)&lows)
+		before = (before + within>>48*ones) & lows
 	}
 	return done
 }
