@@ -34,16 +34,16 @@ type expansion struct {
 func (p *Plan) expand(e expansion) {
 	batches := divideUp(e.pieces, e.shape.length())
 	counts := p.reserve(batches * indexBytes)
-	start := func(kernel token) *Launch {
+	start := func(kernel token, countsName string) *Launch {
 		l := p.add(kernelTemplate{e.header, kernel})
 		e.addJob(l)
 		l.constants(e.shape.threads, e.shape.items)
 		l.index("pieces", e.pieces)
-		l.pointer("counts", counts)
+		l.pointer(countsName, counts)
 		l.faults()
 		return l
 	}
-	l := start(measureBatchesTemplate)
+	l := start(measureBatchesTemplate, "counts")
 	l.word("max_light", uint64(p.maxLightBatch(batches, e.shape)))
 	l.finish(batches, block{threads: e.shape.threads, releasesEarly: batches <= p.target.Multiprocessors})
 
@@ -58,7 +58,7 @@ func (p *Plan) expand(e expansion) {
 		l.finish(1, block{threads: shape.threads, releasesEarly: true})
 	}
 
-	l = start(expandTemplate)
+	l = start(expandTemplate, "batch_ends")
 	l.constants(e.shape.minShare, maxExpandShare)
 	l.word("limit", uint64(e.limit))
 	blocks := divideUp(e.expected, e.shape.minShare) + divideUp(batches*e.shape.length(), e.shape.minShare)

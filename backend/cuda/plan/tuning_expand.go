@@ -22,7 +22,7 @@ func (p *Plan) maxLightBatch(batches int, shape expandShape) int {
 	if max(batches, p.force.TuneAsForLength) < p.target.Multiprocessors {
 		return 0
 	}
-	return 8 * shape.length()
+	return 16 * shape.length()
 }
 
 func (p *Plan) tuneCopyPieces(size int, plain bool) expandShape {

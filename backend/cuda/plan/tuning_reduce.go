@@ -55,6 +55,9 @@ func (p *Plan) tuneReduce(leaves []*ranges.Node, spans, valueSize int, segmented
 		items = min(items, 2)
 	}
 	inFlight := min(laneBytes/all, laneItems*max(1, 4/all))
+	if !segmented && len(leaves) == 1 && all == 8 && valueSize == 8 { // Twice as many blocks then fit.
+		inFlight /= 2
+	}
 	return reduceShape{reduceThreads, items, min(4, max(1, inFlight/items))}
 }
 

@@ -11,7 +11,7 @@
 //
 // If a job's kShortUnits is not 0, MeasureBatches finishes two kinds of batch at once, and they count as empty. In a short
 // batch no piece has more units than that, and each thread calls work_alone(pieces) on its own. A light batch has few units
-// in all, and is one portion, whose first_unit means nothing.
+// in all, and is one portion. Such a job must not depend on the order of the pieces or of the units.
 #pragma once
 
 #include "block/scan.cuh"
@@ -76,75 +76,62 @@ struct Portion {
   }
 };
 
-// The base class of the kernels that read the pieces.
-template <class Job, int threads, int items>
-struct Batches {
-  static constexpr int kSharedBytes = 0;
-  static constexpr int kBatch = threads * items;
-  Job job;
-  Index pieces;
-  Units* counts;  // One for each batch. SumBatches makes them running totals.
-  Faults* faults;
-
-  // Works on the portion of `count` units that starts `skipped` units into a batch.
-  DEVICE void work_on(Index batch, Index skipped, Index first_unit, int count) const {
-    __shared__ int ends[kBatch];
-    __shared__ typename Job::Placed placed[kBatch];
-    typename Job::Piece own[items];
-    Units sum = load_pieces(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
-    Index at = Index(units_before<threads, false>(sum, sum)) - skipped;
+// Works on a portion, given the thread's own pieces of its batch and which of its units the first of those starts at.
+// The whole block calls this.
+template <int threads, int items, class Job>
+DEVICE void work_on_portion(const Job& job, const typename Job::Piece (&own)[items], Index at, Index batch,
+                            Index first_unit, int count, Faults* faults) {
+  constexpr int kBatch = threads * items;
+  __shared__ int ends[kBatch];
+  __shared__ typename Job::Placed placed[kBatch];
 #pragma unroll
-    for (int i = 0, position = threadIdx.x * items; i < items; ++i, ++position) {
-      if (at < count) placed[position] = job.place(own[i], at);
-      at += own[i].units;
-      ends[position] = int(min(max(at, Index(0)), Index(count)));
-    }
-    __syncthreads();
-    count = ends[kBatch - 1];  // It is unchanged, unless a data race has altered the pieces since they were measured.
-    go::Fault fault;
-    job.work(fault, Portion<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
-    faults->report(fault);
+  for (int i = 0, position = threadIdx.x * items; i < items; ++i, ++position) {
+    if (at < count) placed[position] = job.place(own[i], at);
+    at += own[i].units;
+    ends[position] = int(min(max(at, Index(0)), Index(count)));
   }
-};
+  __syncthreads();
+  count = ends[kBatch - 1];  // It is unchanged, unless a data race has altered the pieces since they were measured.
+  go::Fault fault;
+  job.work(fault, Portion<typename Job::Placed, threads, kBatch>{batch * kBatch, first_unit, count, ends, placed});
+  faults->report(fault);
+}
 
 // Each block counts the units of one batch.
 template <class Job, int threads, int items>
-struct MeasureBatches : Batches<Job, threads, items> {
+struct MeasureBatches {
+  static constexpr int kSharedBytes = 0;
+  Job job;
+  Index pieces;
+  Units* counts;
+  Faults* faults;
   Units max_light;  // The most units in a light batch.
 
   DEVICE void run() const {
-    typename Job::Piece own[items];
-    const Index first = Index(blockIdx.x) * threads * items + threadIdx.x;
-    Units sum = load_pieces(own, this->job, first, threads, this->pieces, this->faults);
-    if (finish_if_short(own)) sum = 0;
-    else units_before<threads>(sum, sum);
-    if (finish_if_light(sum)) sum = 0;
-    if (threadIdx.x == 0) this->counts[blockIdx.x] = sum;
+    const Units left = measure();
+    if (threadIdx.x == 0) counts[blockIdx.x] = left;
   }
 
-  // Each of these two may do the batch's work now, and reports whether it did.
-
-  DEVICE bool finish_if_short(const typename Job::Piece (&own)[items]) const {
+  // Returns how many units the batch leaves for Expand.
+  DEVICE Units measure() const {
+    typename Job::Piece own[items];
+    Units sum = load_pieces(own, job, Index(blockIdx.x) * threads * items + threadIdx.x, threads, pieces, faults);
     if constexpr (Job::kShortUnits > 0) {
       bool all_short = true;
 #pragma unroll
       for (int i = 0; i < items; ++i) all_short &= own[i].units <= Job::kShortUnits;
       if (__syncthreads_and(all_short)) {
-        this->job.work_alone(own);
-        return true;
+        job.work_alone(own);
+        return 0;
       }
     }
-    return false;
-  }
-
-  DEVICE bool finish_if_light(Units units) const {
+    const Units before = units_before<threads>(sum, sum);
     if constexpr (Job::kShortUnits > 0)
-      if (0 < units && units <= max_light) {
-        __syncthreads();
-        this->work_on(blockIdx.x, 0, 0, int(units));
-        return true;
+      if (sum <= max_light) {
+        work_on_portion<threads>(job, own, Index(before), blockIdx.x, 0, int(sum), faults);
+        return 0;
       }
-    return false;
+    return sum;
   }
 };
 
@@ -186,15 +173,20 @@ struct SumBatches {
 // Works on the first `limit` units. Shares are measured in steps: each batch costs kBatch steps for loading its pieces,
 // and then one step for each of its units.
 template <class Job, int threads, int items, int min_share, int max_share>
-struct Expand : Batches<Job, threads, items> {
-  using Batches<Job, threads, items>::kBatch;
+struct Expand {
+  static constexpr int kSharedBytes = 0;
+  static constexpr int kBatch = threads * items;
+  Job job;
+  Index pieces;
+  const Units* batch_ends;
+  Faults* faults;
   Units limit;
 
-  DEVICE Units end_of(Index batch) const { return batch < 0 ? 0 : min(this->counts[batch], limit); }
-  DEVICE Index batches() const { return (this->pieces + kBatch - 1) / kBatch; }
+  DEVICE Units end_of(Index batch) const { return batch < 0 ? 0 : min(batch_ends[batch], limit); }
+  DEVICE Index batches() const { return (pieces + kBatch - 1) / kBatch; }
 
   DEVICE void run() const {
-    Units all = this->counts[batches() - 1];
+    Units all = batch_ends[batches() - 1];
     if (all == 0 || all > kMaxUnits) return;
     Units steps = min(all, limit) + batches() * kBatch;
     // A share is a multiple of min_share, and at most max_share.
@@ -209,7 +201,7 @@ struct Expand : Batches<Job, threads, items> {
         if (begin + overhead >= to) break;
         Units lo = max(begin + overhead, from) - overhead;
         Units hi = min(end + overhead, to) - overhead;
-        if (lo < hi) this->work_on(batch, Index(lo - begin), Index(lo), int(hi - lo));
+        if (lo < hi) work_on(batch, Index(lo - begin), Index(lo), int(hi - lo));
         begin = end;
       }
     }
@@ -218,6 +210,14 @@ struct Expand : Batches<Job, threads, items> {
   DEVICE Index batch_at(Units step) const {
     auto is_passed = [&](Index batch) { return end_of(batch) + (batch + 1) * kBatch <= step; };
     return search_together<kWarpSize>(Index(0), batches() - 1, is_passed);
+  }
+
+  // Works on the portion of `count` units that starts `skipped` units into a batch.
+  DEVICE void work_on(Index batch, Index skipped, Index first_unit, int count) const {
+    typename Job::Piece own[items];
+    Units sum = load_pieces(own, job, batch * kBatch + threadIdx.x * items, 1, pieces, faults);
+    Index at = Index(units_before<threads, false>(sum, sum)) - skipped;
+    work_on_portion<threads>(job, own, at, batch, first_unit, count, faults);
   }
 };
 

@@ -8,8 +8,12 @@ template <class T> constexpr bool is_signed = T(-1) < T(1);
 
 template <class T> GO_INLINE T add(T a, T b) { return T(Word<T>(a) + Word<T>(b)); }
 template <class T> GO_INLINE T sub(T a, T b) { return T(Word<T>(a) - Word<T>(b)); }
-template <class T> GO_INLINE T mul(T a, T b) { return T(Word<T>(a) * Word<T>(b)); }
 template <class T> GO_INLINE T neg(T a) { return T(0 - Word<T>(a)); }
+template <class T> GO_INLINE T mul(T a, T b) {
+  // Without these casts, a product of bytes takes the GPU one instruction more.
+  if constexpr (sizeof(T) == 1) return T(uint32(uint16(a)) * uint32(uint16(b)));
+  else return T(Word<T>(a) * Word<T>(b));
+}
 
 template <class T> struct Division { T quotient, remainder; };
 
