@@ -141,7 +141,7 @@ func oneIf(condition bool) int {
 }
 
 // choosing returns the reduction behind ArgMin and ArgMax. It pairs each element with its index, and combines two pairs
-// by keeping the better. An empty src gives the index -1.
+// by keeping the better. An empty src gives the index -1. Only the index of the result is to be used.
 func choosing[T any](src iter.Range[T], less func(a, b T) bool, greatest bool) reduction[iter.Pair[T, int]] {
 	choose := lesser[T]
 	if greatest {

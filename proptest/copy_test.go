@@ -9,6 +9,7 @@ import (
 
 	"github.com/warpvec/warpvec/algo"
 	"github.com/warpvec/warpvec/device"
+	"github.com/warpvec/warpvec/internal/force"
 	"github.com/warpvec/warpvec/iter"
 	"github.com/warpvec/warpvec/ops"
 )
@@ -167,12 +168,15 @@ func copiesRanges[T any, I constraints.Integer](b *testbed) error {
 	})
 }
 
+// lightBatches copies a batch of few units in the kernel that counts them, as a call with many batches does.
+var lightBatches = path{"light batches", force.Paths{TuneAsForLength: 1 << 28}}
+
 func TestCopyRanges(t *testing.T) {
 	t.Parallel()
-	checkMove(t, "int8", copiesRanges[int8, int32], upTo(24, 100_000), on(tuned, turing))
+	checkMove(t, "int8", copiesRanges[int8, int32], upTo(24, 100_000), on(tuned, turing, lightBatches))
 	checkMove(t, "6 bytes", copiesRanges[bytes6, uint16], upTo(16, 10_000))
 	checkMove(t, "int32", copiesRanges[int32, int], upTo(24, 40_000), around(512, 1024))
-	checkMove(t, "int64", copiesRanges[int64, uint64], upTo(16, 20_000))
+	checkMove(t, "int64", copiesRanges[int64, uint64], upTo(24, 20_000), on(tuned, lightBatches))
 	checkMove(t, "1 KiB", copiesRanges[bytes1K, int32], upTo(6, 200))
 	checkMove(t, "reversed 88 bytes", func(b *testbed) error {
 		lengths := pieceLengths(b, b.Length)
@@ -216,7 +220,7 @@ func copiesBatched[T any](b *testbed) error {
 func TestCopyBatched(t *testing.T) {
 	t.Parallel()
 	checkMove(t, "int8", copiesBatched[int8], upTo(16, 20_000), on(tuned, turing))
-	checkMove(t, "12 bytes", copiesBatched[bytes12], upTo(12, 5000))
+	checkMove(t, "12 bytes", copiesBatched[bytes12], upTo(12, 5000), on(tuned, lightBatches))
 	checkMove(t, "32 KiB", copiesBatched[largest], upTo(3, 8))
 }
 

@@ -233,7 +233,9 @@ func TestSegmentsThatSeveralBlocksShare(t *testing.T) {
 // Each tile of 32 elements is a leaf of the look-back tree, so these lengths fill two and three of its levels.
 func TestPassesAroundTreeLevels(t *testing.T) {
 	t.Parallel()
-	names := []string{"ExclusiveScan", "InclusiveScanByKey", "Split3", "RunLengthEncode", "SegmentedReduce", "SegmentedInclusiveScan"}
+	names := []string{
+		"ExclusiveScan", "InclusiveScanByKey", "Split3", "Partition", "RunLengthEncode", "SegmentedReduce", "SegmentedInclusiveScan",
+	}
 	checkPasses(t, int32Operators, names, upTo(1, 1), around(32<<5, 32<<10, 33<<10, 32<<15, 34<<15), on(tinyPass), gpuOnly)
 }
 

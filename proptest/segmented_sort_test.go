@@ -79,6 +79,24 @@ func TestSegmentedSort(t *testing.T) {
 	parallel(t, "32 KiB", func(t *testing.T) { segmentedSort[largest](t, lessAligned, upTo(3, 200), on(tuned, direct)) })
 }
 
+// A tile takes one level of merges if none of its segments is longer than a thread's items, of which there are 9 to 23.
+func TestSegmentedSortOfShortSegments(t *testing.T) {
+	t.Parallel()
+	less := lessHighBits[int32]
+	s := newSuite(t, less, []Option{upTo(40, 20_000), on(tuned, longTiles), gpuOnly})
+	s.run(t, onTestbed(s, func(b *testbed) error {
+		random := rand.New(rand.NewPCG(b.Seed, 98))
+		longest := []int{2, 9, 10, 23, 24}[random.IntN(5)]
+		ends := []int32{0}
+		for at := 0; at < b.Length; ends = append(ends, int32(at)) {
+			at = min(b.Length, at+min(longest, random.IntN(2*longest)))
+		}
+		keys, model := vector(b, less)
+		offsets, bounds := upload(b, ends)
+		return b.compare(algo.SegmentedSort(b.dev, keys, offsets, less), func() { sortEachSegment(model, bounds, less) })
+	}))
+}
+
 // These inputs are so long that a block takes several tiles in a pass. They lie on each side of a change in tuning.
 func TestSegmentedSortOfLongRanges(t *testing.T) {
 	t.Parallel()

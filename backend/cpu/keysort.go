@@ -7,7 +7,6 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/warpvec/warpvec/internal/memory"
-	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/internal/translate"
 	"github.com/warpvec/warpvec/internal/translate/formula"
@@ -27,7 +26,7 @@ func MergeSortReading[T any](s *Scratch, dst, src *ranges.View[T], less func(a, 
 		return MergeSort(s, dst, src, less)
 	}
 	if keys.IsWhole(src.Size()) {
-		return sortAlone(s, dst, src, orderOfWord(keys, 0))
+		return sortAlone(s, dst, src, keys.OrderOf(0))
 	}
 	return rearrange(s, dst, src, func(elements, spare []T) error {
 		if sorted, err := sortByWords(s, rows{[2][]byte{memory.Bytes(elements), memory.Bytes(spare)}, sizeOf[T]()}, keys); sorted {
@@ -35,10 +34,6 @@ func MergeSortReading[T any](s *Scratch, dst, src *ranges.View[T], less func(a, 
 		}
 		return sortInParallel(elements, spare, less)
 	})
-}
-
-func orderOfWord(keys *translate.Keys, i int) radix.Order {
-	return radix.OrderOf(keys.Words[i].Type().GoType(), keys.Words[i].Descending)
 }
 
 // sortByWords sorts stably by each word, from the last. If an element is irregular, or there is no memory for the words, it changes
@@ -65,7 +60,7 @@ func sortByWords(s *Scratch, r rows, keys *translate.Keys) (sorted bool, err err
 		if err != nil {
 			return true, err
 		}
-		if err := sort(words, r, orderOfWord(keys, i)); err != nil {
+		if err := sort(words, r, keys.OrderOf(i)); err != nil {
 			return true, err
 		}
 	}

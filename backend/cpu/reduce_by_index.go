@@ -72,8 +72,10 @@ func ReduceByIndex[V any, I constraints.Integer](
 	}
 	return eachBlock(&dst.Node, func() func(ranges.Block) {
 		read, write := dst.NewReader(), dst.NewWriter()
-		var result [1]V
+		var results []V
+		var changed []int
 		return func(block ranges.Block) {
+			results, changed = results[:0], changed[:0]
 			for i, old := range read(block) {
 				var all total[V]
 				for _, table := range tables {
@@ -81,11 +83,12 @@ func ReduceByIndex[V any, I constraints.Integer](
 						all.add(t.sum, op)
 					}
 				}
-				if !all.present {
-					continue
+				if all.present {
+					results, changed = append(results, op(old, all.sum)), append(changed, block.First+i)
 				}
-				result[0] = op(old, all.sum)
-				write(ranges.Block{First: block.First + i, Len: 1}, result[:])
+			}
+			if len(changed) > 0 {
+				write(ranges.Block{Len: len(changed), Indices: changed}, results)
 			}
 		}
 	})
@@ -102,13 +105,44 @@ func tallyByIndex[V any, I constraints.Integer](
 	part tablePart[V], indices *ranges.View[I], values *ranges.View[V], lo, hi int, op func(a, b V) V,
 ) {
 	readIndices := indices.NewReader()
+	var room []int32
 	inBlocks(values, lo, hi, func(first int, block []V) {
-		for i, index := range readIndices(ranges.Block{First: first, Len: len(block)}) {
-			if at := uint64(index) - uint64(part.first); at < uint64(len(part.totals)) {
-				part.totals[at].add(block[i], op)
-			} else if uint64(index) >= uint64(part.groups) {
-				panic(ranges.Failure{Err: fmt.Errorf("%w: index %d in a ReduceByIndex of %d groups", errs.OutOfRange, index, part.groups)})
+		groups := readIndices(ranges.Block{First: first, Len: len(block)})
+		if len(part.totals) == part.groups {
+			for i, group := range groups {
+				if uint64(group) >= uint64(len(part.totals)) {
+					part.refuse(group)
+				}
+				part.totals[group].add(block[i], op)
 			}
+			return
+		}
+		own, highest := listWithin(ranges.Resized(&room, len(groups)), groups, part.first, len(part.totals))
+		if highest >= uint64(part.groups) {
+			part.refuse(I(highest))
+		}
+		for _, i := range own {
+			part.totals[int(groups[i])-part.first].add(block[i], op)
 		}
 	})
+}
+
+// listWithin lists the positions of the groups that are among `length` from first on, with no branch to mispredict. It also
+// returns the highest group, where a negative one counts as higher than any other.
+func listWithin[I constraints.Integer](room []int32, groups []I, first, length int) (positions []int32, highest uint64) {
+	count := 0
+	for i, group := range groups {
+		room[count] = int32(i)
+		within := 0
+		if uint64(group)-uint64(first) < uint64(length) {
+			within = 1
+		}
+		count += within
+		highest = max(highest, uint64(group))
+	}
+	return room[:count], highest
+}
+
+func (p tablePart[V]) refuse(index any) {
+	panic(ranges.Failure{Err: fmt.Errorf("%w: index %d in a ReduceByIndex of %d groups", errs.OutOfRange, index, p.groups)})
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/warpvec/warpvec/internal/memory"
+	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/translate/formula"
 	"github.com/warpvec/warpvec/internal/translate/shape"
 	"github.com/warpvec/warpvec/internal/translate/sortkey"
@@ -129,4 +130,9 @@ func (k *Keys) Environment() formula.Environment {
 		}
 	}
 	return env
+}
+
+// OrderOf returns the order in which word i sorts.
+func (k *Keys) OrderOf(i int) radix.Order {
+	return radix.OrderOf(k.Words[i].Type().GoType(), k.Words[i].Descending)
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"github.com/warpvec/warpvec/internal/radix"
 	"github.com/warpvec/warpvec/internal/ranges"
 	"github.com/warpvec/warpvec/internal/translate"
 )
@@ -70,10 +69,6 @@ func wordRange(keys *translate.Keys, i int, compared *ranges.Node) *ranges.Node 
 	return mapped(keys.Words[i].Type().GoType(), keys.Operator(i), compared)
 }
 
-func wordOrder(keys *translate.Keys, i int) radix.Order {
-	return radix.OrderOf(keys.Words[i].Type().GoType(), keys.Words[i].Descending)
-}
-
 func (s *keySorter) word(i int) *ranges.Node {
 	return wordRange(s.keys, i, comparedPart(s.elements, s.less))
 }
@@ -91,11 +86,11 @@ func (s *keySorter) sortByWord(i int) {
 	case !s.keys.IsWhole(compared.Size()):
 		var words *ranges.Node
 		s.computingWords(func() { words = s.Snapshot(s.word(i), true) })
-		s.RadixSort(words, s.elements, wordOrder(s.keys, i))
+		s.RadixSort(words, s.elements, s.keys.OrderOf(i))
 	case compared == s.elements:
-		s.RadixSort(compared, nil, wordOrder(s.keys, i))
+		s.RadixSort(compared, nil, s.keys.OrderOf(i))
 	default:
-		s.RadixSort(compared, s.elements.Children[1], wordOrder(s.keys, i))
+		s.RadixSort(compared, s.elements.Children[1], s.keys.OrderOf(i))
 	}
 }
 
@@ -103,7 +98,7 @@ func (s *keySorter) forecast(word int, t keySortTuning) {
 	s.computingWords(func() {
 		l := s.add(forecastPassesKernel)
 		l.input("keys", s.word(word))
-		l.radixOrder(wordOrder(s.keys, word))
+		l.radixOrder(s.keys.OrderOf(word))
 		l.constants(forecastThreads)
 		l.faults()
 		l.index("n", s.elements.Len())

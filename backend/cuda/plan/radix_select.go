@@ -14,7 +14,7 @@ var (
 
 // selectLeast returns the k values whose elements come first in a stable sort by one word of keys. It keeps their order.
 func (p *Plan) selectLeast(values, elements *ranges.Node, k int, keys *translate.Keys) *ranges.Node {
-	words, order := wordRange(keys, 0, elements), wordOrder(keys, 0)
+	words, order := wordRange(keys, 0, elements), keys.OrderOf(0)
 	if keys.IsWhole(elements.Size()) { // The elements themselves can be read in whole chunks.
 		words = elements
 	}

@@ -25,7 +25,7 @@ func (p *Plan) TopK(dst, src *ranges.Node, less ranges.Comparator, pair reflect.
 	keys := selectableKeys(less)
 	candidates := src
 	if t := p.tuneTopK(src.Len(), k, src.Size(), keys); t.groupLength > 0 {
-		candidates = p.gatherGroups(src, p.bestGroups(src, k, less, pair, t), t.groupLength)
+		candidates = p.gatherGroups(src, p.bestGroups(src, k, less, keys, pair, t), t.groupLength)
 	}
 	if p.selectsByKeys(candidates.Len(), k, keys) {
 		candidates = p.Snapshot(candidates, !sameColumns(candidates, candidates)) // They are read several times.
@@ -80,7 +80,9 @@ func (p *Plan) shortlist(src *ranges.Node, k int, less comparator) *ranges.Node 
 }
 
 // bestGroups returns the numbers, in ascending order, of the k whole groups whose minima come first.
-func (p *Plan) bestGroups(src *ranges.Node, k int, less ranges.Comparator, pair reflect.Type, t topKTuning) *ranges.Node {
+func (p *Plan) bestGroups(
+	src *ranges.Node, k int, less ranges.Comparator, keys *translate.Keys, pair reflect.Type, t topKTuning,
+) *ranges.Node {
 	groups := src.Len() / t.groupLength
 	numberType := reflect.TypeFor[uint32]()
 	minima, numbers := p.plainScratch(src.Element, groups), p.plainScratch(numberType, groups)
@@ -95,7 +97,7 @@ func (p *Plan) bestGroups(src *ranges.Node, k int, less ranges.Comparator, pair 
 	l.pointer("numbers", numbers.Region.Address())
 	l.finish(divideUp(groups*t.team, groupThreads), block{threads: groupThreads})
 
-	if keys := selectableKeys(less); p.selectsByKeys(groups, k, keys) {
+	if p.selectsByKeys(groups, k, keys) {
 		return p.selectLeast(numbers, minima, k, keys)
 	}
 	byFirst := ranges.Comparator{Func: less.Func, Form: ranges.LessOnFirst}
