@@ -24,11 +24,12 @@ type Backend struct {
 	Stream *driver.Stream
 	Force  force.Paths
 
-	gpu        *gpu
-	account    *memory.Account
-	resources  *streamResources
-	faults     uint64 // The address of the first fault slot.
-	ownScratch uint64 // It lies in the same allocation as the slots.
+	gpu            *gpu
+	account        *memory.Account
+	resources      *streamResources
+	faults         uint64 // The address of the first fault slot.
+	ownScratch     uint64 // It lies in the same allocation as the slots.
+	ownScratchSize int
 
 	// These serve one call after another, so that a warm call allocates nothing.
 	plan           loadedPlan
@@ -44,19 +45,21 @@ func Open(ordinal int, forced force.Paths) (*Backend, error) {
 		return nil, err
 	}
 	model := &Backend{Force: forced, gpu: gpu, account: new(memory.Account)}
-	return model.sibling(gpu.NewStream)
+	return model.sibling(firstOwnScratchSize, gpu.NewStream)
 }
 
 // Fork opens another stream.
-func (b *Backend) Fork() (queue.Backend, error) { return b.sibling(b.gpu.NewStream) }
+func (b *Backend) Fork() (queue.Backend, error) {
+	return b.sibling(otherOwnScratchSize, b.gpu.NewStream)
+}
 
 // Wrap is Fork onto another library's stream.
 func (b *Backend) Wrap(handle uintptr) (queue.Backend, error) {
-	return b.sibling(func() (*driver.Stream, error) { return b.gpu.WrapStream(handle) })
+	return b.sibling(otherOwnScratchSize, func() (*driver.Stream, error) { return b.gpu.WrapStream(handle) })
 }
 
 // sibling returns a backend with b's GPU, account and settings, on the stream that open returns.
-func (b *Backend) sibling(open func() (*driver.Stream, error)) (*Backend, error) {
+func (b *Backend) sibling(ownScratchSize int, open func() (*driver.Stream, error)) (*Backend, error) {
 	stream, err := open()
 	if err != nil {
 		return nil, err
@@ -65,7 +68,7 @@ func (b *Backend) sibling(open func() (*driver.Stream, error)) (*Backend, error)
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account, resources: resources}
+	s := &Backend{Stream: stream, Force: b.Force, gpu: b.gpu, account: b.account, resources: resources, ownScratchSize: ownScratchSize}
 	s.plan.Plan = plan.New(resources.answer.Address, plan.Allocator{Allocate: s.allocateScratch, Undo: s.freeScratch})
 	if err := s.allocateOwnMemory(); err != nil {
 		return nil, errors.Join(err, s.Close())

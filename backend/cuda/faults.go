@@ -51,7 +51,7 @@ func (s faultReport) err() error {
 // allocateOwnMemory gives the stream its fault slots, its look-back trees and its scratch.
 func (b *Backend) allocateOwnMemory() error {
 	const slotsSize = queue.FaultSlots * slotSize
-	address, err := b.Stream.Allocate(slotsSize + 2*plan.TreeRoom + ownScratchSize)
+	address, err := b.Stream.Allocate(slotsSize + 2*plan.TreeRoom + b.ownScratchSize)
 	if err != nil {
 		return err
 	}

@@ -26,13 +26,16 @@ func (b *Backend) Allocate(buffer *memory.Buffer, zeroed bool) (err error) {
 }
 
 // A stream has a little scratch of its own, which serves each call in turn. Memory from the pool costs the GPU most of a
-// microsecond and the host several, which a short call notices.
-const ownScratchSize, scratchAlignment = 1 << 20, 256
+// microsecond and the host several, which a short call notices. A device's first stream has more than the others, of which
+// a service may open thousands.
+const firstOwnScratchSize, otherOwnScratchSize = 1 << 20, 16 << 10
+
+const scratchAlignment = 256
 
 // allocateScratch allocates memory for the current call.
 func (b *Backend) allocateScratch(size int) (address uint64, err error) {
 	err = b.account.Charge(size, func() (err error) {
-		if size <= ownScratchSize-b.ownScratchUsed {
+		if size <= b.ownScratchSize-b.ownScratchUsed {
 			address = b.ownScratch + uint64(b.ownScratchUsed)
 			b.ownScratchUsed += (size + scratchAlignment - 1) &^ (scratchAlignment - 1)
 			return nil
