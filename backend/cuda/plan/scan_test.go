@@ -69,6 +69,7 @@ func passCases() []compileCase {
 		{"select", tuned, func(p *Plan) { p.Select(nil, ints, GivenFlags(node(vector[bool](n))), ints) }, "Select", "Select"},
 		{"huge unique", tuned, func(p *Plan) { p.Select(huges, backwards, HeadFlags(huges, sameHuge), backwards) }, "Select", ""},
 		{"partition", tuned, func(p *Plan) { p.Partition([]*ranges.Node{ints}, ints, []any{isOdd, isOdd}) }, "Split", "Split"},
+		{"split", tuned, func(p *Plan) { p.Partition([]*ranges.Node{ints, ints}, ints, []any{isOdd}) }, "Split", "Split"},
 		{"run lengths", tuned, func(p *Plan) { p.Runs(ints, ints, heads, nil, nil) }, "Runs", "Runs"},
 		{"run totals", tuned, func(p *Plan) { p.Runs(ints, ints, heads, ints, sum.Operator) }, "Runs", "Runs"},
 	}

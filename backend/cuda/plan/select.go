@@ -48,8 +48,8 @@ func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
 	p.suppose(&src)
 	shape := p.tunePass(src.Len(), nil, true, src)
 	tiles := max(1, divideUp(src.Len(), shape.length()))
-	rows := 1
-	if len(parts) == 1 { // See Split in device/select.cuh.
+	joined, rows := len(parts) == 1, 1
+	if joined { // See Split in device/select.cuh.
 		parts, rows = slices.Repeat(parts, len(tests)+1), 2
 	}
 	back := p.lookBack(max(tiles, rows), len(tests), 0) // A second row needs the tree even for one tile.
@@ -69,6 +69,7 @@ func (p *Plan) Partition(parts []*ranges.Node, src *ranges.Node, tests []any) {
 	} else {
 		l.placeholder("middle_rule", absentTemplate)
 	}
+	l.constants(oneIf(joined))
 	l.pointer("sizes", p.answer)
 	l.finishPass(shape, tiles, src.Len(), back)
 }

@@ -53,10 +53,10 @@ struct Select {
 // Sends each element to the first part whose rule it meets, or else to the last part, and stores the parts' sizes.
 // With two parts, the second rule and the middle output are Absent.
 //
-// If the grid has two rows, the outputs are all one range, in which each part follows the one before. The first row,
-// which a GPU starts first, then only counts. From all its counts the second row learns where each part starts.
+// If the parts are `joined`, the outputs are all one range, in which each part follows the one before. The grid then has
+// two rows. The first, which a GPU starts first, only counts. From all its counts the second learns where each part starts.
 template <class FirstOutput, class MiddleOutput, class LastOutput, class Src, class FirstRule, class MiddleRule,
-          class Shape>
+          bool joined, class Shape>
 struct Split {
   static constexpr int kRules = 1 + kPresent<MiddleRule>;
   using Tile = Stage<Src, Shape>;
@@ -95,8 +95,8 @@ struct Split {
     // List them part by part, and count them over the grid.
     GridCount<Shape::kThreads, kRules> counts;
     counts.count_tile(__popc(flags[0]), kRules == 2 ? __popc(flags[1]) : 0);
-    if (blockIdx.y == 0) counts.publish(pass.count_tree);
-    if (blockIdx.y + 1 < gridDim.y) return;
+    if constexpr (!joined) counts.publish(pass.count_tree);
+    else if (blockIdx.y == 0) return counts.publish(pass.count_tree, gridDim.x);
     const bool writes = first_output.length | middle_output.length | last_output.length;
     if (!writes && !Shape::is_last()) return;
 
@@ -108,7 +108,7 @@ struct Split {
       ranks[part + 1] = ranks[part] + size(part, count, [&](int kind) { return counts.in_tile(kind); });
     }
     counts.look_back(pass.count_tree);
-    if (blockIdx.y > 0) counts.look_at_row(pass.count_tree);
+    if constexpr (joined) counts.look_at_row(pass.count_tree);
     __syncthreads();
 
     // Store each part's elements after those of the earlier tiles.
@@ -117,7 +117,7 @@ struct Split {
       Index earlier = size(part, Shape::begin(), [&](int kind) { return counts.before_tile(kind); });
       int own = ranks[part + 1] - ranks[part];
       output.copy(start + earlier, own, faults, tile, list, ranks[part]);
-      if (blockIdx.y > 0 && part < kRules) start += counts.in_row(part);
+      if (joined && part < kRules) start += counts.in_row(part);
       if (Shape::is_last() && threadIdx.x == 0) sizes[part] = earlier + own;
     };
     write(first_output, 0);

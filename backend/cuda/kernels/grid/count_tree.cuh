@@ -23,9 +23,8 @@ struct CountTree {
     return words + Index((kLevels - 1 - level) * families_per_level(gridDim.x) * kWarpSize + node) * kinds;
   }
 
-  // A warp adds the tile's count to its leaf and that leaf's ancestors, with a lane for each level that the grid needs.
-  DEVICE void add(int kind, int kinds, int count) const {
-    const unsigned awaited = gridDim.y > 1 ? gridDim.x : gridDim.x - 1;  // A second row waits for the last tile too.
+  // A warp adds the tile's count to its leaf and that leaf's ancestors, with a lane for each level that is needed.
+  DEVICE void add(int kind, int kinds, int count, unsigned awaited) const {
     if (int level = lane_id(); level < kLevels && awaited >> kLevelBits * level)
       atomicAdd(locate(level, blockIdx.x >> kLevelBits * level, kinds) + kind, 1ull << kCountBits | count);
   }
@@ -70,10 +69,11 @@ class GridCount {
   DEVICE int before_thread(int kind = 0) const { return unpack(before_, kind); }
   DEVICE int in_tile(int kind = 0) const { return unpack(tile_, kind); }
 
-  DEVICE void publish(CountTree tree) const {
+  // `awaited` is the most tiles that any block will wait for.
+  DEVICE void publish(CountTree tree, unsigned awaited = gridDim.x - 1) const {
     if (warp_id() > 0) return;
 #pragma unroll
-    for (int kind = 0; kind < kinds; ++kind) tree.add(kind, kinds, in_tile(kind));
+    for (int kind = 0; kind < kinds; ++kind) tree.add(kind, kinds, in_tile(kind), awaited);
   }
 
   // Waits for the earlier tiles. A barrier must come before before_tile. It starts with the second warp, since a
