@@ -2,6 +2,7 @@ package algo_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"runtime"
 	"testing"
@@ -163,6 +164,28 @@ func TestCallsThatDoNotWaitAreRecorded(t *testing.T) {
 		_, err = dev.Record(func(ex device.Executor) error { return failureOf(algo.Distinct(ex, v)) })
 		assert.ErrorIs(t, err, device.ErrNotRecordable)
 	})
+}
+
+// With as many groups as values, each core of the CPU keeps one part of the groups.
+func TestReduceByIndexOnCoresThatDivideTheGroups(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
+	const n = 200_003
+	dev := rig.CPU(t)
+	groups, want := make([]int32, n), make([]int, n)
+	for i := range groups {
+		groups[i] = int32(ops.Random{}.IntN(i, n))
+		want[groups[i]] += i
+	}
+	sums, indices := rig.Zeros[int](t, dev, n), rig.Vector(t, dev, groups...)
+	require.NoError(t, algo.ReduceByIndex(dev, sums, indices, iter.Counting(0, n), ops.Plus))
+	assert.Equal(t, want, rig.Read(t, sums))
+
+	for _, bad := range []int32{-1, n} {
+		require.NoError(t, indices.Set(n/2, bad))
+		err := algo.ReduceByIndex(dev, rig.Zeros[int](t, dev, n), indices, iter.Counting(0, n), ops.Plus)
+		require.ErrorIs(t, err, device.ErrOutOfRange)
+		assert.ErrorContains(t, err, fmt.Sprint("index ", bad, " "))
+	}
 }
 
 func TestReduceByIndexSumsFloatsAccurately(t *testing.T) {
