@@ -96,15 +96,15 @@ func CopyRanges[T any, I constraints.Integer](
 	if err != nil {
 		return err
 	}
-	var hasBadPiece atomic.Bool
-	err = sharesOf(len(counts)).each(func(_, lo, hi int) {
+	hasBadPiece, err := sharesOf(len(counts)).inAny(func(lo, hi int) bool {
 		for i := lo; i < hi; i++ {
 			if !liesWithin(tos[i], counts[i], dst.Len()) || !liesWithin(froms[i], counts[i], src.Len()) {
-				hasBadPiece.Store(true)
+				return true
 			}
 		}
+		return false
 	})
-	if err != nil || hasBadPiece.Load() {
+	if err != nil || hasBadPiece {
 		return cmp.Or(err, errs.BadPiece)
 	}
 	ends, total, err := endsOf(s, counts)

@@ -84,7 +84,8 @@ func ReduceByIndex[V any, I constraints.Integer](
 					}
 				}
 				if all.present {
-					results, changed = append(results, op(old, all.sum)), append(changed, block.First+i)
+					results = append(results, op(old, all.sum))
+					changed = append(changed, block.First+i)
 				}
 			}
 			if len(changed) > 0 {
@@ -133,7 +134,7 @@ func listWithin[I constraints.Integer](room []int32, groups []I, first, length i
 	count := 0
 	for i, group := range groups {
 		room[count] = int32(i)
-		within := 0
+		within := 0 // Go would not inline oneIf here, as this is compiled in the user's package.
 		if uint64(group)-uint64(first) < uint64(length) {
 			within = 1
 		}

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"golang.org/x/exp/constraints"
 
@@ -31,13 +30,8 @@ func readOffsets[I constraints.Integer](s *Scratch, offsets *ranges.View[I], n i
 		return nil, err
 	}
 	bounds := all.Slice()
-	var falls atomic.Bool
-	err = sharesOf(len(bounds) - 1).each(func(_, lo, hi int) {
-		if !slices.IsSorted(bounds[lo : hi+1]) {
-			falls.Store(true)
-		}
-	})
-	if bounds[0] < 0 || bounds[len(bounds)-1] > n || falls.Load() {
+	falls, err := sharesOf(len(bounds) - 1).inAny(func(lo, hi int) bool { return !slices.IsSorted(bounds[lo : hi+1]) })
+	if bounds[0] < 0 || bounds[len(bounds)-1] > n || falls {
 		return nil, errs.BadOffsets
 	}
 	return bounds, err

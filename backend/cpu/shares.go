@@ -1,5 +1,7 @@
 package cpu
 
+import "sync/atomic"
+
 // shares divides n elements evenly among count tasks, which run in parallel and whose results are combined in order.
 type shares struct{ n, count int }
 
@@ -21,4 +23,15 @@ func (s shares) each(work func(task, lo, hi int)) error {
 		lo, hi := s.bounds(task)
 		work(task, lo, hi)
 	})
+}
+
+// inAny runs a test on each share, on all cores, and reports whether it holds for any.
+func (s shares) inAny(test func(lo, hi int) bool) (bool, error) {
+	var found atomic.Bool
+	err := s.each(func(_, lo, hi int) {
+		if test(lo, hi) {
+			found.Store(true)
+		}
+	})
+	return found.Load(), err
 }

@@ -3,6 +3,7 @@ package cpu
 import (
 	"encoding/binary"
 	"reflect"
+	"sync"
 
 	"golang.org/x/exp/constraints"
 
@@ -210,20 +211,23 @@ func integerCombiners[T constraints.Integer]() map[string]loops[byte] {
 	return all
 }
 
-// standardCombiners holds the loops by the kind of their operands and by their operator's name in package ops.
-var standardCombiners = map[reflect.Kind]map[string]loops[byte]{
-	reflect.Int: integerCombiners[int](), reflect.Uint: integerCombiners[uint](),
-	reflect.Int8: integerCombiners[int8](), reflect.Uint8: integerCombiners[uint8](),
-	reflect.Int16: integerCombiners[int16](), reflect.Uint16: integerCombiners[uint16](),
-	reflect.Int32: integerCombiners[int32](), reflect.Uint32: integerCombiners[uint32](),
-	reflect.Int64: integerCombiners[int64](), reflect.Uint64: integerCombiners[uint64](),
-	reflect.Float32: numberCombiners[float32](), reflect.Float64: numberCombiners[float64](),
-	reflect.Bool: {"And": rawLoops[bitAnd, uint8]("BitAnd"), "Or": rawLoops[bitOr, uint8]("BitOr")},
-}
+// standardCombiners holds the loops by the kind of their operands and by their operator's name in package ops. It is built on first
+// use, so that a program that never combines on the CPU does not wait for it as it starts.
+var standardCombiners = sync.OnceValue(func() map[reflect.Kind]map[string]loops[byte] {
+	return map[reflect.Kind]map[string]loops[byte]{
+		reflect.Int: integerCombiners[int](), reflect.Uint: integerCombiners[uint](),
+		reflect.Int8: integerCombiners[int8](), reflect.Uint8: integerCombiners[uint8](),
+		reflect.Int16: integerCombiners[int16](), reflect.Uint16: integerCombiners[uint16](),
+		reflect.Int32: integerCombiners[int32](), reflect.Uint32: integerCombiners[uint32](),
+		reflect.Int64: integerCombiners[int64](), reflect.Uint64: integerCombiners[uint64](),
+		reflect.Float32: numberCombiners[float32](), reflect.Float64: numberCombiners[float64](),
+		reflect.Bool: {"And": rawLoops[bitAnd, uint8]("BitAnd"), "Or": rawLoops[bitOr, uint8]("BitOr")},
+	}
+})
 
 // standardLoops returns the loops of an operator, if it is one of those here.
 func standardLoops[T any](op func(T, T) T) (loops[T], bool) {
-	raw, ok := standardCombiners[reflect.TypeFor[T]().Kind()][standardName(op)]
+	raw, ok := standardCombiners()[reflect.TypeFor[T]().Kind()][standardName(op)]
 	if !ok {
 		return loops[T]{}, false
 	}
